@@ -1,0 +1,1 @@
+"""Algorithms: each is a recipe and its candidate generator."""

@@ -1,0 +1,1 @@
+"""Condensed answers."""

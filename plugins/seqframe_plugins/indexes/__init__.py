@@ -1,0 +1,1 @@
+"""Indexes: ways to find where candidates occur."""

@@ -1,0 +1,1 @@
+"""Pruners: ways to drop candidates uncounted."""

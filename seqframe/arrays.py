@@ -1,0 +1,31 @@
+"""The array types that pass between the core and its plugins."""
+
+from __future__ import annotations
+
+from itertools import pairwise
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+Codes: TypeAlias = NDArray[np.int32]  # items, steps, events and rows
+Counts: TypeAlias = NDArray[np.int64]
+Mask: TypeAlias = NDArray[np.bool_]
+
+
+def offsets(sizes: Array) -> Counts:
+    """Where each of several lists starts when they are laid end to end, and where the last ends."""
+    starts = np.zeros(len(sizes) + 1, np.int64)
+    np.cumsum(sizes, out=starts[1:])
+    return starts
+
+
+def pieces(starts: Array, budget: int) -> list[tuple[int, int]]:
+    """Cut lists with these `offsets` into runs (low, high) of about `budget` entries each."""
+    rows, total = len(starts) - 1, int(starts[-1] - starts[0])
+    if total <= budget or rows == 1:
+        return [(0, rows)] if rows else []
+    marks = np.linspace(starts[0], starts[-1], min(total // budget, 4 * rows) + 2)[1:-1]
+    cuts = np.searchsorted(starts, marks.astype(starts.dtype)).tolist()
+    return list(pairwise(sorted({0, *cuts, rows})))

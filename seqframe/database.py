@@ -1,0 +1,256 @@
+"""The sequence database, in four flat arrays."""
+
+from __future__ import annotations
+
+import numbers
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import attrs
+import numpy as np
+
+from seqframe.arrays import Array, Codes, Counts, Mask, offsets
+from seqframe.clock import MAX_TICK, Clock
+from seqframe.errors import InputError, OptionError, suggest
+
+Item: TypeAlias = int | float | str
+Timeline: TypeAlias = list[tuple[Any, tuple[Item, ...]]]
+
+MAX_ENTRIES = 1_000_000_000  # of sequences, of events, and of items over all events
+MAX_ALPHABET = 100_000_000
+NO_ITEM = -1
+
+
+def item_order(item: Item) -> tuple[bool, Item]:
+    """The sort key of items: numbers first, then text by code point."""
+    return isinstance(item, str), item
+
+
+@attrs.frozen(eq=False, repr=False, slots=False)
+class Database:
+    """Sequences of events, each a time with a set of items.
+
+    Sequence `s` holds events `sequence_starts[s]:sequence_starts[s + 1]`, in time order. Event `e`
+    happens at `times[e]` ticks and holds `items[event_starts[e]:event_starts[e + 1]]`, ascending.
+    An item's code is its place in `names`, which is sorted by `item_order`.
+    """
+
+    names: tuple[Item, ...]
+    items: Codes
+    event_starts: Codes
+    times: Counts
+    sequence_starts: Codes
+    clock: Clock = attrs.Factory(Clock)
+    ids: Sequence[Any] | None = None  # what the data calls each sequence
+    singletons: tuple[tuple[Item, ...], ...] = ()  # sets of which an element holds at most one
+
+    def __attrs_post_init__(self) -> None:
+        """Kernels check no bounds, so no inconsistent database may exist."""
+        _check_size(len(self.names), len(self.items), len(self.times), len(self))
+        for field in ("items", "event_starts", "times", "sequence_starts"):
+            dtype = np.int64 if field == "times" else np.int32
+            object.__setattr__(self, field, np.require(getattr(self, field), dtype, "CW"))
+        if len(self.times) and max(int(self.times.max()), -int(self.times.min())) > MAX_TICK:
+            raise InputError("A time lies more than 2^62 ticks from zero. Round or shift them.")
+        if not (
+            len(self.event_starts) == len(self.times) + 1
+            and _ascends_within(self.items, self.event_starts)
+            and _ascends_within(self.times, self.sequence_starts)
+            and self.items.min(initial=0) >= 0
+            and self.items.max(initial=-1) < len(self.names)
+            and (self.ids is None or len(self.ids) == len(self))
+        ):
+            raise InputError("The database's arrays do not fit together. Use Database.from_rows.")
+
+    @classmethod
+    def from_rows(
+        cls,
+        sequence: Array,
+        time: Array,
+        item: Array,
+        names: Sequence[Item],
+        sequences: int,
+        **details: Any,
+    ) -> Database:
+        """From one row per item, in any order: its sequence's number, its tick, its code.
+
+        A code is a place in `names`, which may be unsorted, or `NO_ITEM` for an event that may be
+        empty. `details` are `clock`, `ids` and `singletons`.
+        """
+        _check_size(len(names), len(item), sequences)
+        order = sorted(range(len(names)), key=lambda code: item_order(names[code]))
+        recode = np.full(len(names) + 1, NO_ITEM, np.int32)
+        recode[order] = np.arange(len(names))
+        item = recode[item]
+
+        same = sequence[1:] == sequence[:-1]
+        if (sequence[1:] < sequence[:-1]).any() or (same & (time[1:] < time[:-1])).any():
+            rows = np.lexsort((time, sequence))
+            sequence, time, item = sequence[rows], time[rows], item[rows]
+            same = sequence[1:] == sequence[:-1]
+        same &= time[1:] == time[:-1]
+        firsts = np.flatnonzero(np.r_[True, ~same][: len(item)])
+        if (same & (item[1:] <= item[:-1])).any():
+            events = np.cumsum(np.r_[False, ~same], dtype=np.int64)
+            item = (np.sort(events << 32 | (item + 1)) & 0xFFFFFFFF).astype(np.int32) - 1
+        real = item != NO_ITEM
+        real[1:] &= ~same | (item[1:] != item[:-1])
+        event_starts = np.r_[firsts, len(item)]
+        if not real.all():
+            item, event_starts = item[real], offsets(real)[event_starts]
+        starts: Array = offsets(np.bincount(sequence[firsts], minlength=sequences))
+        sorted_names = tuple(names[code] for code in order)
+        return cls(sorted_names, item, event_starts, time[firsts], starts, **details)
+
+    @classmethod
+    def from_timelines(cls, timelines: Iterable[Iterable[tuple[Any, Any]]]) -> Database:
+        """From sequences of (time, items) pairs, such as `[[(0, ["a"]), (5, ["b", "c"])]]`."""
+        codes: dict[Item, int] = {}
+        times: list[Any] = []
+        rows: list[tuple[int, int, int]] = []
+        number = -1
+        for number, timeline in enumerate(timelines):
+            for event in _events(timeline, number):
+                if not isinstance(event, tuple | list) or len(event) != 2:
+                    raise InputError(f"Sequence {number} holds {event!r}, not (time, items).")
+                time, held = event
+                several = isinstance(held, Iterable) and not isinstance(held, str | bytes)
+                names = [_item(name, number) for name in (held if several else [held])]
+                found = [codes.setdefault(name, len(codes)) for name in names] or [NO_ITEM]
+                rows += [(number, len(times), code) for code in found]
+                times.append(time)
+        clock, ticks = Clock.fit(times)
+        sequence, at, item = np.array(rows, np.int64).reshape(-1, 3).T
+        return cls.from_rows(sequence, ticks[at], item, list(codes), number + 1, clock=clock)
+
+    @classmethod
+    def from_sequences(cls, sequences: Iterable[Iterable[Any]]) -> Database:
+        """From untimed sequences, such as `[["a", ("b", "c")], ["a", "c"]]`."""
+        return cls.from_timelines(
+            enumerate(_events(events, number), 1) for number, events in enumerate(sequences)
+        )
+
+    def __len__(self) -> int:
+        return len(self.sequence_starts) - 1
+
+    def __iter__(self) -> Iterator[Timeline]:
+        return map(self.timeline, range(len(self)))
+
+    def __repr__(self) -> str:
+        return (
+            f"<Database of {len(self):,} sequences, {len(self.times):,} events "
+            f"and {len(self.names):,} distinct items>"
+        )
+
+    def timeline(self, sequence: int) -> Timeline:
+        """One sequence as readable (time, items) pairs."""
+        events = range(*self.sequence_starts[sequence : sequence + 2])
+        return [(self.clock.time(self.times[event]), self.event(event)) for event in events]
+
+    def event(self, event: int) -> tuple[Item, ...]:
+        """The names of one event's items."""
+        codes = self.items[self.event_starts[event] : self.event_starts[event + 1]]
+        return tuple(self.names[code] for code in codes.tolist())
+
+    @cached_property
+    def codes(self) -> Mapping[Item, int]:
+        """Each item's code."""
+        return {name: code for code, name in enumerate(self.names)}
+
+    def code(self, name: Item) -> int:
+        """The code of an item that a user named. The text "7" also names the number 7."""
+        if name in self.codes:
+            return self.codes[name]
+        if str(name) in self._spelt:
+            return self._spelt[str(name)]
+        raise OptionError(f"The data holds no item {name!r}.{suggest(name, self.names)}")
+
+    @cached_property
+    def _spelt(self) -> Mapping[str, int]:
+        return {str(name): code for code, name in enumerate(self.names)}
+
+    @cached_property
+    def sequence_of(self) -> Codes:
+        """Each event's sequence."""
+        return _owners(self.sequence_starts)
+
+    @cached_property
+    def event_of(self) -> Codes:
+        """The event of each entry of `items`."""
+        return _owners(self.event_starts)
+
+    @cached_property
+    def widest_event(self) -> int:
+        """The most items in one event."""
+        return int(np.diff(self.event_starts).max(initial=0))
+
+    def keep_items(self, wanted: Mask) -> Database:
+        """Without the other items' entries. Codes, events and times stay as they are."""
+        kept = wanted[self.items]
+        starts: Array = offsets(kept)[self.event_starts]
+        return attrs.evolve(self, items=self.items[kept], event_starts=starts)
+
+    def take(self, sequences: Array) -> Database:
+        """Only the sequences with these numbers, in this order. Codes stay as they are."""
+        events, sequence_starts = _gather(self.sequence_starts, sequences)
+        entries, event_starts = _gather(self.event_starts, events)
+        return attrs.evolve(
+            self,
+            items=self.items[entries],
+            event_starts=event_starts,
+            times=self.times[events],
+            sequence_starts=sequence_starts,
+            ids=[s if self.ids is None else self.ids[s] for s in np.asarray(sequences).tolist()],
+        )
+
+
+def _check_size(alphabet: int, *sizes: int) -> None:
+    if alphabet > MAX_ALPHABET or max(sizes) > MAX_ENTRIES:
+        raise InputError(
+            f"The data is past the limits of {MAX_ENTRIES:,} rows and {MAX_ALPHABET:,} distinct "
+            "items. Filter it, or split its sequences over a cluster."
+        )
+
+
+def _ascends_within(values: Array, starts: Array) -> bool:
+    """Whether `starts` cuts all of `values` into strictly ascending lists."""
+    if not len(starts) or starts[0] != 0 or starts[-1] != len(values):
+        return False
+    if (starts[1:] < starts[:-1]).any():
+        return False
+    fine = np.ones(len(values) + 1, np.bool_)
+    np.greater(values[1:], values[:-1], out=fine[1:-1])
+    fine[starts] = True
+    return bool(fine.all())
+
+
+def _owners(starts: Array) -> Codes:
+    return np.repeat(np.arange(len(starts) - 1, dtype=np.int32), np.diff(starts))
+
+
+def _gather(starts: Array, lists: Array) -> tuple[Array, Array]:
+    """The entries of the chosen lists, and their new offsets."""
+    lists = np.asarray(lists, np.int64)
+    sizes = starts[1:][lists] - starts[:-1][lists]
+    new = offsets(sizes)
+    return np.arange(new[-1]) + np.repeat(starts[:-1][lists] - new[:-1], sizes), new
+
+
+def _events(sequence: Any, number: int) -> Iterable[Any]:
+    if isinstance(sequence, str | bytes | Mapping | set) or not isinstance(sequence, Iterable):
+        raise InputError(
+            f"Sequence {number} is {sequence!r}, not a list of events. "
+            'Write sequences as in [["a", ("b", "c")], ["a", "c"]].'
+        )
+    return sequence
+
+
+def _item(name: Any, sequence: int) -> Item:
+    if isinstance(name, str):
+        return str(name)
+    if isinstance(name, numbers.Integral) and not isinstance(name, bool):
+        return int(name)
+    if isinstance(name, float | np.floating) and np.isfinite(name):
+        return float(name)
+    raise InputError(f"Sequence {sequence} holds {name!r}. An item must be text or a number.")

@@ -1,0 +1,56 @@
+"""Find plugins by name in the entry-point group `seqframe`. Nothing loads until it is named."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import cache
+from importlib.metadata import EntryPoint, entry_points
+
+from seqframe.errors import OptionError, PluginError, suggest
+
+GROUP = "seqframe"
+
+
+@cache
+def installed() -> Mapping[str, list[EntryPoint]]:
+    """Every installed plugin's name, with the entry points that claim it."""
+    found: dict[str, list[EntryPoint]] = {}
+    for entry in entry_points(group=GROUP):
+        found.setdefault(entry.name, []).append(entry)
+    return dict(sorted(found.items()))
+
+
+@cache
+def package_of(entry: EntryPoint) -> str:
+    """The name and version of the package that provides a plugin."""
+    return f"{entry.dist.name} {entry.dist.version}" if entry.dist else entry.module
+
+
+def load(name: str) -> type:
+    """The class of the plugin with this name."""
+    entries = installed().get(name)
+    if not entries:
+        raise OptionError(
+            f"No plugin is named {name!r}.{suggest(name, installed())} "
+            "`seqframe plugins` lists them."
+        )
+    if len(entries) > 1:
+        packages = " and ".join(sorted(map(package_of, entries)))
+        raise PluginError(f"{packages} both provide a plugin named {name!r}. Uninstall one.")
+    try:
+        return entries[0].load()
+    except Exception as error:
+        raise PluginError(
+            f"The plugin {name!r} of {package_of(entries[0])} failed to load: {error!r}. "
+            "Repair or reinstall that package."
+        ) from error
+
+
+def installed_name(plugin: type) -> str | None:
+    """The name under which a class is installed, if it is."""
+    for name, entries in installed().items():
+        for entry in entries:
+            module_fits = f"{plugin.__module__}.".startswith(f"{entry.module}.")
+            if module_fits and entry.attr == plugin.__qualname__:
+                return name
+    return None
