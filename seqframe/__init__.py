@@ -1,9 +1,8 @@
-"""Sequential pattern mining, composed from plugins. Names load on first use."""
+"""Sequential pattern mining, composed from plugins.
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+The public names are listed in `__init__.pyi`, and each is imported on first use.
+"""
 
-from seqframe.errors import InputError, Interrupted, OptionError, PluginError, SeqframeError, Stopped
-from seqframe.database import Database
-import pluggy
-hookimpl = pluggy.HookimplMarker("seqframe")
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,60 @@
+"""The command line. Each command is `command` in the module of its name, imported when run."""
+
+from __future__ import annotations
+
+import sys
+from importlib import import_module
+
+import click
+
+from seqframe.errors import SeqframeError
+
+COMMANDS = {
+    "mine": "Find the frequent patterns in a file.",
+    "describe": "Show how a file is read.",
+    "prepare": "Filter, cut and discretise a table into an event log.",
+    "show": "Print or convert a saved result.",
+    "match": "Find where patterns occur, or count them in other data.",
+    "rules": "Turn patterns into rules with confidence and lift.",
+    "contrast": "Compare the support of patterns between groups.",
+    "plugins": "List the installed plugins, or describe one.",
+    "explain": "Show which plugin answers each hook, and why.",
+    "compare": "Time several compositions over a sweep of an option.",
+    "check": "Test a plugin against the brute-force oracle.",
+    "new-plugin": "Write a plugin package that is ready to install.",
+    "generate": "Write seeded synthetic data.",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        return import_module(f"seqframe.cli.{cmd_name.replace('-', '_')}").command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except click.UsageError as error:
+            _fail(error.format_message(), 2)
+        except SeqframeError as error:
+            _fail(str(error), 130 if isinstance(error, KeyboardInterrupt) else 1)
+        return None
+
+
+def _fail(message: str, status: int) -> None:
+    click.echo(f"Error: {message}", err=True)
+    sys.exit(status)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="seqframe")
+def main() -> None:
+    """Mine sequential patterns."""

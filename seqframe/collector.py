@@ -1,0 +1,126 @@
+"""Gather reported batches into one trie, and put them in canonical order."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from itertools import pairwise
+from threading import Lock
+from typing import TypeAlias
+
+import numpy as np
+
+from seqframe.arrays import Array, Codes, Counts, Mask
+from seqframe.batch import Batch
+from seqframe.errors import PluginError, Stopped
+from seqframe.patterns import Patterns
+from seqframe.run import Run
+from seqframe.trie import flatten, scatter
+
+Chunk: TypeAlias = tuple[Codes, Counts]  # the nodes and counts of ascending patterns of one size
+
+MAX_NODES = 2**31 - 1
+_DIRECT = 1 << 20  # counts below this are their own ranks
+
+
+class Collector:
+    """The engine's sink for a result that is held in memory, at 20 bytes a pattern."""
+
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._lock = Lock()
+        self._parents: list[Codes] = [np.empty(0, np.int32)]
+        self._steps: list[Codes] = [np.empty(0, np.int32)]
+        self._size = 0
+        self._largest = 0
+        self._chunks: defaultdict[int, list[Chunk]] = defaultdict(list)
+
+    def add(self, batch: Batch, counts: Counts, reported: Mask | None) -> None:
+        """Take the reported rows of a batch: all of them if `reported` is None."""
+        rows = slice(None) if reported is None else np.flatnonzero(reported)
+        counts = counts[rows]
+        largest = int(counts.max())
+        nodes = self._store(batch, rows)
+        with self._lock:
+            self._largest = max(self._largest, largest)
+            self._chunks[batch.size].append((nodes, counts))
+
+    def _store(self, batch: Batch, rows: Array | slice) -> Codes:
+        """Make nodes for these rows, and first for those of their prefixes that have none."""
+        pending = [(batch, rows)]
+        while True:
+            batch, rows = pending[-1]
+            prefixes, prefix = batch.prefixes, batch.prefix[rows]
+            assert prefixes is not None
+            if prefixes.nodes is None:
+                prefixes.nodes = np.full(len(prefixes), -1, np.int32)
+            parents = prefixes.nodes.take(prefix)
+            if prefixes.size and parents.min() < 0:
+                pending.append((prefixes, np.unique(prefix[parents < 0])))
+                continue
+            with self._lock:
+                first, self._size = self._size, self._size + len(parents)
+                if self._size > MAX_NODES:
+                    raise Stopped(f"A result holds at most {MAX_NODES:,} patterns. Stream them.")
+                self._parents.append(parents)
+                self._steps.append(batch.step[rows])
+            nodes = np.arange(first, first + len(parents), dtype=np.int32)
+            if isinstance(rows, slice):
+                batch.nodes = nodes
+            else:
+                if batch.nodes is None:
+                    batch.nodes = np.full(len(batch), -1, np.int32)
+                batch.nodes[rows] = nodes
+            pending.pop()
+            if not pending:
+                return nodes
+
+    def patterns(self) -> Patterns:
+        """All that was added: by count descending, then size, then the order of tuples."""
+        run = self._run
+        parent, step = np.concatenate(self._parents), np.concatenate(self._steps)
+        self._parents, self._steps = [parent], [step]
+        chunks = [
+            chunk
+            for size in sorted(self._chunks)
+            for chunk in _in_order(parent, step, self._chunks[size], size)
+        ]
+        nodes, counts = _by_count(chunks, self._largest)
+        return Patterns(
+            run.database.names, parent, step, nodes, counts, run.counting.baseline,
+            statistics=run.statistics, extras=run.extras,
+        )  # fmt: skip
+
+
+def _in_order(parent: Codes, step: Codes, chunks: list[Chunk], size: int) -> list[Chunk]:
+    """Chunks of one size as one ascending series. Only chunks that interleave need a sort."""
+    if len(chunks) == 1:
+        return chunks
+    ends = np.array([(nodes[0], nodes[-1]) for nodes, _ in chunks], np.int32).ravel()
+    ranges = flatten(parent, step, ends)[1].reshape(-1, 2, size).tolist()
+    order = sorted(range(len(chunks)), key=ranges.__getitem__)
+    if all(ranges[before][1] < ranges[after][0] for before, after in pairwise(order)):
+        return [chunks[number] for number in order]
+    nodes, counts = map(np.concatenate, zip(*chunks, strict=True))
+    steps = flatten(parent, step, nodes)[1].reshape(-1, size)
+    keys = steps.astype(">u4").view(f"S{4 * size}").ravel()  # bytes compare as the rows do
+    rows = np.argsort(keys, kind="stable")
+    keys = keys[rows]
+    if (keys[1:] == keys[:-1]).any():
+        raise PluginError("The generator proposed a pattern twice in generate_candidates.")
+    return [(nodes[rows], counts[rows])]
+
+
+def _by_count(chunks: list[Chunk], largest: int) -> Chunk:
+    """A stable counting sort, largest count first."""
+    values = np.arange(largest + 1) if largest < _DIRECT else None
+    if values is None:
+        values = np.unique(np.concatenate([np.unique(counts) for _, counts in chunks]))
+        chunks = [(nodes, np.searchsorted(values, counts)) for nodes, counts in chunks]
+    tally, ordered = np.zeros(len(values), np.int64), np.empty(0, np.int32)
+    for nodes, ranks in chunks:
+        scatter(ranks, nodes, tally, ordered)
+    ordered = np.empty(tally.sum(), np.int32)
+    cursors = len(ordered) - np.cumsum(tally)
+    for nodes, ranks in chunks:
+        scatter(ranks, nodes, cursors, ordered)
+    return ordered, np.repeat(values[::-1], tally[::-1])

@@ -1,0 +1,88 @@
+"""The one search loop. It knows hooks and batches, and no algorithm, scheme or constraint."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import reduce
+from operator import and_, or_
+from time import perf_counter
+from typing import TypeAlias
+
+import numpy as np
+
+from seqframe.arrays import Counts, Mask
+from seqframe.batch import Batch, Candidates, Kept
+from seqframe.records import Outcome, Support
+from seqframe.run import Run
+from seqframe.workers import drain
+
+# Receives a batch, its counts, and which of its rows to report (None for all).
+Sink: TypeAlias = Callable[[Batch, Counts, Mask | None], None]
+
+
+def search(run: Run, sink: Sink) -> None:
+    """Grow patterns from the empty one, depth first over units of work, on the run's threads."""
+
+    def grow(unit: Kept) -> Iterator[Kept]:
+        proposals = run.hooks.generate_candidates(run=run, kept=unit)
+        survivors = None
+        while True:
+            run.check()
+            try:
+                proposal = proposals.send(survivors)
+            except StopIteration:
+                return
+            survivors = None
+            if isinstance(proposal, Candidates):
+                survivors = settle(run, proposal, sink)
+            elif len(proposal):
+                yield proposal
+
+    everywhere = np.array([len(run.database)], np.int64)
+    root = Kept(Batch.root(run.database.names), everywhere, everywhere, np.array([True]))
+    drain(root, grow, run.threads, on_error=run.abort)
+
+
+def settle(run: Run, generated: Candidates, sink: Sink) -> Kept:
+    """Prune, count and check one batch, report what qualifies, and return what is kept."""
+    began = perf_counter()
+    hooks = run.hooks
+
+    passes = dict(hooks.prune_candidates(run=run, candidates=generated)) if len(generated) else {}
+    passed = reduce(and_, passes.values(), np.True_)
+    counted = generated if passed.all() else generated[passed]
+
+    if len(counted):
+        support = run.count(counted)
+        verdicts = hooks.check_constraints(run=run, candidates=counted, support=support)
+    else:
+        support, verdicts = Support(np.zeros(0, np.int64), np.zeros(0, np.int64)), []
+
+    threshold = run.threshold
+    frequent = support.counts >= threshold
+    promising = frequent if support.bounds is support.counts else support.bounds >= threshold
+    kept = reduce(or_, (v.spare for v in verdicts if v.spare is not False), promising)
+    kept = _all(kept, [v.keep for v in verdicts])
+    extended = _all(promising, [kept, *(v.extend for v in verdicts)])
+    reported = _all(frequent, [kept, *(v.report for v in verdicts)])
+
+    outcome = Outcome(generated, passes, counted, support, reported, extended, kept)
+    hooks.observe_outcome(run=run, outcome=outcome)
+
+    patterns = Batch(counted.names, counted.prefixes, counted.prefix, counted.step, counted.size)
+    survivors = Kept(
+        patterns, support.counts, support.bounds, extended, counted.notes, counted.source
+    )
+    if not kept.all():
+        survivors, reported = survivors[kept], reported[kept]
+    if counted.source is not None:
+        counted.source.source = None  # frees the states of the generation before
+    found = np.count_nonzero(reported)
+    run.statistics.add_batch(outcome, np.count_nonzero(frequent), found, perf_counter() - began)
+    if found:
+        sink(survivors.patterns, survivors.counts, None if found == len(survivors) else reported)
+    return survivors
+
+
+def _all(first: Mask, others: list[Mask | bool]) -> Mask:
+    return reduce(and_, (mask for mask in others if mask is not True and mask is not first), first)

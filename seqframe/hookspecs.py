@@ -1,0 +1,119 @@
+"""Every hook. An implementation takes only the arguments that it needs.
+
+A part may declare, as class attributes:
+
+    thread_safe = True    its hooks may run on several threads at once (else one call at a time)
+    joins = ...           a generator's partners: None, "siblings" (the default) or "level"
+    honours = {...}       the timing limits under which an index is exact (by default none)
+    provides = ...        what an index finds: "sequences" (the default) or "spans"
+"""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Sequence
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import pluggy
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from seqframe.arrays import Mask
+    from seqframe.batch import Candidates, Kept
+    from seqframe.database import Database
+    from seqframe.records import Counting, Occurrences, Outcome, Support, Verdict
+    from seqframe.run import Run
+    from seqframe.timing import Timing
+
+hookspec = pluggy.HookspecMarker("seqframe")
+hookimpl = pluggy.HookimplMarker("seqframe")
+
+Proposals: TypeAlias = "Generator[Candidates | Kept, Any, None]"
+
+# Before the search, once each and in this order
+
+
+@hookspec
+def rewrite_database(run: Run, database: Database) -> Database:
+    """Return the database to mine. Each implementation gets the one before's result."""
+
+
+@hookspec
+def limit_timing(run: Run) -> Timing:
+    """Return timing limits. All hold together."""
+
+
+@hookspec(firstresult=True)
+def declare_counting(run: Run) -> Counting:
+    """Return the counting scheme's baseline, needs and guarantees."""
+
+
+@hookspec(firstresult=True)
+def choose_parts(run: Run) -> Sequence[Any]:
+    """Return an algorithm's recipe: its generator, index and pruners, by name or as instances."""
+
+
+@hookspec
+def start_run(run: Run) -> None:
+    """Check options against the data, exclude items, or note a rule that had to be weakened."""
+
+
+# The search, once for each batch
+
+
+@hookspec(firstresult=True)
+def generate_candidates(run: Run, kept: Kept) -> Proposals:
+    """From these kept patterns (at first the empty one), which come next?
+
+    `survivors = yield candidates` has a batch counted, and gives back its `Kept` patterns.
+    `yield survivors`, or a part of them, makes a unit of work: this hook is called with it later.
+    """
+
+
+@hookspec
+def prune_candidates(run: Run, candidates: Candidates) -> Mask | None:
+    """Return true for the candidates to count. All pruners must agree to keep one.
+
+    Drop a candidate only if no wanted pattern needs it as a prefix or as a join partner.
+    """
+
+
+@hookspec(firstresult=True)
+def locate_occurrences(run: Run, candidates: Candidates) -> Occurrences | None:
+    """Return where each candidate occurs, or None to leave this batch to the next index."""
+
+
+@hookspec(firstresult=True)
+def count_support(run: Run, candidates: Candidates, occurrences: Occurrences) -> Support:
+    """Return each candidate's count, and a bound for the patterns that grow from it."""
+
+
+@hookspec
+def check_constraints(run: Run, candidates: Candidates, support: Support) -> Verdict | None:
+    """Return whether to report, extend and keep each candidate. Verdicts are ANDed."""
+
+
+@hookspec
+def observe_outcome(run: Run, outcome: Outcome) -> None:
+    """Learn from a counted batch."""
+
+
+# After the search
+
+
+@hookspec
+def condense_patterns(run: Run, patterns: Any) -> Any:
+    """Return a subset of the ordered `Patterns`. Each implementation gets the one before's."""
+
+
+# Files, outside any run
+
+
+@hookspec(firstresult=True)
+def read_file(path: Path) -> Any:
+    """Return a file's `Database`, or its rows as a table. The plugin is named `from-FORMAT`."""
+
+
+@hookspec
+def write_patterns(batches: Any, file: Any) -> None:
+    """Write an iterable of `Patterns` to a binary file. The plugin is named `to-FORMAT`."""

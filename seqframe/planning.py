@@ -1,0 +1,142 @@
+"""From parts, data and a threshold to a run that is ready to search, and the account of it."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from fractions import Fraction
+from functools import reduce
+from operator import and_
+
+import attrs
+
+from seqframe import options, threshold, wiring
+from seqframe.budget import Budget
+from seqframe.clock import Clock, Duration
+from seqframe.database import Database
+from seqframe.errors import OptionError
+from seqframe.parts import resolve
+from seqframe.records import Closure
+from seqframe.run import Run
+from seqframe.timing import Timing
+from seqframe.wiring import Part
+
+# A composition has one part for each of these hooks. A user's own replaces the recipe's.
+ROLES = {
+    "choose_parts": "algorithm",
+    "generate_candidates": "generator",
+    "locate_occurrences": "index",
+    "count_support": "counting scheme",
+}
+_CLOSURES = {
+    Closure.ALL: "every sub-pattern bounds a pattern's count",
+    Closure.CONTIGUOUS: "only contiguous sub-patterns bound a pattern's count",
+    Closure.PREFIX: "only prefixes bound a pattern's count",
+}
+
+
+@attrs.frozen
+class Plan:
+    """A started run and all its parts. Printed, it says what answers each hook, and why."""
+
+    run: Run
+    parts: Sequence[Part]
+
+    @property
+    def question(self) -> str:
+        if not self.run.threshold:
+            return "no threshold given"
+        return threshold.describe(self.run.threshold, self.run.counting)
+
+    def answering(self, hook: str) -> list[str]:
+        """The names of the parts that answer a hook, in the order in which they are asked."""
+        index = hook == "locate_occurrences"
+        return [
+            p.name for p in self.parts if hook in p.hooks and not (index and p.objection(self.run))
+        ]
+
+    def __str__(self) -> str:
+        lines = [self.question, _CLOSURES[self.run.closure], ""]
+        for hook in wiring.HOOKS:
+            if names := self.answering(hook):
+                lines.append(f"{hook:<20} {(', else ' if hook in ROLES else ', ').join(names)}")
+        known = {id(part.plugin): part.name for part in self.parts}
+        notes = [f"{known.get(id(p), type(p).__name__)}: {text}" for p, text in self.run.notes]
+        return "\n".join([*lines, "", *notes] if notes else lines)
+
+
+def complete(parts: Sequence[Part]) -> list[Part]:
+    """The parts with the default algorithm and scheme added. Two in one role are refused."""
+    parts = list(parts)
+    for hook, role in ROLES.items():
+        names = [part.name for part in parts if hook in part.hooks]
+        if len(names) > 1:
+            raise OptionError(f"{' and '.join(names)} are each a {role}. Name only one.")
+        if not names and hook in options.DEFAULTS:
+            parts.append(resolve(options.DEFAULTS[hook]))
+    wiring.connect(parts)
+    return parts
+
+
+def plan(
+    parts: Sequence[Part],
+    without: Collection[str],
+    database: Database,
+    min_support: threshold.MinSupport,
+    threads: int = 1,
+    budget: Budget | None = None,
+) -> Plan:
+    """Ask the hooks that precede the search, and start the run."""
+    parts = list(parts)
+    if database.singletons and options.SINGLETONS not in {*without, *(p.name for p in parts)}:
+        parts.append(resolve(options.SINGLETONS))
+    run = Run(database, lambda run: wiring.connect(parts, run), threads, budget or Budget())
+    run.hooks = run.connect(run)
+    run.database = wiring.chain(run.hooks.rewrite_database, run, database)
+    run.timing = reduce(and_, run.hooks.limit_timing(run=run), Timing())
+    run.timing.check()
+    counting = run.hooks.declare_counting(run=run)
+    if counting is None:
+        raise OptionError("A counting scheme must implement declare_counting too.")
+    run.counting, run.closure = counting, counting.closure
+    run.threshold = threshold.to_count(min_support, counting)
+
+    for part in map(resolve, run.hooks.choose_parts(run=run) or ()):
+        taken = any(p.name == part.name or p.hooks & part.hooks & ROLES.keys() for p in parts)
+        if not taken and part.name not in without:
+            parts.append(part)
+    if options.DEFAULT_INDEX not in (part.name for part in parts):
+        parts.append(resolve(options.DEFAULT_INDEX))
+    generator = next((part for part in parts if "generate_candidates" in part.hooks), None)
+    if generator is None:
+        raise OptionError("No part generates candidates. Use another generator in its place.")
+    run.joins = getattr(generator.plugin, "joins", "siblings")
+    for part in parts:
+        if "locate_occurrences" in part.hooks and (objection := part.objection(run)):
+            run.note(part.plugin, f"switched off, because {objection}")
+    run.hooks = run.connect(run)
+    run.start()
+    return Plan(run, parts)
+
+
+@attrs.frozen
+class _AnyClock(Clock):
+    """Takes durations with a unit and without."""
+
+    def ticks(self, duration: Duration, option: str) -> Fraction:
+        try:
+            return Clock().ticks(duration, option)
+        except OptionError:
+            return Clock(datetimes=True).ticks(duration, option)
+
+
+class _AnyDatabase(Database):
+    """Holds whichever item is asked for."""
+
+    def code(self, name: object) -> int:
+        return 0
+
+
+def no_data() -> Database:
+    """A stand-in on which a composition can be explained before there is any data."""
+    one = attrs.asdict(Database.from_sequences([["item"]]), recurse=False)
+    return _AnyDatabase(**{**one, "clock": _AnyClock()})

@@ -1,0 +1,81 @@
+"""What the hooks return."""
+
+from __future__ import annotations
+
+from enum import IntEnum
+from typing import Literal
+
+import attrs
+
+from seqframe.arrays import Codes, Counts, Mask
+from seqframe.batch import Candidates
+
+
+class Closure(IntEnum):
+    """Which sub-patterns of a frequent pattern are sure to be kept. More is stronger."""
+
+    PREFIX = 1
+    CONTIGUOUS = 2  # drop an item from the first or last element, or from one of two or more
+    ALL = 3
+
+
+@attrs.frozen(kw_only=True)
+class Counting:
+    """What a counting scheme needs and guarantees in one run."""
+
+    baseline: int | None  # support is count / baseline
+    unit: str = "occurrences"  # what is counted, for messages
+    closure: Closure = Closure.PREFIX  # the sub-patterns whose bound holds for a pattern's count
+    needs: Literal["sequences", "spans"] = "spans"
+    per_sequence: int | None = None  # the most that one sequence adds to a count, if limited
+
+
+@attrs.frozen(eq=False)
+class Spans:
+    """For each candidate, every event at which an occurrence starts, and its earliest end.
+
+    Candidate `c` has entries `starts[c]:starts[c + 1]`. `first` ascends strictly; `last` ascends.
+    """
+
+    starts: Counts
+    first: Codes
+    last: Codes
+
+
+@attrs.frozen(eq=False)
+class Occurrences:
+    """Where a batch of candidates occurs."""
+
+    sequences: Counts  # how many sequences hold each
+    spans: Spans | None = None  # given if the scheme needs them
+
+
+@attrs.frozen(eq=False)
+class Support:
+    """Each candidate's count, and a bound on the count of any pattern that it is a prefix of."""
+
+    counts: Counts
+    bounds: Counts
+
+
+@attrs.frozen(eq=False, kw_only=True)
+class Verdict:
+    """What may become of each candidate. A plain bool speaks for the whole batch."""
+
+    report: Mask | bool = True
+    extend: Mask | bool = True
+    keep: Mask | bool = True  # false only if no pattern that contains it is wanted
+    spare: Mask | bool = False  # keep it as a join partner although its bound is too low
+
+
+@attrs.frozen(eq=False)
+class Outcome:
+    """The fate of one batch. The last four fields have one value for each of `counted`."""
+
+    generated: Candidates
+    survivors: dict[str, Mask]  # by pruner: which of `generated` it let pass
+    counted: Candidates
+    support: Support
+    reported: Mask
+    extended: Mask
+    kept: Mask

@@ -1,0 +1,130 @@
+"""One run: the question as it was understood, and the services that parts share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable
+from threading import Event, Lock
+from typing import Any, Literal, TypeVar
+
+import attrs
+import numpy as np
+
+from seqframe.arrays import Mask
+from seqframe.batch import Candidates
+from seqframe.budget import Budget
+from seqframe.database import Database
+from seqframe.errors import Stopped
+from seqframe.records import Closure, Counting, Support
+from seqframe.statistics import Statistics
+from seqframe.timing import Timing
+from seqframe.workers import drain
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+@attrs.define(eq=False, repr=False)
+class Run:
+    """Every hook's first argument. Plugins hold options only; a run's state lives here."""
+
+    database: Database
+    connect: Callable[[Run], Any]  # makes `hooks`
+    threads: int = 1
+    budget: Budget = attrs.Factory(Budget)
+    timing: Timing = attrs.Factory(Timing)
+    counting: Counting = attrs.Factory(lambda: Counting(baseline=None))
+    threshold: int = 0  # the least count to report; 0 while none is given. It never falls.
+    closure: Closure = Closure.PREFIX  # what generators and pruners may rely on
+    joins: Literal["siblings", "level"] | None = "siblings"  # the generator's declaration
+    wanted: Mask | None = None  # the items not excluded
+    hooks: Any = None
+    statistics: Statistics = attrs.Factory(Statistics)
+    notes: list[tuple[Any, str]] = attrs.Factory(list)
+    extras: dict[str, Any] = attrs.Factory(dict)  # becomes the result's `extras`
+    _aborted: Event = attrs.Factory(Event)
+    _memos: dict[Hashable, Any] = attrs.Factory(dict)
+    _making: dict[Hashable, Lock] = attrs.Factory(dict)
+
+    @property
+    def min_sequences(self) -> int:
+        """How many sequences must hold a pattern for it to be frequent."""
+        most = self.counting.per_sequence
+        return max(1, -(-self.threshold // most)) if most else 1
+
+    def raise_threshold(self, count: int) -> None:
+        """Report nothing below this count from now on."""
+        self.threshold = max(self.threshold, int(count))
+
+    def exclude(self, items: Mask) -> None:
+        """In `start_run`: remove these items from the database, so that none is ever proposed."""
+        self.wanted = ~items if self.wanted is None else self.wanted & ~items
+
+    def note(self, part: object, text: str) -> None:
+        """Tell `explain` what this part decided, weakened or switched off, and why."""
+        self.notes.append((part, text))
+
+    def memo(self, key: Hashable, make: Callable[[], T]) -> T:
+        """Per-run state, made once. A plugin's own key is `id(self)`."""
+        if key not in self._memos:
+            with self._making.setdefault(key, Lock()):
+                if key not in self._memos:
+                    self._memos[key] = make()
+        return self._memos[key]
+
+    def count(self, candidates: Candidates, timing: Timing | None = None) -> Support:
+        """Locate and count a batch, under other timing if that is given."""
+        if timing is not None and timing != self.timing:
+            other = self.memo(timing, lambda: self._retimed(timing))
+            other.threshold = self.threshold
+            return other.count(attrs.evolve(candidates, notes={}))
+        occurrences = self.hooks.locate_occurrences(run=self, candidates=candidates)
+        return self.hooks.count_support(run=self, candidates=candidates, occurrences=occurrences)
+
+    def _retimed(self, timing: Timing) -> Run:
+        other = attrs.evolve(self, timing=timing, notes=[], memos={}, making={})
+        other.hooks = self.connect(other)
+        other.counting = other.hooks.declare_counting(run=other)
+        other.closure = other.counting.closure
+        return other
+
+    def map(self, function: Callable[[T], R], tasks: Iterable[T]) -> list[R]:
+        """Share one hook's work among the run's threads, with a `check` before each task."""
+        todo = list(tasks)
+        results: list[Any] = [None] * len(todo)
+
+        def work(number: int) -> Iterable[int]:
+            if number < 0:
+                yield from reversed(range(len(todo)))
+            else:
+                self.check()
+                results[number] = function(todo[number])
+
+        drain(-1, work, min(self.threads, len(todo)), on_error=lambda: None)
+        return results
+
+    def check(self, size: int = 0) -> None:
+        """Raise if the run must stop, or has no room for `size` more bytes.
+
+        Call it between long kernel calls, and before a large allocation.
+        """
+        if self._aborted.is_set():
+            raise Stopped("The run was stopped.")
+        self.budget.check(self.statistics.total.reported, int(size))
+
+    def abort(self) -> None:
+        """Make every thread's next `check` raise."""
+        self._aborted.set()
+
+    def start(self) -> None:
+        """Let the parts start, then drop the items that they excluded."""
+        self.hooks.start_run(run=self)
+        if self.wanted is not None and not np.all(self.wanted):
+            self.database = self.database.keep_items(self.wanted)
+
+    def finish(self) -> None:
+        """Free the per-run state now, and not at the next garbage collection."""
+        for state in self._memos.values():
+            if isinstance(state, Run):
+                state.finish()
+        self._memos.clear()
+        self.hooks = None

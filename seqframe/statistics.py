@@ -1,0 +1,90 @@
+"""What a run did, by pattern size and by plugin."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from threading import Lock
+
+import attrs
+
+from seqframe.records import Outcome
+
+
+@attrs.define
+class Level:
+    """The candidates of one size. `seconds` adds up all threads, from pruning on."""
+
+    generated: int = 0
+    pruned: int = 0
+    counted: int = 0
+    frequent: int = 0
+    reported: int = 0
+    seconds: float = 0.0
+
+
+@attrs.define
+class Work:
+    """One plugin's answers to one hook. `seconds` adds up all threads."""
+
+    calls: int = 0
+    candidates: int = 0
+    dropped: int = 0
+    seconds: float = 0.0
+
+
+class Statistics:
+    """`levels` by size, `plugins` by (name, hook), and the whole run's `seconds`."""
+
+    def __init__(self) -> None:
+        self.levels: defaultdict[int, Level] = defaultdict(Level)
+        self.plugins: defaultdict[tuple[str, str], Work] = defaultdict(Work)
+        self.total = Level()
+        self.seconds = 0.0
+        self._lock = Lock()
+
+    def __getstate__(self) -> dict[str, object]:
+        return {key: value for key, value in vars(self).items() if key != "_lock"}
+
+    def __setstate__(self, state: dict[str, object]) -> None:
+        vars(self).update(state, _lock=Lock())
+
+    def add_batch(self, outcome: Outcome, frequent: int, reported: int, seconds: float) -> None:
+        generated, counted = len(outcome.generated), len(outcome.counted)
+        if not generated:
+            return
+        with self._lock:
+            for level in self.levels[outcome.generated.size], self.total:
+                level.generated += generated
+                level.pruned += generated - counted
+                level.counted += counted
+                level.frequent += int(frequent)
+                level.reported += int(reported)
+                level.seconds += seconds
+
+    def add_call(self, name: str, hook: str, candidates: int, dropped: int, seconds: float) -> None:
+        with self._lock:
+            work = self.plugins[name, hook]
+            work.calls += 1
+            work.candidates += candidates
+            work.dropped += dropped
+            work.seconds += seconds
+
+    def __str__(self) -> str:
+        levels = [(size, *attrs.astuple(level)) for size, level in sorted(self.levels.items())]
+        plugins = [(*key, *attrs.astuple(work)) for key, work in self.plugins.items()]
+        return "\n\n".join(
+            [
+                _table(
+                    ["size", *attrs.fields_dict(Level)],
+                    [*levels, ("all", *attrs.astuple(self.total))],
+                ),
+                _table(["plugin", "hook", *attrs.fields_dict(Work)], plugins),
+            ]
+        )
+
+
+def _table(header: list[str], rows: list[tuple[object, ...]]) -> str:
+    formats = {int: ",", float: ".3f"}
+    cells = [header, *([format(v, formats.get(type(v), "")) for v in row] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return "\n".join("  ".join(map(str.rjust, row, widths)) for row in cells)

@@ -1,0 +1,49 @@
+"""`min_support`, from what the user wrote to a count."""
+
+from __future__ import annotations
+
+import math
+import numbers
+import re
+from typing import TypeAlias
+
+from seqframe.clock import exact
+from seqframe.errors import OptionError
+from seqframe.records import Counting
+
+MinSupport: TypeAlias = int | float | str | None
+MAX_COUNT = 2**63 - 1
+
+
+def to_count(min_support: MinSupport, counting: Counting) -> int:
+    """An integer is a count. A float or a percentage is a share of the baseline, rounded up."""
+    if min_support is None:
+        return 0
+    text = str(min_support).strip()
+    whole = isinstance(min_support, numbers.Integral) or re.fullmatch(r"[-+]?\d+", text)
+    try:
+        amount = exact(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+    except (ValueError, ZeroDivisionError):
+        amount = None
+    if amount is None or not 0 < amount <= (MAX_COUNT if whole else 1):
+        if amount is None or amount <= 0 or whole or counting.per_sequence == 1:
+            raise OptionError(
+                f"min_support is {min_support!r}. Give a count of 1 or more, such as 20, "
+                "or a share above 0 and up to all, such as 5% or 0.05."
+            )
+    if whole:
+        return int(amount)
+    if counting.baseline is None:
+        raise OptionError(
+            f"min_support is the share {min_support}, but this way of counting has no baseline "
+            "here. Give a count, or the options that define a baseline (max_span and step)."
+        )
+    return min(MAX_COUNT, max(1, math.ceil(amount * counting.baseline)))
+
+
+def describe(count: int, counting: Counting) -> str:
+    """The threshold as it was understood: `count ≥ 5 of 4,372 sequences (0.11%)`."""
+    if not counting.baseline:
+        return f"count ≥ {count:,} {counting.unit}"
+    share = float(f"{100 * count / counting.baseline:.2g}")
+    return f"count ≥ {count:,} of {counting.baseline:,} {counting.unit} ({share:g}%)"

@@ -1,0 +1,153 @@
+"""Register parts with pluggy, each hook wrapped so that it is timed, checked and blamed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from inspect import ismethod, unwrap
+from threading import RLock
+from time import perf_counter
+from types import GeneratorType
+from typing import Any
+
+import attrs
+import numpy as np
+import pluggy
+
+from seqframe import contracts, hookspecs
+from seqframe.batch import Candidates
+from seqframe.errors import PluginError, SeqframeError, suggest
+from seqframe.run import Run
+
+HOOKS = tuple(name for name, spec in vars(hookspecs).items() if hasattr(spec, "seqframe_spec"))
+
+
+@attrs.frozen(eq=False)
+class Part:
+    """A plugin instance under the name by which users know it."""
+
+    name: str
+    plugin: Any
+    lock: AbstractContextManager[Any] = attrs.field(repr=False)
+    hooks: frozenset[str] = attrs.field(repr=False)
+
+    @lock.default
+    def _lock(self) -> AbstractContextManager[Any]:
+        return nullcontext() if getattr(self.plugin, "thread_safe", False) else RLock()
+
+    @hooks.default
+    def _hooks(self) -> frozenset[str]:
+        return hooks_of(type(self.plugin))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Part, (self.name, self.plugin)
+
+    def objection(self, run: Run) -> str | None:
+        """Why this index cannot answer the run's question exactly, if it cannot."""
+        unknown = run.timing.limits - set(getattr(self.plugin, "honours", ()))
+        if unknown:
+            return f"it does not honour {' or '.join(sorted(unknown))}"
+        if run.counting.needs == "spans" and getattr(self.plugin, "provides", None) != "spans":
+            return "the counting scheme needs spans, which it does not find"
+        return None
+
+    @contextmanager
+    def blamed(self, hook: str) -> Iterator[None]:
+        """Turn whatever goes wrong into an error that names this part and the hook."""
+        try:
+            with self.lock:
+                yield
+        except (SeqframeError, MemoryError, StopIteration):
+            raise
+        except contracts.Breach as breach:
+            raise PluginError(f"The plugin {self.name!r} returned from {hook} {breach}.") from None
+        except Exception as error:
+            raise PluginError(f"The plugin {self.name!r} raised in {hook}: {error!r}") from error
+
+
+def hooks_of(plugin: type) -> frozenset[str]:
+    """The names of the methods that a class marks with `hookimpl`."""
+    return frozenset(n for n in dir(plugin) if hasattr(getattr(plugin, n, None), "seqframe_impl"))
+
+
+def connect(parts: Sequence[Part], run: Run | None = None) -> pluggy.HookRelay:
+    """The hooks of these parts, which are asked in order. With a run, every call is guarded."""
+    manager = pluggy.PluginManager("seqframe")
+    manager.add_hookspecs(hookspecs)
+    for number, part in reversed(list(enumerate(parts))):
+        for hook in part.hooks - set(HOOKS):
+            raise PluginError(
+                f"The plugin {part.name!r} implements {hook}, which is not a hook."
+                f"{suggest(hook, HOOKS)}"
+            )
+        methods = {hook: getattr(part.plugin, hook) for hook in part.hooks}
+        if run is not None:
+            if "locate_occurrences" in methods and part.objection(run):
+                del methods["locate_occurrences"]
+            methods = {hook: _guard(run, part, hook, method) for hook, method in methods.items()}
+        holder = _Holder()  # pluggy rejects plugins that are equal or unhashable
+        vars(holder).update(methods)
+        try:
+            manager.register(holder, f"{part.name}#{number}")
+        except pluggy.PluginValidationError as error:
+            problem = " ".join(str(error).splitlines()[1:])
+            raise PluginError(f"The plugin {part.name!r} is malformed: {problem}") from None
+    manager.check_pending()
+    return manager.hook
+
+
+def chain(hook: pluggy.HookCaller, run: Run, value: Any) -> Any:
+    """Pass a value through each guarded implementation of a hook in turn."""
+    for implementation in reversed(hook.get_hookimpls()):
+        value = implementation.function(run, value)
+    return value
+
+
+class _Holder:
+    pass
+
+
+def _guard(run: Run, part: Part, hook: str, method: Callable[..., Any]) -> Callable[..., Any]:
+    """The method with its hook's full signature, so that the guard always sees the batch."""
+    check = contracts.CHECKS.get(hook)
+    offered = _arguments(getattr(hookspecs, hook))
+    taken = [offered.index(name) for name in _arguments(method)]
+
+    def guarded(*arguments: Any) -> Any:
+        began, dropped = perf_counter(), 0
+        rows = len(arguments[1]) if "candidates" in offered else 0
+        with part.blamed(hook):
+            result = method(*(arguments[place] for place in taken))
+            if result is None and hook in contracts.REQUIRED:
+                raise contracts.Breach("nothing")
+            if result is not None and check:
+                result = check(run, result, rows)
+        if result is not None and hook == "prune_candidates":
+            dropped, result = rows - int(np.count_nonzero(result)), (part.name, result)
+        run.statistics.add_call(part.name, hook, rows, dropped, perf_counter() - began)
+        return result
+
+    def guarded_generator(*arguments: Any) -> Generator[Any, Any, None]:
+        with part.blamed(hook):
+            proposals = method(*(arguments[place] for place in taken))
+            contracts.expect(proposals, GeneratorType)
+        reply = None
+        while True:
+            began = perf_counter()
+            try:
+                with part.blamed(hook):
+                    proposal = contracts.proposal(run, proposals.send(reply))
+            except StopIteration:
+                return
+            rows = len(proposal) if isinstance(proposal, Candidates) else 0
+            run.statistics.add_call(part.name, hook, rows, 0, perf_counter() - began)
+            reply = yield proposal
+
+    guard = guarded_generator if hook == "generate_candidates" else guarded
+    vars(guard).update(vars(method), __wrapped__=getattr(hookspecs, hook))
+    return guard
+
+
+def _arguments(function: Callable[..., Any]) -> list[str]:
+    code = unwrap(function).__code__
+    return list(code.co_varnames[ismethod(function) : code.co_argcount])

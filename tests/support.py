@@ -1,0 +1,65 @@
+"""What the test modules share: the cases, random questions and the oracle's answers."""
+
+import json
+from pathlib import Path
+
+import oracle
+import pytest
+from hypothesis import strategies as st
+
+import seqframe
+
+SHARED = Path(__file__).parents[2] / "shared"
+needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="../shared is absent")
+
+with Path(__file__).with_name("cases.jsonl").open() as lines:
+    CASES = {case["name"]: case for case in map(json.loads, lines)}
+
+
+def in_order(answer):
+    """A {pattern: count} mapping as a list in canonical order."""
+    return sorted(answer.items(), key=lambda row: (-row[1], sum(map(len, row[0])), row[0]))
+
+
+def listed(patterns):
+    return [(pattern.elements, pattern.count) for pattern in patterns]
+
+
+def mine_case(case, **keywords):
+    """Assert that a line of cases.jsonl gets its answer, and return the result."""
+    found = seqframe.mine(
+        seqframe.Database.from_timelines(case["database"]),
+        case["min_count"],
+        counting=case["counting"],
+        taxonomy=case["taxonomy"] or None,
+        **case["timing"],
+        **keywords,
+    )
+    expected = {tuple(map(tuple, pattern)): count for pattern, count in case["patterns"]}
+    assert listed(found) == in_order(expected), case["name"]
+    assert found.baseline == case["baseline"], case["name"]
+    return found
+
+
+def assert_as_oracle(timelines, min_count, timing, counting="cobj", **keywords):
+    database = seqframe.Database.from_timelines(timelines)
+    found = seqframe.mine(database, min_count, counting=counting, **timing, **keywords)
+    expected = oracle.mine(timelines, min_count, oracle.Timing(**timing), counting)
+    assert listed(found) == in_order(expected)
+    return found
+
+
+def databases(alphabet="abc", widest=2, events=5, sequences=4):
+    event = st.lists(st.sampled_from(alphabet), max_size=widest, unique=True)
+    timeline = st.dictionaries(st.integers(0, 9), event, max_size=events)
+    return st.lists(timeline.map(lambda times: sorted(times.items())), max_size=sequences)
+
+
+def timings(limits=("min_gap", "max_gap", "max_span", "window")):
+    ranges = {"min_gap": (0, 2), "max_gap": (0, 5), "max_span": (0, 8), "window": (0, 2)}
+    drawn = st.fixed_dictionaries({}, optional={k: st.integers(*ranges[k]) for k in limits})
+    return drawn.filter(
+        lambda t: (
+            not t.get("min_gap") or t["min_gap"] < min(t.get("max_gap", 9), t.get("max_span", 9))
+        )
+    )
