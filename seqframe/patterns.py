@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import Any, overload
+from typing import TYPE_CHECKING, Any, overload
 
 import attrs
 import numpy as np
@@ -12,9 +12,13 @@ import numpy as np
 from seqframe.arrays import Array, Codes, Counts
 from seqframe.batch import Elements, spell
 from seqframe.database import Item
+from seqframe.notation import ARROWS, show
 from seqframe.statistics import Statistics
 
-_ROWS_AT_ONCE = 1 << 14
+if TYPE_CHECKING:
+    import polars as pl
+
+_IN_REPR = 10
 
 
 @attrs.frozen
@@ -24,6 +28,9 @@ class Pattern:
     elements: Elements
     count: int
     support: float | None
+
+    def __str__(self) -> str:
+        return show(self.elements)
 
 
 @attrs.frozen(eq=False, repr=False)
@@ -66,6 +73,15 @@ class Patterns:
 
         return flatten(self.parent, self.step, np.require(self.nodes, np.int32, "CW"))
 
+    def slices(self) -> Iterator[tuple[Patterns, Counts, Codes]]:
+        """Runs of rows of a bounded size in all, each with what its `flat` would give."""
+        from seqframe.trie import walk
+
+        low = 0
+        for starts, steps in walk(self.parent, self.step, np.require(self.nodes, np.int32, "CW")):
+            yield self[low : low + len(starts) - 1], starts, steps
+            low += len(starts) - 1
+
     def __len__(self) -> int:
         return len(self.nodes)
 
@@ -80,12 +96,30 @@ class Patterns:
         return attrs.evolve(self, nodes=self.nodes[rows], counts=self.counts[rows])
 
     def __iter__(self) -> Iterator[Pattern]:
-        for low in range(0, len(self), _ROWS_AT_ONCE):
-            some = self[low : low + _ROWS_AT_ONCE]
-            starts, steps = (array.tolist() for array in some.flat())
-            for (start, end), count in zip(pairwise(starts), some.counts.tolist(), strict=True):
-                support = count / self.baseline if self.baseline else None
-                yield Pattern(spell(steps[start:end], self.names), count, support)
+        for some, starts, flat in self.slices():
+            steps, bounds = flat.tolist(), pairwise(starts.tolist())
+            for (start, end), count in zip(bounds, some.counts.tolist(), strict=True):
+                yield Pattern(spell(steps[start:end], self.names), count, self.share(count))
+
+    def share(self, count: int) -> float | None:
+        """The support that a count amounts to, if there is a baseline."""
+        return count / self.baseline if self.baseline else None
+
+    def to_frame(self, *, nested: bool = False) -> pl.DataFrame:
+        """A Polars frame of pattern, count and support.
+
+        A pattern is text such as `<a (b c)>`, or with `nested` a list of lists of items.
+        """
+        from seqframe.frames import to_frame
+
+        return to_frame(self, nested)
 
     def __repr__(self) -> str:
-        return f"<{len(self):,} patterns>"
+        rows = [f"{p.count:>7}  {ARROWS.show(p.elements)}" for p in self[:_IN_REPR]]
+        more = ["    ..."] if len(self) > _IN_REPR else []
+        return "\n".join([f"{len(self):,} pattern{'s' * (len(self) != 1)}", *rows, *more])
+
+    def _repr_html_(self) -> str:
+        from seqframe.views.report import notebook_view
+
+        return notebook_view(self)

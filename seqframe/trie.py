@@ -2,32 +2,68 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from typing import Any
+
 import numpy as np
 
-from seqframe.arrays import Codes, Counts
+from seqframe.arrays import Codes, Counts, offsets
 from seqframe.jit import kernel
+
+STEPS_AT_ONCE = 1 << 17
+
+
+def sparing(function: Any, small: bool) -> Any:
+    """A kernel, or for a small job its Python source, which is done before it could compile."""
+    return getattr(function, "py_func", function) if small and not _ready(function) else function
+
+
+def _ready(function: Any) -> bool:
+    return bool(getattr(function, "signatures", None))
+
+
+def walk(
+    parent: Codes, step: Codes, nodes: Codes, room: int = STEPS_AT_ONCE
+) -> Iterator[tuple[Counts, Codes]]:
+    """The nodes' patterns in turn, as offsets and steps, with about `room` steps at a time."""
+    spell = sparing(_spell, len(parent) <= 256 and len(nodes) <= 256)
+    while len(nodes):
+        some = nodes[:room]
+        starts, steps = np.empty(len(some) + 1, np.int64), np.empty(room, np.int32)
+        done = spell(parent, step, some, starts, steps)
+        if done:
+            yield starts[: done + 1], steps[: starts[done]]
+            nodes = nodes[done:]
+        else:
+            room *= 2
 
 
 def flatten(parent: Codes, step: Codes, nodes: Codes) -> tuple[Counts, Codes]:
     """The nodes' patterns laid end to end: their offsets and their steps."""
-    starts, steps = np.zeros(len(nodes) + 1, np.int64), np.empty(0, np.int32)
-    _walk(parent, step, nodes, starts, steps)
-    steps = np.empty(starts[-1], np.int32)
-    _walk(parent, step, nodes, starts, steps)
-    return starts, steps
+    sizes, parts = [np.empty(0, np.int64)], [np.empty(0, np.int32)]
+    for starts, steps in walk(parent, step, nodes):
+        sizes.append(starts[1:] - starts[:-1])
+        parts.append(steps)
+    return offsets(np.concatenate(sizes)), np.concatenate(parts)
 
 
 @kernel
-def _walk(parent: Codes, step: Codes, nodes: Codes, starts: Counts, steps: Codes) -> None:
-    """Measure the patterns into `starts`, and once `steps` has room, spell them into it."""
+def _spell(parent: Codes, step: Codes, nodes: Codes, starts: Counts, steps: Codes) -> int:
+    """Fill `starts` and `steps` with as many whole patterns as fit, and return how many."""
+    starts[0] = end = 0
     for row in range(len(nodes)):
-        node, size, end = nodes[row], 0, starts[row + 1]
+        node, low = nodes[row], end
         while node >= 0:
-            size += 1
-            if len(steps):
-                steps[end - size] = step[node]
-            node = parent[node]
-        starts[row + 1] = starts[row] + size
+            if end == len(steps):
+                return row
+            steps[np.uint64(end)] = step[np.uint64(node)]
+            node = parent[np.uint64(node)]
+            end += 1
+        starts[row + 1] = end
+        for place in range((end - low) >> 1):
+            left, right = np.uint64(low + place), np.uint64(end - 1 - place)
+            steps[left], steps[right] = steps[right], steps[left]
+    return len(nodes)
 
 
 @kernel

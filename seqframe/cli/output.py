@@ -1,0 +1,103 @@
+"""The flags that say where a result goes, shared by the commands that give patterns."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import attrs
+import click
+
+from seqframe import files, writing
+from seqframe.cli.question import Command
+from seqframe.errors import OptionError, Stopped
+
+if TYPE_CHECKING:
+    from seqframe.database import Database
+    from seqframe.patterns import Patterns
+
+
+def output_options(command: Command) -> Command:
+    """Add -o, --to and --report."""
+    formats = "table, csv, jsonl, spmf, parquet or seqframe [default: by FILE's suffix]."
+    for option in (
+        click.option("--report", metavar="FILE", help="Also write a page to search and sort."),
+        click.option("--to", metavar="FORMAT", help=formats),
+        click.option("-o", "--output", metavar="FILE", help="Write all to this file."),
+    ):
+        command = option(command)
+    return command
+
+
+def take_output(flags: dict[str, Any]) -> Output:
+    """Remove those flags from `flags`."""
+    return Output(flags.pop("output"), flags.pop("to"), flags.pop("report"))
+
+
+@contextmanager
+def quiet_pipe() -> Iterator[None]:
+    """Carry on without a word if the reader has had enough, as `head` does."""
+    try:
+        yield
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # for the flush at exit
+
+
+def check_paths(outputs: Iterable[str | None], inputs: Iterable[Any] = ()) -> None:
+    """Refuse an output that cannot be written, or that would replace an input or another output."""
+    taken = {os.path.realpath(path) for path in inputs if isinstance(path, str | os.PathLike)}
+    for path in outputs:
+        files.check_writable(path)
+        if path is not None and not files.is_stream(path):
+            if os.path.realpath(path) in taken:
+                raise OptionError(f"{path} is given twice and would be lost. Choose another path.")
+            taken.add(os.path.realpath(path))
+
+
+@attrs.frozen
+class Output:
+    """Where patterns go: a file or standard output, and perhaps a report."""
+
+    path: str | None = None
+    format: str | None = None
+    report: str | None = None
+
+    def check(self, *inputs: Any) -> None:
+        """Refuse, before any work, an unknown format, an unwritable path or one of `inputs`."""
+        check_paths([self.path, self.report], inputs)
+        name = writing.writer_for(self.path, self.format).name
+        if name in ("to-parquet", "to-seqframe") and self.path is None and sys.stdout.isatty():
+            raise OptionError(f"{self.format} is not text for a terminal. Add -o FILE.")
+
+    def write(
+        self, patterns: Patterns | Iterable[Patterns], database: Database | None = None
+    ) -> None:
+        """Write a result or its batches. Batches that stop early are kept in `FILE.partial`."""
+        page = None
+        if self.report is not None:
+            from seqframe.views.report import Report
+
+            page = Report(database)
+            patterns = page.passing(patterns)
+        try:
+            with quiet_pipe():
+                writing.write(patterns, self.path, self.format)
+        except (Stopped, KeyboardInterrupt):
+            if partial := files.partial_of(self.path):
+                click.echo(f"The patterns until then are in {partial}.", err=True)
+            raise
+        if page is not None:
+            page.finish(patterns, self.report)
+
+    def write_partial(self, patterns: Patterns | None) -> None:
+        """Keep a stopped run's patterns in `FILE.partial`, or else send them to the stream."""
+        if patterns is None:
+            return
+        partial = files.partial_of(self.path)
+        with quiet_pipe():
+            writing.write(patterns, partial or self.path, self.format)
+        if partial:
+            click.echo(f"The {len(patterns):,} patterns until then are in {partial}.", err=True)

@@ -1,0 +1,80 @@
+"""`write`: patterns to a file, through the plugin of its format."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from seqframe import discovery
+from seqframe.errors import OptionError, suggest
+from seqframe.files import Target, is_stream, whole
+
+if TYPE_CHECKING:
+    from seqframe.patterns import Patterns
+    from seqframe.wiring import Part
+
+_PREFIX = "to-"
+_DEFAULT = "table"
+_SUFFIXES = {"": _DEFAULT, "txt": _DEFAULT, "out": _DEFAULT, "ndjson": "jsonl", "pq": "parquet"}
+
+
+def format_of(path: Target, format: str | None = None) -> str:
+    """The format that is asked for, or else the one that the path's suffix names."""
+    if format is not None:
+        return format.lower()
+    suffix = Path(str(path or "").removesuffix(".partial")).suffix[1:].lower()
+    return _SUFFIXES.get(suffix, suffix)
+
+
+def writer_for(path: Target, format: str | None = None) -> Part:
+    """The plugin that writes this file. It may be given options: `NAME:key=value`."""
+    from seqframe.parts import resolve
+
+    known = [n.removeprefix(_PREFIX) for n in discovery.installed() if n.startswith(_PREFIX)]
+    name, colon, options = (format or "").partition(":")
+    name = format_of(path, name or None)
+    if name not in known:
+        if format is None and is_stream(path):
+            return resolve(_PREFIX + _DEFAULT)
+        problem = f"There is no format {name!r}" if format else f"{path}'s suffix names no format"
+        raise OptionError(
+            f"{problem}.{suggest(name, known)} Give --to (format=) one of {', '.join(known)}."
+        )
+    return resolve(_PREFIX + name + colon + options)
+
+
+def write(
+    patterns: Patterns | Iterable[Patterns], path: Target = None, format: str | None = None
+) -> None:
+    """Write a result, or the batches of `seqframe.stream`, to a file or to standard output.
+
+    The file is whole or absent. If the batches stop early, those before go to `FILE.partial`.
+    """
+    from seqframe.patterns import Patterns
+    from seqframe.wiring import connect
+
+    part = writer_for(path, format)
+    failures: list[BaseException] = []
+
+    def batches() -> Iterator[Patterns]:
+        """Ends normally whatever the source raises, so that the plugin finishes its file."""
+        try:
+            for batch in [patterns] if isinstance(patterns, Patterns) else patterns:
+                if not isinstance(batch, Patterns):
+                    raise OptionError(
+                        f"write takes Patterns or batches of them, not {type(batch).__name__}. "
+                        "Select rows with a slice or a mask, as in patterns[:10]."
+                    )
+                yield batch
+        except (Exception, KeyboardInterrupt) as error:
+            failures.append(error)
+
+    with whole(path, keep_partial=True) as file:
+        with part.blamed("write_patterns"):
+            try:
+                connect([part]).write_patterns(batches=batches(), file=file)
+            except OSError as error:  # the disk's fault, not the plugin's
+                failures.append(error)
+        if failures:
+            raise failures[0]
