@@ -1,0 +1,44 @@
+"""How users name items in a constraint: exactly, or by a wildcard after `glob:`."""
+
+from __future__ import annotations
+
+import fnmatch
+import re
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from seqframe import Database, Item
+from seqframe.arrays import Mask
+
+GLOB = "glob:"
+
+
+def several(values: Any) -> tuple[Any, ...]:
+    """An option's values as a tuple. One text or number is one value."""
+    if isinstance(values, str) or not isinstance(values, Iterable):
+        values = [values]
+    elif isinstance(values, set | frozenset):
+        values = sorted(values, key=str)
+    return tuple(value.item() if isinstance(value, np.generic) else value for value in values)
+
+
+def is_wildcard(name: object) -> bool:
+    return isinstance(name, str) and name.startswith(GLOB)
+
+
+def codes_of(database: Database, name: Item) -> list[int]:
+    """The items that one name stands for. A name that matches none is an error."""
+    if is_wildcard(name) and name not in database.codes:
+        matches = re.compile(fnmatch.translate(str(name).removeprefix(GLOB))).match
+        if codes := [code for code, item in enumerate(database.names) if matches(str(item))]:
+            return codes
+    return [database.code(name)]
+
+
+def named(database: Database, names: Iterable[Item]) -> Mask:
+    """True for each item that one of the names stands for."""
+    mask = np.zeros(len(database.names), np.bool_)
+    mask[[code for name in names for code in codes_of(database, name)]] = True
+    return mask

@@ -1,0 +1,137 @@
+"""`Constraint`: a predicate on patterns, pushed into the search as deep as its class allows."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from seqframe.arrays import Array, Codes, Mask
+from seqframe.batch import CODE, JOIN, Batch, Candidates, Elements
+from seqframe.errors import PluginError, suggest
+from seqframe.hookspecs import hookimpl
+from seqframe.records import Support, Verdict
+from seqframe.run import Run
+
+Kind: TypeAlias = Literal["anti-monotone", "prefix-anti-monotone", "monotone", "succinct"]
+
+PUSHED: dict[Kind | None, str] = {
+    "anti-monotone": "anti-monotone, so a candidate that fails is dropped uncounted",
+    "prefix-anti-monotone": "prefix-anti-monotone, so a pattern that fails gets no more elements",
+    "monotone": "monotone, so patterns are grown, but not reported until it holds",
+    "succinct": "succinct, so the items that fail are removed before the search",
+    None: "of no class that can be pushed, so it filters what is reported",
+}
+
+
+class Constraint:
+    """Override `holds` or `holds_for`, and promise a `kind` to have the search pruned.
+
+    anti-monotone           a pattern that fails makes every super-pattern fail
+    prefix-anti-monotone    a pattern that fails still fails with more elements at its end
+    monotone                a pattern that holds makes every super-pattern hold
+    succinct                a pattern holds exactly if each of its items holds alone
+    None                    any predicate
+    """
+
+    __slots__ = ()
+    kind: Kind | None = None
+
+    def holds(self, pattern: Elements) -> bool:
+        """Whether to accept one pattern, such as `(("a",), ("b", "c"))`."""
+        raise NotImplementedError("a Constraint must define holds or holds_for")
+
+    def holds_for(self, run: Run, batch: Batch) -> Mask:
+        """Which patterns of a batch to accept."""
+        return np.array([bool(self.holds(pattern)) for pattern in batch], np.bool_)
+
+    def may_grow(self, run: Run, batch: Batch, holds: Mask | bool) -> Mask | bool:
+        """False where no extension of the pattern can hold. Override it to cut earlier."""
+        if self.kind != "prefix-anti-monotone" or np.all(holds):
+            return True
+        if not elements_can_grow(run):
+            return holds
+        # One more item in the last element may yet help, unless the elements before it fail.
+        assert batch.prefixes is not None
+        doubtful = np.logical_not(holds) & (batch.step < JOIN)
+        if batch.size == 1 or not doubtful.any():
+            return True
+        asked = np.zeros(len(batch.prefixes), np.bool_)
+        asked[batch.prefix[doubtful]] = True
+        return ~doubtful | self._holds_among(run, batch.prefixes, asked)[batch.prefix]
+
+    def monotone(self, run: Run) -> bool:
+        """Whether it accepts every frequent super-pattern of a pattern that it accepts."""
+        return self.kind in ("monotone", "succinct")
+
+    @hookimpl
+    def start_run(self, run: Run) -> None:
+        if self.kind not in PUSHED:
+            kinds = [kind for kind in PUSHED if kind]
+            raise PluginError(
+                f"{type(self).__name__} has the kind {self.kind!r}.{suggest(self.kind, kinds)} "
+                f"The kinds are {', '.join(kinds)} and None."
+            )
+        run.note(self, PUSHED[self.kind])
+        if self.kind == "succinct":
+            codes = np.arange(len(run.database.names))
+            items = Batch.root(run.database.names).followed_by(np.zeros_like(codes), codes)
+            run.exclude(~np.asarray(self.holds_for(run, items), np.bool_))
+
+    @hookimpl
+    def prune_candidates(self, run: Run, candidates: Candidates) -> Mask | None:
+        if self.kind == "anti-monotone":
+            return self.holds_for(run, candidates)
+        if self.kind == "prefix-anti-monotone" and run.joins is None:
+            holds = self.holds_for(run, candidates)
+            return holds | self.may_grow(run, candidates, holds)
+        return None
+
+    @hookimpl
+    def check_constraints(
+        self, run: Run, candidates: Candidates, support: Support
+    ) -> Verdict | None:
+        holds: Mask | bool = True
+        if self.kind not in ("anti-monotone", "succinct"):
+            holds = self._holds_among(run, candidates, support.bounds >= run.threshold)
+        grows = self.may_grow(run, candidates, holds)
+        return None if holds is True and grows is True else Verdict(report=holds, extend=grows)
+
+    def _holds_among(self, run: Run, batch: Batch, asked: Mask) -> Mask:
+        """`holds_for`, but true for the rows not asked about, which cost nothing."""
+        if asked.all():
+            return self.holds_for(run, batch)
+        holds = ~asked
+        if asked.any():
+            holds[asked] = self.holds_for(run, batch[asked])
+        return holds
+
+
+def elements_can_grow(run: Run) -> bool:
+    """Whether an element of two items can occur at all."""
+    return run.database.widest_event > 1 or run.timing.window > 0
+
+
+def fold(run: Run, batch: Batch, grow: Callable[..., Array]) -> Array:
+    """One value a pattern, from its prefix's value and its last step. See `Kept.derive`."""
+    if not isinstance(batch, Candidates):
+        batch = Candidates(batch.names, batch.prefixes, batch.prefix, batch.step, batch.size)
+    return grow(run, batch.prefix_state(run, grow), batch, {})
+
+
+def look_back(batch: Batch, elements: int = 0) -> Iterator[tuple[Array, Codes]]:
+    """Pairs (rows, codes) that list the other items of each pattern's last element.
+
+    With `elements=1` they list the items of the element before it as well.
+    """
+    rows = at = np.flatnonzero(batch.step >= JOIN) if not elements else np.arange(len(batch))
+    passed = (batch.step[rows] < JOIN).astype(np.int8)
+    while len(rows) and batch.size > 1:
+        assert batch.prefixes is not None
+        batch, at = batch.prefixes, batch.prefix[at]
+        steps = batch.step[at]
+        yield rows, steps & CODE
+        passed += steps < JOIN
+        more = np.flatnonzero(passed <= elements)
+        rows, at, passed = rows[more], at[more], passed[more]
