@@ -1,0 +1,165 @@
+"""The matcher's tables, and how a batch of patterns is shared among threads."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import TypeAlias
+
+import numpy as np
+
+from seqframe.arrays import Array, Codes, Counts, offsets, pieces
+from seqframe.batch import CODE, JOIN, Batch
+from seqframe.database import Database
+from seqframe.matching import kernels
+from seqframe.reach import Reach, backwards
+from seqframe.records import Occurrences, Spans
+from seqframe.run import Run
+from seqframe.timing import Timing
+
+Lists: TypeAlias = tuple[Counts, Codes]  # list `i` is `values[starts[i]:starts[i + 1]]`
+
+TASK_WEIGHT = 1 << 19  # about how many cursor moves make one kernel call
+BUFFER = 1 << 17
+_NO_ENDS: Lists = np.zeros(0, np.int64), np.zeros(0, np.int32)
+
+
+def locate(run: Run, candidates: Batch, ends: Lists | None = None) -> Occurrences:
+    """Where each candidate occurs, with spans if the run's scheme needs them.
+
+    `ends` narrows the search: for each candidate, an ascending superset of the events at which
+    its last step's item is placed in any occurrence.
+    """
+    listing = kernels.SPANS if run.counting.needs == "spans" else kernels.NOTHING
+    sequences, starts, rows = Matcher.of(run)._search(*flat(candidates), listing, ends)
+    return Occurrences(sequences, Spans(starts, *rows) if listing == kernels.SPANS else None)
+
+
+def flat(batch: Batch) -> Lists:
+    """A batch's patterns in the ragged form that a `Matcher` takes."""
+    return np.arange(len(batch) + 1) * batch.size, batch.steps.ravel()
+
+
+class Matcher:
+    """Matches patterns in one database. Pattern `p` is `steps[starts[p]:starts[p + 1]]`."""
+
+    def __init__(
+        self, database: Database, timing: Timing | None = None, threads: int | None = None
+    ) -> None:
+        self.database = database
+        threads = threads or os.cpu_count() or 1
+        self._run = Run(database, lambda run: None, threads, timing=timing or Timing())
+
+    @staticmethod
+    def of(run: Run) -> Matcher:
+        """The run's matcher, which uses its threads and heeds its limits."""
+
+        def make() -> Matcher:
+            matcher = Matcher(run.database)
+            matcher._run = run
+            return matcher
+
+        return run.memo(Matcher, make)
+
+    @cached_property
+    def item_events(self) -> Lists:
+        """Each item's events, ascending."""
+        database = self.database
+        self._run.check(12 * len(database.items))
+        starts = offsets(np.bincount(database.items, minlength=len(database.names)))
+        return starts, kernels.list_events(database.items, database.event_starts, starts)
+
+    @cached_property
+    def _limits(self) -> Codes:
+        """The tables of `Reach` that a search reads together, side by side."""
+        self._run.check(48 * len(self.database.times))
+        reach = Reach.of(self._run)
+        limits = np.zeros((len(self.database.times), 4), np.int32)
+        limits[:, kernels.SPAN] = backwards(reach.span_end)
+        limits[:, kernels.WINDOW] = reach.window_start
+        limits[:, kernels.AFTER] = reach.after
+        if reach.timing.max_gap is not None:
+            limits[:, kernels.GAP] = backwards(reach.gap_end)
+        return limits
+
+    def sequence_counts(self, starts: Array, steps: Array) -> Counts:
+        """How many sequences hold each pattern."""
+        return self._search(*self._checked(starts, steps), kernels.NOTHING)[0]
+
+    def sequences(self, starts: Array, steps: Array) -> Lists:
+        """The numbers of the sequences that hold each pattern, ascending."""
+        _, listed, rows = self._search(*self._checked(starts, steps), kernels.SEQUENCES)
+        return listed, rows[0]
+
+    def spans(self, starts: Array, steps: Array) -> Spans:
+        """Every event at which an occurrence of each pattern starts, and its earliest end."""
+        _, listed, rows = self._search(*self._checked(starts, steps), kernels.SPANS)
+        return Spans(listed, *rows)
+
+    def occurrences(self, steps: Sequence[int] | Array, sequence: int) -> Iterator[tuple[int, ...]]:
+        """One pattern's occurrences in a sequence, in lexicographic order: an event per step."""
+        _, pattern = self._checked(np.array([0, len(steps)]), np.asarray(steps))
+        if not 0 <= sequence < len(self.database):
+            raise IndexError(f"there is no sequence {sequence} among {len(self.database)}")
+        item_starts, events = self.item_events
+        low, high = self.database.sequence_starts[sequence : sequence + 2].tolist()
+        places = np.full(len(pattern), kernels.NONE)
+        while kernels.next_occurrence(item_starts, events, self._limits, pattern, low, places):
+            if events[places[0]] >= high:
+                return
+            yield tuple(events[places].tolist())
+
+    def _checked(self, starts: Array, steps: Array) -> Lists:
+        """Kernels check no bounds, so no malformed pattern may reach them."""
+        starts, steps = np.require(starts, np.int64, "CW"), np.require(steps, np.int32, "CW")
+        if starts[0] or starts[-1] != len(steps) or (starts[1:] <= starts[:-1]).any():
+            raise ValueError("`starts` must cut `steps` into patterns, none of them empty")
+        if (steps < 0).any() or (steps & CODE >= len(self.database.names)).any():
+            raise ValueError(f"a step names none of the {len(self.database.names)} items")
+        if (steps[starts[:-1]] >= JOIN).any():
+            raise ValueError("a pattern's first step cannot join an element")
+        return starts, steps
+
+    def _search(
+        self, starts: Counts, steps: Codes, listing: int, ends: Lists | None = None
+    ) -> tuple[Counts, Counts, Codes]:
+        """Each pattern's number of sequences, and the offsets and rows of what was listed."""
+        database, (item_starts, events), limits = self.database, self.item_events, self._limits
+        sequences, listed = np.zeros((2, len(starts) - 1), np.int64)
+        height = 2 if listing == kernels.SPANS else 1
+        if ends is None:
+            end_starts, end_events = _NO_ENDS
+            sizes = item_starts[(steps & CODE) + 1] - item_starts[steps & CODE]
+            rarest = np.minimum.reduceat(sizes, starts[:-1])
+        else:
+            end_starts = np.require(ends[0], np.int64, "CW")
+            end_events = np.require(ends[1], np.int32, "CW")
+            rarest = np.diff(end_starts)
+            if len(end_starts) != len(starts) or not (
+                end_starts[0] >= 0 and rarest.min(initial=0) >= 0 and end_starts[-1] <= len(ends[1])
+            ):
+                raise ValueError("`ends` must hold one list of events for each candidate")
+
+        def task(piece: tuple[int, int]) -> list[Codes]:
+            (low, high), room, parts = piece, BUFFER if listing else 0, []
+            while low < high:
+                self._run.check(4 * height * room)
+                out = np.empty((height, room), np.int32)
+                done = kernels.search(
+                    item_starts, events, limits, database.sequence_of, database.sequence_starts,
+                    starts[low : high + 1], steps, end_starts[low : high + 1], end_events,
+                    listing, sequences[low:high], listed[low:high], out,
+                )  # fmt: skip
+                parts.append(out[:, : listed[low : low + done].sum()].copy())
+                low += done
+                if not done:
+                    room = len(database.times)  # no pattern lists more
+            return parts
+
+        work = pieces(offsets((rarest + 1) * np.diff(starts)), TASK_WEIGHT)
+        parts = [part for found in self._run.map(task, work) for part in found]
+        if len(parts) == 1:
+            return sequences, offsets(listed), parts[0]
+        self._run.check(sum(part.nbytes for part in parts))
+        return sequences, offsets(listed), np.hstack([np.zeros((height, 0), np.int32), *parts])

@@ -1,0 +1,107 @@
+"""The shared matcher against the oracle's list of every occurrence."""
+
+from fractions import Fraction
+
+import numpy as np
+import oracle
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import databases, timings
+
+from seqframe import JOIN, Batch, Database, Run, Timing
+from seqframe.arrays import offsets
+from seqframe.batch import encode
+from seqframe.matching import Matcher, locate
+
+EVERY_ITEM = [(0, "abc")]
+elements = st.sets(st.sampled_from("abc"), min_size=1).map(lambda items: tuple(sorted(items)))
+patterns = st.lists(elements, min_size=1, max_size=3).map(tuple)
+timelines = databases(widest=3, events=8)
+
+
+def load(lines, timing):
+    database = Database.from_timelines([[(t, list(held)) for t, held in line] for line in lines])
+    return database, Timing(**{limit: Fraction(value) for limit, value in timing.items()})
+
+
+def ragged(database, asked):
+    steps = [encode(pattern, database) for pattern in asked]
+    return offsets(np.array([len(s) for s in steps])), np.array([x for s in steps for x in s])
+
+
+def every_occurrence(lines, pattern, timing):
+    """For each sequence, the oracle's occurrences as event numbers."""
+    before = 0
+    for line in lines:
+        event = {time: before + place for place, (time, _) in enumerate(line)}
+        found = oracle.occurrences(line, pattern, oracle.Timing(**timing))
+        yield [tuple(event[time] for time, _ in occurrence) for occurrence in found]
+        before += len(line)
+
+
+def earliest_ends(found):
+    spans = sorted({(min(o), max(o)) for line in found for o in line}, reverse=True)
+    return sorted(dict(spans).items())
+
+
+def span_list(spans, row):
+    own = slice(*spans.starts[row : row + 2])
+    return list(zip(spans.first[own].tolist(), spans.last[own].tolist(), strict=True))
+
+
+@given(timelines, st.lists(patterns, max_size=8), timings())
+def test_every_answer_is_the_oracles(lines, asked, timing):
+    lines = [*lines, EVERY_ITEM]
+    matcher = Matcher(*load(lines, timing))
+    flat = ragged(matcher.database, asked)
+    counts, spans = matcher.sequence_counts(*flat), matcher.spans(*flat)
+    starts, sequences = matcher.sequences(*flat)
+    for row, pattern in enumerate(asked):
+        found = list(every_occurrence(lines, pattern, timing))
+        holding = [number for number, line in enumerate(found) if line]
+        assert counts[row] == len(holding)
+        assert sequences[starts[row] : starts[row + 1]].tolist() == holding
+        assert span_list(spans, row) == earliest_ends(found)
+        steps = encode(pattern, matcher.database)
+        assert [list(matcher.occurrences(steps, s)) for s in range(len(lines))] == found
+
+
+@given(timelines, patterns, timings(), st.sets(st.integers(0, 30)))
+def test_any_superset_of_the_ends_changes_nothing(lines, pattern, timing, others):
+    lines = [*lines, EVERY_ITEM]
+    database, limits = load(lines, timing)
+    found = list(every_occurrence(lines, pattern, timing))
+    ends = sorted({o[-1] for line in found for o in line} | others)
+    batch = Batch.of_steps(database.names, np.array([encode(pattern, database)]))
+    run = Run(database, lambda run: None, timing=limits)
+    located = locate(run, batch, (np.array([0, len(ends)]), np.array(ends)))
+    assert located.sequences.tolist() == [sum(map(bool, found))]
+    assert span_list(located.spans, 0) == earliest_ends(found)
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_a_batch_too_big_for_one_call_keeps_its_order(threads):
+    events = 300_000
+    ticks = np.arange(events)
+    database = Database.from_rows(ticks * 0, ticks, ticks % 2, ["a", "b"], 1)
+    matcher = Matcher(database, Timing(max_span=Fraction(2)), threads)
+    spans = matcher.spans([0, 2, 3, 6, 8], [0, 1, 1, 0, 0, 0, 1, 1])
+    assert np.diff(spans.starts).tolist() == [events // 2, events // 2, 0, events // 2 - 1]
+    assert np.array_equal(spans.first, np.r_[ticks[::2], ticks[1::2], ticks[1:-1:2]])
+    assert np.array_equal(spans.last, np.r_[ticks[1::2], ticks[1::2], ticks[3::2]])
+
+
+def test_occurrences_come_lazily_and_patterns_may_be_long():
+    matcher = Matcher(Database.from_sequences([["a"] * 6000]))
+    assert next(matcher.occurrences([0] * 5000, 0)) == tuple(range(5000))
+    assert matcher.sequence_counts([0, 5000, 11_001], [0] * 11_001).tolist() == [1, 0]
+
+
+@pytest.mark.parametrize(
+    ("starts", "steps"),
+    [([0, 0], []), ([0, 2], [0]), ([0, 1], [1]), ([0, 1], [-1]), ([0, 1], [JOIN])],
+)
+def test_malformed_patterns_are_refused(starts, steps):
+    with pytest.raises(ValueError, match="step"):
+        Matcher(Database.from_sequences([["a"]])).spans(starts, steps)
