@@ -240,7 +240,8 @@ class Kept:
         """
         key = grow, run.timing
         if key not in self.states:
-            self.states[key] = _derive(run, grow, self.patterns, self.source, self.notes)
+            notes = {} if run.retimed else self.notes
+            self.states[key] = _derive(run, grow, self.patterns, self.source, notes)
         return self.states[key]
 
 

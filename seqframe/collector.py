@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from itertools import pairwise
 from threading import Lock
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -19,14 +19,16 @@ from seqframe.trie import flatten, scatter
 Chunk: TypeAlias = tuple[Codes, Counts]  # the nodes and counts of ascending patterns of one size
 
 MAX_NODES = 2**31 - 1
+_FINISHING = 24  # bytes a node that `patterns` allocates
 _DIRECT = 1 << 20  # counts below this are their own ranks
 
 
 class Collector:
     """The engine's sink for a result that is held in memory, at 20 bytes a pattern."""
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, config: dict[str, Any]) -> None:
         self._run = run
+        self._config = config
         self._lock = Lock()
         self._parents: list[Codes] = [np.empty(0, np.int32)]
         self._steps: list[Codes] = [np.empty(0, np.int32)]
@@ -41,6 +43,7 @@ class Collector:
         largest = int(counts.max())
         nodes = self._store(batch, rows)
         with self._lock:
+            self._run.budget.promised = self._size * _FINISHING
             self._largest = max(self._largest, largest)
             self._chunks[batch.size].append((nodes, counts))
 
@@ -87,7 +90,7 @@ class Collector:
         nodes, counts = _by_count(chunks, self._largest)
         return Patterns(
             run.database.names, parent, step, nodes, counts, run.counting.baseline,
-            statistics=run.statistics, extras=run.extras,
+            statistics=run.statistics, config=self._config, extras=run.extras,
         )  # fmt: skip
 
 

@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable
-from time import perf_counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from time import monotonic
 from typing import TYPE_CHECKING, Any
 
-from seqframe import discovery, planning, wiring
+from seqframe import config, discovery, planning, wiring
 from seqframe.budget import Budget
 from seqframe.clock import Clock, Duration
 from seqframe.database import Database
-from seqframe.engine import search
+from seqframe.engine import Sink, search
 from seqframe.errors import Interrupted, OptionError, Stopped
-from seqframe.parts import build, resolve
+from seqframe.parts import resolve
 from seqframe.planning import Plan
+from seqframe.run import Run
 from seqframe.threshold import MinSupport
 
 if TYPE_CHECKING:
@@ -28,24 +30,41 @@ class Engine:
     from its recipe. An engine holds no state of a run, so threads may share it.
     """
 
-    def __init__(self, parts: Iterable[Any] = (), without: Iterable[str] = ()) -> None:
+    def __init__(
+        self, parts: Iterable[Any] = (), without: Iterable[str] = (), min_support: MinSupport = None
+    ) -> None:
         self.without = (without,) if isinstance(without, str) else tuple(without)
+        self.min_support = min_support  # for runs that give none
         for name in self.without:
             if name not in discovery.installed():
                 discovery.load(name)
-        specs = [parts] if isinstance(parts, str) else parts
-        named = [build(*spec) if isinstance(spec, tuple) else resolve(spec) for spec in specs]
-        self.parts = planning.complete(named)
+        self.parts = planning.complete(
+            [*map(resolve, [parts] if isinstance(parts, str) else parts)]
+        )
         for part in self.parts:
             if part.name in self.without:
                 raise OptionError(f"{part.name} is asked for and also left out. Choose one.")
+
+    @classmethod
+    def from_config(
+        cls,
+        source: str | os.PathLike[str] | Mapping[str, Any],
+        use: Iterable[Any] = (),
+        without: Iterable[str] = (),
+    ) -> Engine:
+        """From a TOML file or a result's `config`. `use` replaces parts of the same name or role."""
+        given = [*map(resolve, use)]
+        loaded = config.load(source, given)
+        parts = [resolve(spec) for spec in loaded.parts if spec[0] not in without]
+        parts = [part for part in parts if not planning.replaced(part, given)]
+        return cls([*parts, *given], [*loaded.without, *without], loaded.min_support)
 
     def __repr__(self) -> str:
         return f"Engine({[part.plugin for part in self.parts]})"
 
     def plan(
         self,
-        database: Database,
+        data: Any,
         min_support: MinSupport = None,
         *,
         threads: int | None = None,
@@ -53,50 +72,97 @@ class Engine:
         time_limit: Duration | None = None,
     ) -> Plan:
         """Everything short of the search: the recipe is chosen and the run is started."""
+        database = as_database(data)
         budget = Budget(_positive(max_patterns, "max_patterns"), _seconds(time_limit))
         threads = _positive(threads, "threads") or _cores()
+        min_support = self.min_support if min_support is None else min_support
         return planning.plan(self.parts, self.without, database, min_support, threads, budget)
 
     def explain(self, data: Any = None, min_support: MinSupport = None) -> str:
         """What answers each hook, and which rules were weakened or switched off, and why."""
-        database = planning.no_data() if data is None else as_database(data)
-        return str(self.plan(database, min_support))
+        return str(self.plan(planning.no_data() if data is None else data, min_support))
 
-    def mine(
-        self,
-        data: Any,
-        min_support: MinSupport = None,
-        *,
-        on_start: Callable[[Plan], None] | None = None,
-        **limits: Any,
-    ) -> Patterns:
+    def mine(self, data: Any, min_support: MinSupport = None, **keywords: Any) -> Patterns:
         """Every pattern that meets the threshold and the constraints, in canonical order.
 
-        `limits` are `threads`, `max_patterns` and `time_limit`. `on_start` is given the plan,
-        whose `run.statistics` another thread may watch.
+        The keywords are `threads`, `max_patterns`, `time_limit`, a Dask `client`, and `on_start`,
+        which is called with the plan, whose `run.statistics` another thread may then watch.
         """
         from seqframe.collector import Collector
 
-        database = as_database(data)
-        began = perf_counter()
-        plan = self.plan(database, min_support, **limits)
+        plan, find = self._start(data, min_support, **keywords)
+        run, collector = plan.run, Collector(plan.run, plan.config)
+        try:
+            with _stopping(run):
+                find(collector.add)
+                return wiring.chain(run.hooks.condense_patterns, run, collector.patterns())
+        except Stopped as stop:
+            stop.partial = collector.patterns()[: run.budget.max_patterns]
+            raise
+
+    def stream(
+        self, data: Any, min_support: MinSupport = None, **keywords: Any
+    ) -> Iterator[Patterns]:
+        """The same patterns in batches, unordered, without ever holding them all."""
+        from seqframe.streaming import batches
+
+        condensing = [part.name for part in self.parts if "condense_patterns" in part.hooks]
+        plan, find = self._start(data, min_support, **keywords)
         run = plan.run
-        if not run.threshold:
+
+        def stream() -> Iterator[Patterns]:
+            with _stopping(run):
+                if not condensing:
+                    yield from batches(
+                        run, find, statistics=run.statistics, extras=run.extras, config=plan.config
+                    )
+                    return
+                from seqframe.collector import Collector
+
+                collector = Collector(run, plan.config)
+                find(collector.add)
+                yield wiring.chain(run.hooks.condense_patterns, run, collector.patterns())
+
+        return stream()
+
+    def _start(
+        self,
+        data: Any,
+        min_support: MinSupport,
+        client: Any = None,
+        on_start: Callable[[Plan], None] | None = None,
+        **limits: Any,
+    ) -> tuple[Plan, Callable[[Sink], None]]:
+        """The plan, and the function that carries it out."""
+        plan = self.plan(data, min_support, **limits)
+        if not plan.run.threshold:
             raise OptionError("min_support is missing. Give a count (20) or a share (5%).")
         if on_start:
             on_start(plan)
-        collector = Collector(run)
-        try:
-            search(run, collector.add)
-            run.check()
-            return wiring.chain(run.hooks.condense_patterns, run, collector.patterns())
-        except (Stopped, KeyboardInterrupt) as error:
-            stop = error if isinstance(error, Stopped) else Interrupted("Stopped by Ctrl-C.")
-            stop.partial = collector.patterns()
-            raise stop from None
-        finally:
-            run.statistics.seconds = perf_counter() - began
-            run.finish()
+
+        def find(sink: Sink) -> None:
+            search(plan.run, sink)
+            plan.run.check()
+
+        return plan, find
+
+
+@contextmanager
+def _stopping(run: Run) -> Iterator[None]:
+    """End a run, and turn Ctrl-C and a failed allocation into `Stopped`."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        raise Interrupted(
+            f"Stopped by Ctrl-C, with {run.statistics.total.reported:,} patterns found."
+        ) from None
+    except MemoryError:
+        raise run.budget.out_of_memory(run.statistics) from None
+    except Stopped as stop:
+        raise stop.with_traceback(None) from None  # its frames hold the search's memory
+    finally:
+        run.statistics.seconds = monotonic() - run.budget.began
+        run.finish()
 
 
 def as_database(data: Any) -> Database:
@@ -111,9 +177,7 @@ def as_database(data: Any) -> Database:
 
 
 def _positive(value: Any, option: str) -> int | None:
-    if value is not None and (
-        isinstance(value, bool) or not str(value).isdigit() or not int(value)
-    ):
+    if value is not None and not (str(value).isdecimal() and int(value)):
         raise OptionError(f"{option} is {value!r}, but it must be a whole number of 1 or more.")
     return None if value is None else int(value)
 
@@ -121,8 +185,8 @@ def _positive(value: Any, option: str) -> int | None:
 def _seconds(time_limit: Duration | None) -> float | None:
     if time_limit is None:
         return None
-    has_unit = not str(time_limit).replace(".", "").lstrip("-").isdigit()
-    return float(Clock(datetimes=has_unit).ticks(time_limit, "time_limit"))
+    bare = isinstance(time_limit, int | float) or str(time_limit).replace(".", "").isdecimal()
+    return float(Clock(datetimes=not bare).ticks(time_limit, "time_limit"))
 
 
 def _cores() -> int:

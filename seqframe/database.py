@@ -181,6 +181,13 @@ class Database:
         return _owners(self.event_starts)
 
     @cached_property
+    def sequences_holding(self) -> Counts:
+        """For each item, how many sequences hold it."""
+        from seqframe.database_kernels import count_holders
+
+        return count_holders(self.items, self.event_starts[self.sequence_starts], len(self.names))
+
+    @cached_property
     def widest_event(self) -> int:
         """The most items in one event."""
         return int(np.diff(self.event_starts).max(initial=0))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from functools import cache
-from importlib.metadata import EntryPoint, entry_points
+from importlib.metadata import Distribution, EntryPoint, entry_points
 
 from seqframe.errors import OptionError, PluginError, suggest
 
@@ -20,10 +20,14 @@ def installed() -> Mapping[str, list[EntryPoint]]:
     return dict(sorted(found.items()))
 
 
-@cache
-def package_of(entry: EntryPoint) -> str:
+def package_of(entry: EntryPoint) -> tuple[str, str]:
     """The name and version of the package that provides a plugin."""
-    return f"{entry.dist.name} {entry.dist.version}" if entry.dist else entry.module
+    return _package(entry.dist) if entry.dist else (entry.module, "")
+
+
+@cache
+def _package(distribution: Distribution) -> tuple[str, str]:
+    return distribution.name, distribution.version
 
 
 def load(name: str) -> type:
@@ -35,17 +39,18 @@ def load(name: str) -> type:
             "`seqframe plugins` lists them."
         )
     if len(entries) > 1:
-        packages = " and ".join(sorted(map(package_of, entries)))
+        packages = " and ".join(sorted(package_of(entry)[0] for entry in entries))
         raise PluginError(f"{packages} both provide a plugin named {name!r}. Uninstall one.")
     try:
         return entries[0].load()
     except Exception as error:
         raise PluginError(
-            f"The plugin {name!r} of {package_of(entries[0])} failed to load: {error!r}. "
+            f"The plugin {name!r} of {package_of(entries[0])[0]} failed to load: {error!r}. "
             "Repair or reinstall that package."
         ) from error
 
 
+@cache
 def installed_name(plugin: type) -> str | None:
     """The name under which a class is installed, if it is."""
     for name, entries in installed().items():

@@ -5,7 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from numba import njit
+from llvmlite import ir
+from numba import njit, types
+from numba.core import cgutils, event
+from numba.extending import intrinsic
+
+_OPTIONS = {"nogil": True, "cache": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def kernel(function: Callable[..., Any]) -> Any:
@@ -13,9 +18,70 @@ def kernel(function: Callable[..., Any]) -> Any:
 
     The cache does not notice a changed helper in another file, so keep a kernel with its helpers.
     """
-    return njit(nogil=True, cache=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    return njit(**_OPTIONS)(function)
+
+
+def bare_kernel(function: Callable[..., Any]) -> Any:
+    """A kernel that allocates nothing, and so counts no references.
+
+    Passing arrays to a helper in a hot loop is then free, where it otherwise costs atomic updates.
+    """
+    return njit(**_OPTIONS, _nrt=False)(function)
 
 
 def inlined(function: Callable[..., Any]) -> Any:
     """A helper that only kernels call."""
     return njit(inline="always", error_model="numpy")(function)
+
+
+@intrinsic
+def prefetch(typer: Any, array: Any, index: Any) -> Any:
+    """Ask the processor to fetch `array[index]` into its cache. No index can fault."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, *map(cgutils.int32_t, (0, 3, 1))])
+
+    return types.void(array, types.uint64), emit
+
+
+@intrinsic
+def lowest_bit(typer: Any, word: Any) -> Any:
+    """The place of the lowest set bit of a uint64, or 64 if there is none."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], cgutils.false_bit)
+
+    return types.uint64(types.uint64), emit
+
+
+@intrinsic
+def bit_count(typer: Any, word: Any) -> Any:
+    """The number of set bits of a uint64."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.ctpop(arguments[0])
+
+    return types.uint64(types.uint64), emit
+
+
+def compiling() -> bool:
+    """Whether some thread is compiling a kernel now."""
+    return _compilations.depth > 0
+
+
+class _Compilations(event.Listener):
+    depth = 0
+
+    def on_start(self, happening: Any) -> None:
+        self.depth += 1
+
+    def on_end(self, happening: Any) -> None:
+        self.depth -= 1
+
+
+_compilations = _Compilations()
+event.register("numba:compile", _compilations)

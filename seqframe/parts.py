@@ -11,24 +11,21 @@ from typing import Any, Literal, get_args, get_origin
 import attrs
 
 from seqframe import discovery
-from seqframe.errors import OptionError, PluginError, SeqframeError, suggest
+from seqframe.errors import OptionError, SeqframeError, suggest
 from seqframe.wiring import Part
 
 _BOOLEANS = {"true": True, "yes": True, "false": False, "no": False}
 
 
 def resolve(spec: Any) -> Part:
-    """A part from a name, from `name:key=value,...`, from a class or from an instance."""
+    """A part from a name, `name:key=value,...`, (name, options), a class or an instance."""
     if isinstance(spec, Part):
         return spec
-    if isinstance(spec, str):
-        return build(*parse(spec))
+    if isinstance(spec, str | tuple):
+        return build(*(parse(spec) if isinstance(spec, str) else spec))
     kind = spec if isinstance(spec, type) else type(spec)
     name = discovery.installed_name(kind) or kind.__name__
-    part = Part(name, _construct(name, kind, {}) if spec is kind else spec)
-    if not part.hooks:
-        raise PluginError(f"{spec!r} is no plugin: mark a method with @seqframe.hookimpl.")
-    return part
+    return Part(name, _construct(name, kind, {}) if spec is kind else spec)
 
 
 def parse(spec: str) -> tuple[str, dict[str, Any]]:

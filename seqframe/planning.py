@@ -6,10 +6,11 @@ from collections.abc import Collection, Sequence
 from fractions import Fraction
 from functools import reduce
 from operator import and_
+from typing import Any
 
 import attrs
 
-from seqframe import options, threshold, wiring
+from seqframe import config, options, threshold, wiring
 from seqframe.budget import Budget
 from seqframe.clock import Clock, Duration
 from seqframe.database import Database
@@ -40,6 +41,7 @@ class Plan:
 
     run: Run
     parts: Sequence[Part]
+    config: dict[str, Any]
 
     @property
     def question(self) -> str:
@@ -77,6 +79,11 @@ def complete(parts: Sequence[Part]) -> list[Part]:
     return parts
 
 
+def replaced(part: Part, others: Sequence[Part]) -> bool:
+    """Whether one of the others has this part's name or role."""
+    return any(p.name == part.name or p.hooks & part.hooks & ROLES.keys() for p in others)
+
+
 def plan(
     parts: Sequence[Part],
     without: Collection[str],
@@ -86,7 +93,7 @@ def plan(
     budget: Budget | None = None,
 ) -> Plan:
     """Ask the hooks that precede the search, and start the run."""
-    parts = list(parts)
+    asked, parts = config.record(parts, without, min_support), list(parts)
     if database.singletons and options.SINGLETONS not in {*without, *(p.name for p in parts)}:
         parts.append(resolve(options.SINGLETONS))
     run = Run(database, lambda run: wiring.connect(parts, run), threads, budget or Budget())
@@ -101,8 +108,7 @@ def plan(
     run.threshold = threshold.to_count(min_support, counting)
 
     for part in map(resolve, run.hooks.choose_parts(run=run) or ()):
-        taken = any(p.name == part.name or p.hooks & part.hooks & ROLES.keys() for p in parts)
-        if not taken and part.name not in without:
+        if not replaced(part, parts) and part.name not in without:
             parts.append(part)
     if options.DEFAULT_INDEX not in (part.name for part in parts):
         parts.append(resolve(options.DEFAULT_INDEX))
@@ -113,9 +119,10 @@ def plan(
     for part in parts:
         if "locate_occurrences" in part.hooks and (objection := part.objection(run)):
             run.note(part.plugin, f"switched off, because {objection}")
+    wiring.connect(parts)
     run.hooks = run.connect(run)
     run.start()
-    return Plan(run, parts)
+    return Plan(run, parts, asked)
 
 
 @attrs.frozen

@@ -37,13 +37,20 @@ class Run:
     closure: Closure = Closure.PREFIX  # what generators and pruners may rely on
     joins: Literal["siblings", "level"] | None = "siblings"  # the generator's declaration
     wanted: Mask | None = None  # the items not excluded
+    retimed: bool = False  # true in the copy that counts under other timing, where no note holds
     hooks: Any = None
+    _whole: Database | None = None
     statistics: Statistics = attrs.Factory(Statistics)
     notes: list[tuple[Any, str]] = attrs.Factory(list)
     extras: dict[str, Any] = attrs.Factory(dict)  # becomes the result's `extras`
     _aborted: Event = attrs.Factory(Event)
     _memos: dict[Hashable, Any] = attrs.Factory(dict)
     _making: dict[Hashable, Lock] = attrs.Factory(dict)
+
+    @property
+    def whole(self) -> Database:
+        """The database with the excluded items still in it."""
+        return self.database if self._whole is None else self._whole
 
     @property
     def min_sequences(self) -> int:
@@ -81,7 +88,7 @@ class Run:
         return self.hooks.count_support(run=self, candidates=candidates, occurrences=occurrences)
 
     def _retimed(self, timing: Timing) -> Run:
-        other = attrs.evolve(self, timing=timing, notes=[], memos={}, making={})
+        other = attrs.evolve(self, timing=timing, retimed=True, notes=[], memos={}, making={})
         other.hooks = self.connect(other)
         other.counting = other.hooks.declare_counting(run=other)
         other.closure = other.counting.closure
@@ -109,7 +116,7 @@ class Run:
         """
         if self._aborted.is_set():
             raise Stopped("The run was stopped.")
-        self.budget.check(self.statistics.total.reported, int(size))
+        self.budget.check(self.statistics, int(size))
 
     def abort(self) -> None:
         """Make every thread's next `check` raise."""
@@ -119,7 +126,7 @@ class Run:
         """Let the parts start, then drop the items that they excluded."""
         self.hooks.start_run(run=self)
         if self.wanted is not None and not np.all(self.wanted):
-            self.database = self.database.keep_items(self.wanted)
+            self._whole, self.database = self.database, self.database.keep_items(self.wanted)
 
     def finish(self) -> None:
         """Free the per-run state now, and not at the next garbage collection."""

@@ -37,7 +37,10 @@ class Part:
 
     @hooks.default
     def _hooks(self) -> frozenset[str]:
-        return hooks_of(type(self.plugin))
+        hooks = hooks_of(type(self.plugin))
+        if not hooks:
+            raise PluginError(f"{self.name} is no plugin: mark a method with @seqframe.hookimpl.")
+        return hooks
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Part, (self.name, self.plugin)
@@ -149,5 +152,7 @@ def _guard(run: Run, part: Part, hook: str, method: Callable[..., Any]) -> Calla
 
 
 def _arguments(function: Callable[..., Any]) -> list[str]:
-    code = unwrap(function).__code__
-    return list(code.co_varnames[ismethod(function) : code.co_argcount])
+    """The arguments that pluggy passes: the positional ones without a default."""
+    plain = unwrap(function)
+    required = plain.__code__.co_argcount - len(plain.__defaults__ or ())
+    return list(plain.__code__.co_varnames[ismethod(function) : required])

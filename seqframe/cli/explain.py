@@ -1,0 +1,24 @@
+"""`seqframe explain`."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import click
+
+import seqframe
+from seqframe.cli.question import question_options, take_question
+from seqframe.cli.source import source_options, take_source
+
+
+@click.command()
+@click.argument("file", required=False)
+@question_options
+@source_options
+def command(file: str | None, **flags: Any) -> None:
+    """Show which plugin answers each hook, and which rules were weakened and why.
+
+    With FILE, the choices that depend on the data are shown too.
+    """
+    engine = seqframe.compose(**take_question(flags))
+    click.echo(engine.explain(seqframe.read(file, **take_source(flags)) if file else None))

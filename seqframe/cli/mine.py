@@ -1,0 +1,80 @@
+"""`seqframe mine`."""
+
+from __future__ import annotations
+
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import seqframe
+from seqframe.cli.output import output_options, take_output
+from seqframe.cli.progress import showing_progress
+from seqframe.cli.question import question_options, take_question
+from seqframe.cli.source import source_options, take_source
+from seqframe.errors import Stopped
+
+if TYPE_CHECKING:
+    from seqframe.planning import Plan
+
+
+@click.command()
+@click.argument("file")
+@question_options
+@source_options
+@output_options
+@click.option("--unordered", is_flag=True, help="Write patterns as they are found.")
+@click.option("--threads", metavar="N", help="Threads to use [default: every core].")
+@click.option("--max-patterns", metavar="N", help="Stop with an error past this many patterns.")
+@click.option("--time-limit", metavar="TIME", help="Stop with an error after this: 90 or 5m.")
+@click.option("--scheduler", metavar="ADDRESS", help="Mine on this Dask cluster.")
+@click.option("--statistics", is_flag=True, help="Show the work done, by size and by plugin.")
+@click.option("--save-config", metavar="FILE", help="Write the TOML that reproduces this run.")
+def command(
+    file: str,
+    unordered: bool,
+    scheduler: str | None,
+    statistics: bool,
+    save_config: str | None,
+    **flags: Any,
+) -> None:
+    """Find the frequent patterns in FILE."""
+    engine = seqframe.compose(**take_question(flags))
+    source, output = take_source(flags), take_output(flags)
+    output.check(file)
+    plans: list[Plan] = []
+
+    with ExitStack() as stack:
+
+        def announce(plan: Plan) -> None:
+            plans.append(plan)
+            click.echo(plan.question, err=True)
+            if save_config:
+                _save(plan, save_config, file)
+            if output.path or not unordered:
+                stack.enter_context(showing_progress(plan.run.statistics))
+
+        database = seqframe.read(file, **source)
+        try:
+            find = engine.stream if unordered else engine.mine
+            patterns = find(database, on_start=announce, **flags)
+        except Stopped as stop:
+            stack.close()
+            output.write_partial(stop.partial)
+            raise
+        if not unordered:
+            stack.close()
+        output.write(patterns, database)
+
+    run = plans[0].run
+    for extra in [*run.extras.values(), *([run.statistics] if statistics else [])]:
+        click.echo(f"\n{extra}", err=True)
+
+
+def _save(plan: Plan, path: str, source: str) -> None:
+    from seqframe import config, files
+    from seqframe.cli.output import check_paths
+
+    check_paths([path], [source])
+    with files.whole(path) as file:
+        file.write(config.dumps(plan.config).encode())
