@@ -1,0 +1,113 @@
+"""Event tables in the formats that a library reads whole: Parquet, JSON Lines and Excel."""
+
+from __future__ import annotations
+
+import json
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import attrs
+
+from seqframe import InputError, hookimpl, reading
+
+if TYPE_CHECKING:
+    from seqframe.reading import Table
+
+
+@attrs.frozen
+class ParquetReader:
+    """Read an event table or a nested column from a Parquet file, or from a folder of them."""
+
+    suffixes = (".parquet", ".pq", "/")
+    thread_safe = True
+
+    @hookimpl
+    def read_file(self, path: Path) -> Table:
+        import polars as pl
+
+        if path.is_dir():
+            files = reading.parquet_files(path)
+            frame = pl.scan_parquet(files, glob=False, hive_partitioning=True)
+        else:
+            frame = pl.scan_parquet(_unpacked(path), glob=False)
+        return reading.Table(frame, str(path), first_row=1, from_file=True)
+
+
+@attrs.frozen
+class JsonLinesReader:
+    """Read an event table or a nested column from JSON Lines."""
+
+    suffixes = (".jsonl", ".ndjson", ".json")
+    thread_safe = True
+
+    @hookimpl
+    def read_file(self, path: Path) -> Table:
+        import polars as pl
+
+        with reading.open_text(path) as file:
+            data = file.read().encode()
+        if not data.strip():
+            raise InputError(f"{path} is empty.")
+        diagnose = partial(_find_bad_json, path)
+        with reading.failures(str(path), diagnose):
+            frame = pl.read_ndjson(data, infer_schema_length=None)
+        return reading.Table(frame.lazy(), str(path), 1, "record", from_file=True)
+
+
+@attrs.frozen
+class ExcelReader:
+    """Read an event table from a sheet of an Excel or OpenDocument workbook."""
+
+    sheet: str | None = None  # needed if several hold a table
+    skip_rows: int | None = None  # above the header
+
+    suffixes = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+    thread_safe = True
+
+    @hookimpl
+    def read_file(self, path: Path) -> Table:
+        import fastexcel
+
+        try:
+            book = fastexcel.read_excel(_unpacked(path))
+            if self.sheet is not None and self.sheet not in book.sheet_names:
+                raise InputError(
+                    f"{path} has no sheet {self.sheet!r}. It has {', '.join(book.sheet_names)}."
+                )
+            load = partial(book.load_sheet, header_row=None, skip_rows=0, dtypes="string")
+            names = book.sheet_names if self.sheet is None else [self.sheet]
+            sheets = {name: sheet for name in names if (sheet := load(name)).height}
+            if len(sheets) > 1:
+                raise InputError(f"{path} has the sheets {', '.join(sheets)}. Add --sheet NAME.")
+            if not sheets:
+                raise InputError(f"{path} is empty.")
+            cells = sheets.popitem()[1].to_polars()
+        except fastexcel.FastExcelError as error:
+            raise InputError(f"Cannot read {path}: {str(error).splitlines()[0]}.") from None
+        header = self.skip_rows
+        if header is None:
+            header = reading.Table.find_header(cells.head(reading.HEADER_SEARCH).rows())
+        if not 0 <= header < len(cells):
+            raise InputError(f"{path} has no header in row {header + 1}.")
+        cells.columns = reading.Table.name_columns(cells.row(header))
+        rows = cells.slice(header + 1).lazy()
+        return reading.Table(rows, str(path), header + 2, from_file=True, untyped=True)
+
+
+def _unpacked(path: Path) -> Path | bytes:
+    with reading.open_bytes(path) as file:
+        return file.read() if path.suffix.lower() == ".gz" else path
+
+
+def _find_bad_json(path: Path) -> None:
+    with reading.open_text(path) as file:
+        for number, line in enumerate(file, 1):
+            try:
+                fine = not line.strip() or isinstance(json.loads(line), dict)
+            except (ValueError, RecursionError):
+                fine = False
+            if not fine:
+                raise InputError(
+                    f"In {path}, line {number:,} is not one whole JSON object, as JSON Lines needs."
+                )

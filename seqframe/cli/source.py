@@ -1,0 +1,48 @@
+"""The flags that say how to read a file, shared by every command that reads one."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import click
+
+from seqframe.cli.question import Command
+from seqframe.errors import OptionError
+
+# fmt: off
+_FLAGS: dict[str, dict[str, Any]] = {
+    "sequence": {"metavar": "COL", "help": "The column that says whose event a row is."},
+    "time": {"metavar": "COL", "multiple": True, "help": "The time column. Repeat to join two."},
+    "item": {"metavar": "COL", "multiple": True, "help": "The item column. Repeat to join two."},
+    "one_stream": {"is_flag": True, "help": "The whole table is one sequence."},
+    "untimed": {"is_flag": True, "help": "Take each sequence's rows in the file's order."},
+    "format": {"metavar": "FORMAT[:KEY=VALUE,...]", "help": "The input format, if in doubt."},
+    "missing": {"metavar": "error|drop", "help": "For rows with no sequence, time or item."},
+    "date_order": {"metavar": "dmy|mdy|ymd", "help": "What 01/02/03 means."},
+    "time_format": {"metavar": "FORMAT", "help": "A strptime format, or 'number'."},
+    "decimal": {"metavar": ".|,", "help": "The decimal mark, if in doubt."},
+    "separator": {"metavar": "CHAR", "help": "What separates cells, or items in a line."},
+    "encoding": {"metavar": "NAME", "help": "The text's encoding [default: utf-8]."},
+    "sheet": {"metavar": "NAME", "help": "The sheet of a workbook."},
+}
+# fmt: on
+
+
+def source_options(command: Command) -> Command:
+    """Add a flag for each keyword of `seqframe.read`."""
+    for keyword, details in reversed(_FLAGS.items()):
+        flag = "--from" if keyword == "format" else f"--{keyword.replace('_', '-')}"
+        command = click.option(flag, keyword, **details)(command)
+    return command
+
+
+def take_source(flags: dict[str, Any]) -> dict[str, Any]:
+    """Remove those flags from `flags`, and return the ones that were given as keywords."""
+    given = {keyword: value for keyword in _FLAGS if (value := flags.pop(keyword))}
+    for role in ("time", "item"):
+        if len(given.get(role, ())) == 1:
+            given[role] = given[role][0]
+    for flag, role in ("one_stream", "sequence"), ("untimed", "time"):
+        if given.pop(flag, False) and given.setdefault(role, False):
+            raise OptionError(f"Give --{role} or --{flag.replace('_', '-')}, not both.")
+    return given

@@ -1,0 +1,78 @@
+"""`describe`: what was read, to check before mining."""
+
+from __future__ import annotations
+
+from datetime import datetime
+from decimal import Decimal
+from typing import Any
+
+import attrs
+import numpy as np
+
+from seqframe.database import Database, Item
+from seqframe.reading.sources import open_source
+
+
+@attrs.frozen(repr=False)
+class Description:
+    """A database in figures. Print it, or use its fields."""
+
+    database: Database
+    columns: dict[str, list[str]]  # of each role; empty if the source is no table
+    rows: int  # that hold an item, repeats included
+    dropped: int
+    tied: int  # rows that share their sequence and time with another
+
+    @property
+    def tied_share(self) -> float:
+        return self.tied / max(self.rows, 1)
+
+    def commonest(self, count: int = 5) -> list[tuple[Item, int]]:
+        """The items that occur most often, with their numbers of events."""
+        counts = np.bincount(self.database.items, minlength=len(self.database.names))
+        order = np.argsort(-counts, kind="stable")[:count]
+        return [(self.database.names[code], int(counts[code])) for code in order]
+
+    def __repr__(self) -> str:
+        database = self.database
+        absent = {"sequence": "none: one stream", "time": "none: the order of the rows"}
+        lines = {
+            f"{role} column": ", ".join(map(repr, self.columns[role])) or absent[role]
+            for role in ("sequence", "time", "item")
+            if self.columns
+        }
+        lines["rows"] = f"{self.rows:,}" + (f", and {self.dropped:,} dropped" * bool(self.dropped))
+        lines["tied in time"] = f"{self.tied:,} rows ({self.tied_share:.1%})"
+        lines["sequences"] = f"{len(database):,}"
+        lines["events"] = f"{len(database.times):,}"
+        lines["distinct items"] = f"{len(database.names):,}"
+        if len(database.times):
+            lengths = np.diff(database.sequence_starts)
+            first, last = (database.clock.time(f(database.times)) for f in (np.min, np.max))
+            lines["events per sequence"] = (
+                f"{lengths.min():,} to {lengths.max():,}, median {np.median(lengths):,g}"
+            )
+            lines["items per event"] = f"at most {database.widest_event:,}"
+            lines["times"] = f"{_spell(first)} to {_spell(last)}"
+            lines["commonest"] = ", ".join(f"{item!r} ({n:,})" for item, n in self.commonest())
+        if database.singletons:
+            lines["singleton sets"] = f"{len(database.singletons):,}"
+        return "\n".join(f"{name:<21}{value}" for name, value in lines.items())
+
+
+def describe(source: Any, *, format: Any = None, **options: Any) -> Description:
+    """What `read` makes of a source with these keywords."""
+    data, layout = open_source(source, format, options)
+    if isinstance(data, Database):
+        sizes = np.diff(data.event_starts)
+        return Description(data, {}, len(data.items), 0, int(sizes[sizes > 1].sum()))
+    from seqframe.reading.events import Events
+
+    events = Events.of(data, layout)
+    rows = events.to_frame().drop_nulls("item").select("sequence", "time")
+    tied = int(rows.is_duplicated().sum())
+    return Description(events.to_database(), events.roles, len(rows), events.dropped, tied)
+
+
+def _spell(time: int | Decimal | datetime) -> str:
+    return str(time).replace("+00:00", " UTC")

@@ -1,0 +1,127 @@
+"""Which column of a table is the sequence, the time and the item."""
+
+from __future__ import annotations
+
+import re
+import shlex
+from collections.abc import Callable, Sequence
+from typing import Any, Literal, TypeAlias
+
+import attrs
+
+from seqframe.errors import InputError, OptionError, suggest
+
+# Two optional columns let a table hold all that a database can.
+EMPTY = "seqframe:empty"  # true: the row is an empty event or, with no time, an empty sequence
+SET = "seqframe:set"  # the singleton set of the row's item
+
+Columns: TypeAlias = str | Sequence[str] | Literal[False] | None
+
+# Names without case and punctuation. A column is chosen if it is alone in the first tier with any.
+NAMES = {
+    "sequence": (
+        "caseconceptname",
+        "(case|trace|sequence|seq)(id)?|sid",
+        "(customer|client|user|visitor|member|session|patient|machine|device)(id|no|number)?",
+    ),
+    "time": ("timetimestamp", ".*(timestamp|date|time)|eid"),
+    "item": (
+        "conceptname",
+        "(activity|item)(name)?",
+        "(event|action)(name|type)?|(item|product)(id|name|code|description)?|page|items",
+    ),
+}
+
+
+def _one_of(*choices: Any) -> Any:
+    def check(_: Any, field: attrs.Attribute[Any], value: Any) -> None:
+        if value not in choices:
+            allowed = " or ".join(repr(choice) for choice in choices if choice)
+            raise OptionError(f"{field.name} must be {allowed}, not {value!r}.")
+
+    return attrs.field(default=choices[0], validator=check)
+
+
+@attrs.frozen
+class Layout:
+    """The keywords of `read` that say how a table holds its events."""
+
+    sequence: Columns = None
+    time: Columns = None
+    item: Columns = None
+    missing: str = _one_of("error", "drop")
+    date_order: str | None = _one_of(None, "dmy", "mdy", "ymd")
+    time_format: str | None = None
+    decimal: str | None = _one_of(None, ".", ",")
+
+    def roles(
+        self, columns: Sequence[str], name: str, may_be_time: Callable[[str], bool]
+    ) -> dict[str, list[str]]:
+        """Each role's columns: none if it is absent, and several if they are to be joined."""
+        roles = {
+            role: [find_column(each, columns, name) for each in _listed(given)]
+            for role in NAMES
+            if (given := getattr(self, role)) is not None
+        }
+        taken = {EMPTY, SET}.union(*roles.values())
+        free = [c for c in columns if c not in taken]
+        for role, tiers in NAMES.items():
+            matches = ([c for c in free if re.fullmatch(tier, plain(c))] for tier in tiers)
+            found = next(filter(None, matches), [])
+            if role not in roles and len(found) == 1:
+                roles[role] = found
+                free.remove(found[0])
+        if not free:
+            roles.setdefault("sequence", [])
+        if "sequence" in roles and "item" in roles and "time" not in roles:
+            timely = (re.fullmatch(NAMES["time"][-1], plain(c)) or may_be_time(c) for c in free)
+            if not any(timely):
+                roles["time"] = []
+        if doubtful := [role for role in NAMES if role not in roles]:
+            flags = {
+                "sequence": "--sequence COL (or --one-stream)",
+                "time": "--time COL (or --untimed, for the order of the rows)",
+                "item": "--item COL",
+            }
+            raise InputError(
+                f"Cannot tell which column of {name} is the {' or the '.join(doubtful)}. "
+                f"Add {' '.join(flags[role] for role in doubtful)}. {_listing(columns)}"
+            )
+        if len(roles["sequence"]) > 1:
+            raise OptionError("sequence takes one column.")
+        return roles
+
+
+def plain(name: str) -> str:
+    """A column's name without case, spaces and punctuation."""
+    return re.sub(r"[\W_]", "", name.casefold())
+
+
+def find_column(wanted: Any, columns: Sequence[str], name: str) -> str:
+    """The column that a user named, whatever its case and spacing."""
+    wanted = str(wanted)
+    found = [c for c in columns if c == wanted] or [c for c in columns if plain(c) == plain(wanted)]
+    if len(found) != 1:
+        raise InputError(
+            f"There is no column {wanted!r} in {name}.{suggest(wanted, columns)} "
+            f"{_listing(columns)}"
+        )
+    return found[0]
+
+
+def _listed(given: Any) -> list[Any]:
+    if given is False:
+        return []
+    return list(given) if isinstance(given, list | tuple) else [given]
+
+
+def _listing(columns: Sequence[str]) -> str:
+    more = f" and {len(columns) - 40:,} more" if len(columns) > 40 else ""
+    return f"Its columns are {', '.join(shlex.quote(c[:60]) for c in columns[:40])}{more}."
+
+
+def is_header(cells: Sequence[str]) -> bool:
+    """Whether these are the usual names for at least two of the roles."""
+    patterns = ("|".join(tiers) for tiers in NAMES.values())
+    short = [plain(cell) for cell in cells if len(cell) < 40]
+    return sum(any(re.fullmatch(names, cell) for cell in short) for names in patterns) > 1

@@ -1,0 +1,85 @@
+"""Numbers as people write them, exactly."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import polars as pl
+
+from seqframe.errors import InputError
+from seqframe.reading.labels import NOT_AVAILABLE
+
+Place = Callable[[int], str]
+
+_PLAIN = r"^[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,3})?$"
+_OTHER = {".": ",", ",": "."}
+
+
+def looks_numeric(text: str) -> bool:
+    cell = pl.Series([text.strip()])
+    return any(_respell(cell, mark).is_not_null().all() for mark in _OTHER)
+
+
+def present(text: pl.Series) -> pl.Series:
+    """Stripped text, with null for the usual spellings of a missing number or time."""
+    text = text.str.strip_chars()
+    return text.set(text.is_in(NOT_AVAILABLE), None)
+
+
+def parse_numbers(
+    cells: pl.Series,
+    decimal: str | None = None,
+    place: Place | None = None,
+    points_may_group: bool = False,
+) -> pl.Series:
+    """A column as floats, whichever decimal mark and thousands separator it has."""
+    if not cells.dtype.is_numeric():
+        cells = plain_numbers(cells.cast(pl.String), decimal, place, points_may_group)
+    return cells.cast(pl.Float64).fill_nan(None)
+
+
+def plain_numbers(
+    text: pl.Series, decimal: str | None, place: Place | None, points_may_group: bool
+) -> pl.Series:
+    """The numbers as text with a decimal point and no thousands separator."""
+    text = present(text)
+
+    def refuse(rows: pl.Series, problem: str) -> InputError:
+        row = rows.arg_true()[0]
+        where = place(row) if place else f"the column {text.name!r}"
+        return InputError(f"In {where}, {text[row][:60]!r} {problem}.")
+
+    if decimal != "," and not points_may_group and text.str.contains(_PLAIN).all():
+        return text
+    readings = [_respell(text, mark) for mark in ([decimal] if decimal else _OTHER)]
+    failed = [reading.is_null() & text.is_not_null() for reading in readings]
+    whole = [reading for reading, rows in zip(readings, failed, strict=True) if not rows.any()]
+    if not whole:
+        raise refuse(min(failed, key=pl.Series.sum), "is not a number like the others")
+    if (differ := whole[0] != whole[-1]).any():
+        raise refuse(differ, "may have decimals or thousands. Add --decimal . or --decimal ,")
+    return whole[0]
+
+
+def _respell(text: pl.Series, mark: str) -> pl.Series:
+    """With this decimal mark, or null where that makes no number."""
+    group = f"[{_OTHER[mark]}' \u00a0\u202f]"
+    grouped = text.str.contains(f"^[-+]?[1-9][0-9]{{0,2}}({group}[0-9]{{3}})+([{mark}][0-9]*)?$")
+    text = text.str.replace_all(group, "").zip_with(grouped.fill_null(False), text)
+    if mark == ",":
+        text = text.str.replace_many([",", "."], [".", ","])
+    return text.set(~text.str.contains(_PLAIN).fill_null(True), None)
+
+
+def exact_numbers(text: pl.Series, place: Place) -> pl.Series:
+    """Plain numbers as decimals with as many places as the finest needs."""
+    places = text.str.extract(r"\.([0-9]*[1-9])").str.len_bytes().fill_null(0).cast(pl.Int64)
+    if text.str.contains("[eE]").any():
+        places -= text.str.extract("[eE](.+)").cast(pl.Int64).fill_null(0)
+    scale = max(0, places.max() or 0)  # type: ignore[type-var]
+    numbers = text.cast(pl.Decimal(38, min(scale, 37)), strict=False)  # type: ignore
+    lost = (numbers.is_null() & text.is_not_null()) | (places > 37)
+    if lost.any():
+        row = lost.arg_true()[0]
+        raise InputError(f"In {place(row)}, {text[row][:60]} has too many digits. Round the times.")
+    return numbers

@@ -1,0 +1,177 @@
+"""`read`: choose a source's reader, and turn what it returns into a database."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import attrs
+
+from seqframe import discovery, parts
+from seqframe.database import Database
+from seqframe.errors import InputError, OptionError, PluginError, suggest
+from seqframe.reading.layout import Layout
+from seqframe.reading.text import head
+from seqframe.wiring import Part, connect
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from seqframe.reading.table import Table
+
+PREFIX = "from-"
+
+
+def read(source: Any, *, format: Any = None, **options: Any) -> Database:
+    """The database in a file, a folder of Parquet, a DataFrame or nested lists.
+
+    `sequence`, `time` and `item` name a table's columns where their names leave doubt.
+    `sequence=False` reads one stream, and `time=False` takes the rows in order. `missing="drop"`
+    skips rows that lack one of the three. `date_order`, `time_format` and `decimal` say how times
+    are spelt. `format` names a reader, and other keywords, such as `encoding`, are its options.
+    """
+    data, layout = open_source(source, format, options)
+    if isinstance(data, Database):
+        return data
+    from seqframe.reading.events import Events
+
+    return Events.of(data, layout).to_database()
+
+
+def read_table(source: Any, *, format: Any = None, **options: Any) -> pl.DataFrame:
+    """The rows of any table file or DataFrame, without the empty ones.
+
+    Text from a file is stripped. A text column becomes numbers just when `read` would make its
+    values numeric items, so the table's names match a database's.
+    """
+    return open_table(source, format, options)[0].tidy()
+
+
+def open_table(source: Any, format: Any, options: Mapping[str, Any]) -> tuple[Table, Layout]:
+    """`open_source` for callers that need rows and columns."""
+    data, layout = open_source(source, format, options)
+    if isinstance(data, Database):
+        name = source if isinstance(source, str | os.PathLike) else "The data"
+        raise InputError(f"{name} holds sequences, but a table with named columns is needed.")
+    return data, layout
+
+
+def open_source(
+    source: Any, format: Any, options: Mapping[str, Any]
+) -> tuple[Database | Table, Layout]:
+    """A source's database or table, and those options that concern its columns."""
+    given = {key: value for key, value in options.items() if value is not None}
+    columns = {key: given.pop(key) for key in attrs.fields_dict(Layout) if key in given}
+    layout = Layout(**columns)
+    if isinstance(source, str | os.PathLike):
+        path = Path(source).expanduser()
+        reader = choose_reader(path, format, given)
+        with reader.blamed("read_file"):
+            data = connect([reader]).read_file(path=path)
+        data = data if isinstance(data, Database) else _as_table(data, str(path))
+        if data is None:
+            raise PluginError(
+                f"The plugin {reader.name!r} returned from read_file no Database and no table."
+            )
+    else:
+        for key in [*given, *(["format"] if format else [])]:
+            known = suggest(key, attrs.fields_dict(Layout))
+            raise OptionError(f"There is no option {key!r} for data in memory.{known}")
+        data = _in_memory(source)
+    if isinstance(data, Database):
+        for key in columns.keys() - {"missing"}:
+            raise OptionError(f"The option {key} is for tables, but this data has no columns.")
+    return data, layout
+
+
+def choose_reader(path: Path, format: Any, options: Mapping[str, Any]) -> Part:
+    """The reader that `format` names, or the built-in one that the file leaves no doubt about."""
+    if not os.path.exists(path):
+        near = os.listdir(path.parent) if os.access(path.parent, os.R_OK | os.X_OK) else []
+        raise InputError(f"There is no file {path}.{suggest(path.name, near)}")
+    if not (path.is_file() or path.is_dir()):
+        raise InputError(f"{path} is a pipe or a device. Save the data to a file first.")
+    if format is None:
+        format = _recognise(path, options.get("encoding", "utf-8"))
+    if not isinstance(format, str):
+        for key in options:
+            raise OptionError(f"The format is an instance, so give {key} to it.")
+        reader = parts.resolve(format)
+    else:
+        name, inline = parts.parse(format)
+        name = name.removeprefix(PREFIX)
+        known = [n.removeprefix(PREFIX) for n in discovery.installed() if n.startswith(PREFIX)]
+        if name not in known:
+            raise OptionError(
+                f"There is no input format {name!r}.{suggest(name, known)} "
+                f"The formats are {', '.join(known)}."
+            )
+        reader = parts.build(PREFIX + name, {**inline, **options})
+    if "read_file" not in reader.hooks:
+        raise PluginError(f"The plugin {reader.name!r} does not implement read_file.")
+    return reader
+
+
+@cache
+def _built_in() -> dict[str, Any]:
+    """Our own readers. Installing another changes nothing until it is named."""
+    return {
+        name.removeprefix(PREFIX): entry.load()
+        for name, entries in discovery.installed().items()
+        for entry in entries
+        if name.startswith(PREFIX) and entry.dist and entry.dist.name == "seqframe"
+    }
+
+
+def _recognise(path: Path, encoding: str) -> str:
+    """By a suffix that one reader claims, else by the first lines."""
+    readers = _built_in()
+    suffix = "/" if path.is_dir() else Path(path.name.lower().removesuffix(".gz")).suffix
+    fits = [name for name, reader in readers.items() if suffix in reader.suffixes]
+    if len(fits) != 1:
+        lines = [line for line in head(path, encoding) if line.strip()]
+        if not lines:
+            raise InputError(f"{path} is empty.")
+        fits = [n for n, r in readers.items() if hasattr(r, "recognises") and r.recognises(lines)]
+    if len(fits) != 1:
+        raise InputError(
+            f"Cannot tell the format of {path} from its name or its first lines. "
+            f"Add --from {'|'.join(fits or readers)}."
+        )
+    return fits[0]
+
+
+def _in_memory(source: Any) -> Database | Table:
+    if isinstance(source, Database):
+        return source
+    table = None if isinstance(source, list | tuple) else _as_table(source, "the table")
+    if table is not None:
+        return table
+    if isinstance(source, Mapping | bytes) or not isinstance(source, Iterable):
+        raise InputError(
+            f"Cannot read a {type(source).__name__}. Give a path, a DataFrame or nested lists."
+        )
+    return Database.from_sequences(source)
+
+
+def _as_table(data: Any, name: str) -> Table | None:
+    from seqframe.reading.table import Table
+
+    return Table.of(data, name)
+
+
+def parquet_files(folder: Path) -> list[Path]:
+    """The data files in and below a folder, without writers' own, such as _SUCCESS."""
+    files = [
+        path
+        for path in sorted(folder.rglob("*"))
+        if path.suffix.lower() in (".parquet", ".pq")
+        and not any(part.startswith(("_", ".")) for part in path.relative_to(folder).parts)
+        and path.is_file()
+    ]
+    if not files:
+        raise InputError(f"{folder} is a folder with no .parquet files. Name a file.")
+    return files

@@ -1,0 +1,160 @@
+"""Rows that are not read yet, with what it takes to point at one of them."""
+
+from __future__ import annotations
+
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import attrs
+import polars as pl
+
+from seqframe.errors import InputError
+from seqframe.reading.text import as_items
+
+HEADER_SEARCH = 50  # the rows among which a header is looked for
+
+
+@attrs.frozen(eq=False)
+class Table:
+    """What a reader returns when a bare DataFrame would say too little."""
+
+    frame: pl.LazyFrame
+    name: str = "the table"
+    first_row: int = 0  # what users call the first row of data
+    unit: str = "row"
+    from_file: bool = False  # text then loses its surrounding spaces
+    untyped: bool = False  # the format has no types, so text may stand for numbers
+    points_may_group: bool = False  # 1.234 may be a thousand and more
+    overflow: str | None = None  # a column past the last, which must be blank
+    diagnose: Callable[[], None] | None = None  # raises a precise error after a failure
+
+    @classmethod
+    def of(cls, data: Any, name: str) -> Table | None:
+        """The table in a reader's result or a user's DataFrame, if it is one."""
+        if isinstance(data, Table):
+            return data
+        with failures(name):
+            frame = data if isinstance(data, pl.LazyFrame | pl.DataFrame) else _convert(data)
+        return None if frame is None else cls(frame.lazy(), name)
+
+    @property
+    def schema(self) -> dict[str, pl.DataType]:
+        with failures(self.name, self.diagnose):
+            return {k: v for k, v in self.frame.collect_schema().items() if k != self.overflow}
+
+    def select(self, *columns: pl.Expr, rows: int | None = None) -> pl.DataFrame:
+        """Read these columns, of all rows or of the first."""
+        frame = self.frame if rows is None else self.frame.head(rows)
+        extra = [~blank(self.overflow, pl.String())] if self.overflow else []
+        with failures(self.name, self.diagnose):
+            found = frame.select(*columns, *extra).collect(engine="streaming")
+            if self.overflow and found.drop_in_place(self.overflow).any():
+                raise pl.exceptions.ShapeError("a row has more cells than the header")
+        return found
+
+    def blank_rows(self) -> pl.Series:
+        """Which rows hold nothing at all."""
+        cells = (blank(*column) for column in self.schema.items())
+        return self.select(pl.all_horizontal(cells)).to_series()
+
+    def tidy(self) -> pl.DataFrame:
+        """All columns of the rows that hold something, with text cleaned as items are."""
+        frame = self.select(*map(column, self.schema))
+        frame = frame.filter(~pl.all_horizontal(blank(*each) for each in frame.schema.items()))
+        if self.from_file:
+            frame = frame.with_columns(pl.col(pl.String).str.strip_chars().replace("", None))
+        if self.untyped:
+            frame = frame.with_columns(map(_typed, frame.select(pl.col(pl.String))))
+        return frame
+
+    def place(self, row: int) -> str:
+        return f"{self.name}, {self.unit} {row + self.first_row:,}"
+
+    @staticmethod
+    def find_header(rows: Sequence[Sequence[str | None]]) -> int:
+        """The first row that is as wide as most are. What stands above it is a title."""
+        filled = [[n for n, cell in enumerate(row, 1) if cell and cell.strip()] for row in rows]
+        widths = Counter(cells[-1] for cells in filled if cells)
+        if not widths:
+            return 0
+        width = max(widths, key=lambda width: (widths[width], width))
+        wide = (n for n, cells in enumerate(filled) if len(cells) > 1 and cells[-1] >= width)
+        return next(wide, next(n for n, cells in enumerate(filled) if cells))
+
+    @staticmethod
+    def name_columns(header: Iterable[str | None]) -> list[str]:
+        """Distinct names for a header's cells: a second `Variant` is `Variant (2)`."""
+        names: dict[str, None] = {}
+        seen: Counter[str] = Counter()
+        for number, cell in enumerate(header, 1):
+            name = base = " ".join((cell or "").split()) or f"column {number}"
+            while name in names:
+                seen[base] += 1
+                name = f"{base} ({seen[base] + 1})"
+            names[name] = None
+        return list(names)
+
+
+def column(name: str) -> pl.Expr:
+    """A column by its literal name, which `pl.col` might take for a pattern."""
+    if name == "*" or (name.startswith("^") and name.endswith("$")):
+        return pl.col(f"^{pl.escape_regex(name)}$")
+    return pl.col(name)
+
+
+def blank(name: str, dtype: pl.DataType) -> pl.Expr:
+    """Whether a cell is null, or text with nothing but spaces."""
+    cell = column(name)
+    return (cell.str.strip_chars() == "").fill_null(True) if dtype == pl.String else cell.is_null()
+
+
+@contextmanager
+def failures(name: str, diagnose: Callable[[], None] | None = None) -> Iterator[None]:
+    """Turn Polars' complaints about data into one short error."""
+    try:
+        yield
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+        if diagnose:
+            diagnose()
+        problem = str(error).strip().partition("\n")[0][:200].rstrip(".")
+        raise InputError(f"Cannot read {name}: {problem}.") from None
+
+
+def _typed(text: pl.Series) -> pl.Series:
+    words = text.drop_nulls().unique().to_list()
+    items = as_items(words)
+    if not words or isinstance(items[0], str):
+        return text
+    return text.cast(pl.Int64 if all(isinstance(item, int) for item in items) else pl.Float64)
+
+
+def _convert(data: Any) -> pl.DataFrame | None:
+    import narwhals as nw
+
+    pandas = sys.modules.get("pandas")
+    if pandas and isinstance(data, pandas.DataFrame):
+        return _from_pandas(data)
+    frame = nw.from_native(data, pass_through=True)
+    if isinstance(frame, nw.LazyFrame):
+        return _convert(frame.collect().to_native())
+    return frame.to_polars() if isinstance(frame, nw.DataFrame) else None
+
+
+def _from_pandas(frame: Any) -> pl.DataFrame:
+    """Column by column: pandas allows repeated names, mixed types and data in the index."""
+    named = [name for name in frame.index.names if name is not None and name not in frame.columns]
+    frame = frame.reset_index(named) if named else frame
+    columns = []
+    for number, name in enumerate(Table.name_columns(map(str, frame.columns))):
+        values = frame.iloc[:, number]
+        if values.dtype == object and values.map(lambda v: hasattr(v, "utcoffset")).any():
+            values = values.map(str, na_action="ignore")  # keeps each time's own offset
+        try:
+            columns.append(pl.from_pandas(values).alias(name))
+        except (TypeError, ValueError, OverflowError, ImportError):  # mixed types, or no PyArrow
+            cells = values.astype(object).where(values.notna(), None).tolist()
+            columns.append(pl.Series(name, cells, strict=False))
+    return pl.DataFrame(columns)

@@ -1,0 +1,73 @@
+"""What the readers of text files share."""
+
+from __future__ import annotations
+
+import gzip
+import io
+import re
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TextIO
+
+from seqframe.errors import InputError, OptionError
+
+INTEGER = "0|-?[1-9][0-9]{0,17}"  # as Python writes it, so that 007 and 7 stay apart
+_HEAD = 1 << 16
+
+
+@contextmanager
+def open_bytes(path: Path) -> Iterator[Any]:
+    """A binary file, unpacked if its name ends in .gz. Failures become `InputError`."""
+    try:
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+            yield file
+    except (OSError, EOFError, zlib.error) as error:
+        problem = getattr(error, "strerror", None) or error
+        raise InputError(f"Cannot read {path}: {problem}.") from None
+
+
+@contextmanager
+def open_text(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
+    """A text file with any line ends, and without its byte order mark."""
+    with open_bytes(path) as file:
+        try:
+            text = io.TextIOWrapper(file, "utf-8-sig" if is_utf8(encoding) else encoding)
+        except LookupError:
+            raise OptionError(f"There is no encoding {encoding!r}. Try utf-8 or cp1252.") from None
+        try:
+            yield text
+        except UnicodeError:
+            raise _wrong_encoding(path, encoding) from None
+
+
+def is_utf8(encoding: str) -> bool:
+    return re.sub("[-_]", "", encoding.lower()) in ("utf8", "utf8sig")
+
+
+def head(path: Path, encoding: str = "utf-8") -> list[str]:
+    """A text file's first lines, whole."""
+    with open_text(path, encoding) as file:
+        lines = file.readlines(_HEAD)
+    if any("\0" in line for line in lines):
+        raise _wrong_encoding(path, encoding)
+    return lines
+
+
+def _wrong_encoding(path: Path, encoding: str) -> InputError:
+    return InputError(
+        f"{path} is not {encoding} text. Save it as UTF-8, or name its encoding, "
+        "as in --encoding cp1252 or --encoding utf-16."
+    )
+
+
+def as_items(words: list[str]) -> list[Any]:
+    """Distinct words as numbers if all are written as Python writes numbers, else as they are."""
+    if all(map(re.compile(INTEGER).fullmatch, words)):
+        return list(map(int, words))
+    if all(re.fullmatch(r"-?[0-9]{1,16}(\.[0-9]+)?", word) for word in words):
+        numbers = [float(word) if "." in word else int(word) for word in words]
+        if list(map(str, numbers)) == words and len(set(numbers)) == len(words):
+            return numbers
+    return words
