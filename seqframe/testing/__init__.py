@@ -1,1 +1,5 @@
-"""The conformance kit."""
+"""The conformance kit: `check(part)` tests a plugin against the brute-force `oracle`."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

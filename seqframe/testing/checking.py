@@ -1,0 +1,221 @@
+"""`check`: mine random questions with a part, compare with the reference, shrink what fails."""
+
+from __future__ import annotations
+
+import warnings
+from collections import Counter
+from collections.abc import Callable, Sequence
+from random import Random
+from typing import Any
+
+import attrs
+
+from seqframe.batch import Elements
+from seqframe.database import Item
+from seqframe.errors import OptionError, PluginError, SeqframeError
+from seqframe.hookspecs import hookimpl
+from seqframe.mining import mine
+from seqframe.notation import show
+from seqframe.parts import resolve
+from seqframe.records import Outcome
+from seqframe.testing import oracle
+from seqframe.testing.declarations import Answer, Flaw, size
+from seqframe.testing.questions import ALGORITHMS, CONDENSERS, Question, draw
+from seqframe.testing.reference import Reference, in_order, role_of
+from seqframe.wiring import Part
+
+MOST_CANDIDATES = 300_000  # far more than any question here has patterns
+_HINTS = {
+    "generator": ". Check its rule, and that `joins` and `relies_on` are true",
+    "index": ". Check its matching, and that `honours` and `provides` are true",
+    "counting scheme": ". A count must depend on the pattern and the data alone",
+}
+_RESTATING = {"limit_timing", "rewrite_database"}  # they change the question, and reject nothing
+_IDLE = {
+    "pruner": ("dropped", "never dropped a candidate"),
+    "index": ("located", "never answered a batch"),
+    "constraint": ("rejected", "never rejected a pattern"),
+}
+
+
+class ConformanceError(SeqframeError, AssertionError):
+    """A part gave a wrong answer or made a false declaration. The message reproduces it."""
+
+
+class ConformanceWarning(UserWarning):
+    """A part passed without being put to the test."""
+
+
+@attrs.frozen
+class Report:
+    """What a part that passed was made to do."""
+
+    name: str
+    role: str
+    answered: int = 0  # questions
+    refused: int = 0  # questions that ended in an OptionError
+    dropped: int = 0  # candidates that it pruned
+    located: int = 0  # batches for which it was the index
+    rejected: int = 0  # frequent patterns that it kept out of the answer
+    warnings: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        refused = f" ({self.refused} more were refused)" if self.refused else ""
+        return f"{self.name} passed as {self.role} on {self.answered} questions{refused}."
+
+
+def check(
+    part: Any,
+    *,
+    reference: Callable[..., Any] | None = None,
+    items: Sequence[Item] = ("a", "b", "c", "d"),
+    questions: int = 200,
+    seed: int = 0,
+    algorithms: Sequence[Any] = ALGORITHMS,
+    schemes: Sequence[str] = oracle.SCHEMES,
+) -> Report:
+    """Test a part (a name, `name:key=value` or an instance) in composition with the built-ins.
+
+    Raises `ConformanceError` with a minimal counter-example. `items` are those of the random data.
+    `reference` is an independent definition: `(timeline, pattern, timing) -> count` for a scheme,
+    `(pattern, count) -> bool` for a constraint, `{pattern: count} -> subset` for a condenser.
+    """
+    __tracebackhide__ = True  # pytest shows the message, not this frame
+    part = resolve(part)
+    role = role_of(part)
+    if role is None:
+        raise OptionError(
+            f"{part.name} has no hook that mining calls, so there is nothing to check."
+        )
+    if reference is not None and role not in ("counting scheme", "constraint", "condenser"):
+        raise OptionError(f"{part.name} cannot change the answer, so the oracle is its reference.")
+    if questions < 1 or not (items and algorithms and schemes) or set(schemes) - {*oracle.SCHEMES}:
+        raise OptionError(
+            "check needs at least one question, item, algorithm and scheme. "
+            f"The schemes that it knows are {', '.join(oracle.SCHEMES)}."
+        )
+    if len({isinstance(item, str) for item in items}) > 1:
+        raise OptionError("The items must be all text or all numbers.")
+
+    random, tally, refusal = Random(seed), Counter[str](), None
+    for _ in range(questions):
+        question = _making_room(draw(random, sorted(set(items)), algorithms, schemes), part)
+        trial = _Trial(Reference(part, question, reference))
+        if trial.fails():
+            trial = trial.shrunk()
+            raise ConformanceError(str(trial)) from trial.cause
+        tally += trial.tally
+        refusal = refusal or trial.refusal
+    if not tally["answered"]:
+        raise OptionError(
+            f"{part.name} refused every question: {refusal} If its options name items, give the "
+            "check those items."
+        )
+    idle = []
+    if role in _IDLE and not tally[_IDLE[role][0]] and not part.hooks & _RESTATING:
+        idle = [f"{part.name} {_IDLE[role][1]}, so it is untested. Try other items or options."]
+        warnings.warn(idle[0], ConformanceWarning, stacklevel=2)
+    return Report(part.name, role, **tally, warnings=tuple(idle))
+
+
+def _making_room(question: Question, part: Part) -> Question:
+    """Without the built-ins whose place the part takes."""
+    places = {
+        "choose_parts": ["algorithm"],
+        "count_support": ["counting"],
+        "condense_patterns": [*CONDENSERS],
+        "rewrite_database": ["taxonomy"],
+    }
+    taken = {keyword for hook in part.hooks for keyword in places.get(hook, ())}
+    keywords = {key: value for key, value in question.keywords.items() if key not in taken}
+    return attrs.evolve(question, keywords=keywords)
+
+
+@attrs.define
+class _Trial:
+    """One question put to the engine. It takes part in the run, to see what is pruned."""
+
+    reference: Reference
+    tally: Counter[str] = attrs.Factory(Counter)
+    dropped: set[Elements] = attrs.Factory(set)
+    generated: int = 0
+    problem: str = ""
+    cause: BaseException | None = None
+    refusal: OptionError | None = None
+
+    @hookimpl
+    def observe_outcome(self, outcome: Outcome) -> None:
+        self.generated += len(outcome.generated)
+        if self.generated > MOST_CANDIDATES or outcome.generated.size > 100:
+            raise PluginError("The search does not end: it grows patterns that do not occur.")
+        if (passed := outcome.survivors.get(self.reference.part.name)) is not None:
+            self.dropped.update(outcome.generated[~passed])
+
+    def fails(self) -> bool:
+        try:
+            self._compare()
+        except OptionError as error:
+            self.tally, self.refusal = Counter(refused=1), error
+        except Flaw as flaw:
+            self.problem = f"{self.reference.part.name} {flaw}."
+        except PluginError as error:
+            self.problem, self.cause = str(error), error.__cause__
+        return bool(self.problem)
+
+    def _compare(self) -> None:
+        part, question = self.reference.part, self.reference.question
+        expected = self.reference.answer()
+        found = mine(
+            question.database, self.reference.threshold, use=[part, self], **question.keywords
+        )
+        listed = [(pattern.elements, pattern.count) for pattern in found]
+        if listed != in_order(expected):
+            hint = _HINTS.get(role_of(part) or "", "")
+            raise Flaw(self._difference(dict(listed), expected) + hint)
+        assert found.statistics is not None
+        located = found.statistics.plugins.get((part.name, "locate_occurrences"))
+        self.tally.update(
+            answered=1,
+            dropped=len(self.dropped),
+            located=located.calls if located else 0,
+            rejected=self.reference.rejected,
+        )
+
+    def _difference(self, found: Answer, expected: Answer) -> str:
+        wrong = {pattern for pattern, _ in found.items() ^ expected.items()}
+        if not wrong:
+            return "reports a pattern twice, or out of canonical order"
+        pattern = min(wrong, key=lambda each: (each in found, size(each), each))
+        if pattern not in expected:
+            return f"reports {show(pattern)} (count {found[pattern]}), which is not in the answer"
+        if pattern in found:
+            return f"makes the count of {show(pattern)} {found[pattern]}, not {expected[pattern]}"
+        causes = sorted(each for each in self.dropped if oracle.contains(pattern, each))  # type: ignore[arg-type]
+        because = f" by pruning {' and '.join(map(show, causes))}" if causes else ""
+        return f"loses {show(pattern)} (count {expected[pattern]}){because}"
+
+    def shrunk(self) -> _Trial:
+        """A failing trial whose question cannot be made simpler in one step."""
+        trial = self
+        while True:
+            part, function = trial.reference.part, trial.reference.function
+            simpler = (
+                _Trial(Reference(part, q, function)) for q in trial.reference.question.simpler()
+            )
+            failing = next((each for each in simpler if each.fails()), None)
+            if failing is None:
+                return trial
+            trial = failing
+
+    def __str__(self) -> str:
+        part, question = self.reference.part, self.reference.question
+        timelines = [[(t, list(items)) for t, items in events] for events in question.all_timelines]
+        keywords = "".join(f", {key}={value!r}" for key, value in question.keywords.items())
+        plugin = (
+            repr(part.plugin) if attrs.has(type(part.plugin)) else f"{type(part.plugin).__name__}()"
+        )
+        return (
+            f"{self.problem}\n\n"
+            f"    database = seqframe.Database.from_timelines({timelines})\n"
+            f"    seqframe.mine(database, {self.reference.threshold}{keywords}, use=[{plugin}])"
+        )

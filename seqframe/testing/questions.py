@@ -1,0 +1,114 @@
+"""Tiny random questions, each in a random composition of built-ins, and their simplifications."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import pairwise
+from random import Random
+from typing import Any, TypeAlias
+
+import attrs
+
+from seqframe.batch import Elements
+from seqframe.database import Database, Item
+
+Events: TypeAlias = tuple[tuple[int, tuple[Item, ...]], ...]
+
+ALGORITHMS = ("auto", "prefixspan", "gsp", "spade", "camls", "lapin")
+LIMITS = {"min_gap": (1, 2), "max_gap": (1, 4), "max_span": (2, 7), "window": (1, 2)}
+MOST_ENTRIES = 7  # in one sequence, whose every sub-pattern the oracle visits
+
+# A constraint of each class, by keyword: its value given the items, and what it means.
+CONSTRAINTS: dict[str, tuple[Callable[[Any], Any], Callable[[Elements, Any], bool]]] = {
+    "max_length": (lambda _: 2, lambda pattern, limit: len(pattern) <= limit),
+    "min_length": (lambda _: 2, lambda pattern, limit: len(pattern) >= limit),
+    "starts_with": (lambda items: [items[0]], lambda pattern, item: item[0] in pattern[0]),
+    "excludes": (lambda items: [items[-1]], lambda p, item: all(item[0] not in e for e in p)),
+    "no_repeats": (lambda _: True, lambda p, _: not any({*a} & {*b} for a, b in pairwise(p))),
+}
+CONDENSERS = {"closed": True, "maximal": True, "top_k": 4}
+
+
+@attrs.frozen
+class Question:
+    """Data, and the keywords of `mine` that compose the built-ins around the part under test."""
+
+    items: tuple[Item, ...]
+    timelines: tuple[Events, ...]
+    rank: int  # the threshold is this one of the distinct counts, so it suits any scheme's scale
+    keywords: Mapping[str, Any]
+
+    @property
+    def all_timelines(self) -> list[Events]:
+        """With a last sequence for items that the rest lack, since options may name any."""
+        held = {item for events in self.timelines for _, items in events for item in items}
+        lacking = tuple((10 * n, (item,)) for n, item in enumerate(self.items) if item not in held)
+        return [*self.timelines, lacking] if lacking else [*self.timelines]
+
+    @property
+    def database(self) -> Database:
+        return Database.from_timelines(self.all_timelines)
+
+    def simpler(self) -> Iterator[Question]:
+        """The questions that are one step simpler, the largest steps first."""
+        for key in self.keywords:
+            yield attrs.evolve(self, keywords={k: v for k, v in self.keywords.items() if k != key})
+        for timelines in _without_one(self.timelines, depth=4):
+            yield attrs.evolve(self, timelines=timelines)
+        for item in self.items if len(self.items) > 1 else ():
+            rest = tuple(other for other in self.items if other != item)
+            timelines = tuple(
+                tuple((time, tuple(i for i in items if i != item)) for time, items in events)
+                for events in self.timelines
+            )
+            yield attrs.evolve(self, items=rest, timelines=timelines)
+        for rank in range(self.rank):
+            yield attrs.evolve(self, rank=rank)
+        evenly = tuple(tuple(enumerate((i for _, i in events), 1)) for events in self.timelines)
+        if evenly != self.timelines:
+            yield attrs.evolve(self, timelines=evenly)
+
+
+def _without_one(parts: tuple[Any, ...], depth: int) -> Iterator[tuple[Any, ...]]:
+    """Without one sequence (at depth 4), event (3) or item (1). Depth 2 is a (time, items) pair."""
+    for place in range(len(parts)) if depth != 2 else ():
+        yield parts[:place] + parts[place + 1 :]
+    for place, part in enumerate(parts):
+        for less in _without_one(part, depth - 1) if depth > 1 and isinstance(part, tuple) else ():
+            yield (*parts[:place], less, *parts[place + 1 :])
+
+
+def draw(
+    random: Random, items: Sequence[Item], algorithms: Sequence[Any], schemes: Sequence[Any]
+) -> Question:
+    """One question. Half are counted by the first scheme."""
+    used = random.sample(items, random.randint(min(2, len(items)), min(4, len(items))))
+    timelines = tuple(_timeline(random, used) for _ in range(random.randint(2, 4)))
+    keywords = {
+        "algorithm": random.choice(algorithms),
+        "counting": random.choice(schemes) if random.random() < 0.5 else schemes[0],
+        "threads": random.choice((1, 2)),
+    }
+    chance = random.choice((0, 0.3, 0.5))
+    for limit, (low, high) in LIMITS.items():
+        if random.random() < chance or (limit == "max_span" and keywords["counting"] == "cwin"):
+            keywords[limit] = keywords.get("min_gap", 0) + random.randint(low, high)
+    if random.random() < 0.3:
+        keyword = random.choice(list(CONSTRAINTS))
+        keywords[keyword] = CONSTRAINTS[keyword][0](used)
+    if random.random() < 0.15:
+        keyword = random.choice(list(CONDENSERS))
+        keywords[keyword] = CONDENSERS[keyword]
+    if random.random() < 0.1 and len(used) > 2 and "window" not in keywords:
+        keywords["taxonomy"] = [(used[0], used[1])]
+    return Question(tuple(items), timelines, random.choice((0, 1, 1, 1, 2, 3)), keywords)
+
+
+def _timeline(random: Random, items: Sequence[Item]) -> Events:
+    events, time, room = [], 0, MOST_ENTRIES
+    for _ in range(random.choice((0, 2, 3, 4, 4, 5, 5, 6))):
+        time += random.choice((1, 1, 1, 2, 3))
+        size = min(random.choice((0, 1, 1, 1, 1, 1, 1, 2, 2, 3)), len(items), room)
+        events.append((time, tuple(sorted(random.sample(items, size)))))
+        room -= size
+    return tuple(events)

@@ -1,0 +1,207 @@
+"""The answer that a composition must give, worked out with no search and no pruning.
+
+A part that must not change the answer is held to the oracle. A part that defines the answer (a
+scheme, a constraint, a condenser) is asked directly about every pattern that the oracle finds,
+and is held to that, and to its author's `reference` function if there is one.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
+from itertools import groupby
+from math import floor, inf
+from typing import Any
+
+import attrs
+import numpy as np
+
+from seqframe import wiring
+from seqframe.arrays import offsets
+from seqframe.batch import Batch, Candidates, Elements, encode
+from seqframe.constraint import Constraint
+from seqframe.mining import compose
+from seqframe.notation import show
+from seqframe.patterns import Patterns
+from seqframe.records import Closure, Support
+from seqframe.run import Run
+from seqframe.testing import declarations, oracle
+from seqframe.testing.declarations import Answer, Flaw, size
+from seqframe.testing.questions import CONSTRAINTS, LIMITS, Question
+from seqframe.wiring import Part
+
+_ROLES = {
+    "count_support": "counting scheme",
+    "choose_parts": "algorithm",
+    "generate_candidates": "generator",
+    "locate_occurrences": "index",
+    "condense_patterns": "condenser",
+    "check_constraints": "constraint",
+    "limit_timing": "constraint",
+    "rewrite_database": "constraint",
+    "prune_candidates": "pruner",
+    "observe_outcome": "observer",
+    "start_run": "constraint",
+}
+_mine: Callable[..., Any] = lru_cache(4096)(oracle.mine)  # parts are asked the same questions
+
+
+def role_of(part: Part) -> str | None:
+    """What kind of part this is, or None if it takes no part in mining."""
+    if isinstance(part.plugin, Constraint):
+        return "constraint"
+    return next((role for hook, role in _ROLES.items() if hook in part.hooks), None)
+
+
+def in_order(answer: Answer) -> list[tuple[Elements, int]]:
+    return sorted(answer.items(), key=lambda row: (-row[1], size(row[0]), row[0]))
+
+
+@attrs.define
+class Reference:
+    """One part on one question. Working out the answer tests the part's declarations too."""
+
+    part: Part
+    question: Question
+    function: Callable[..., Any] | None
+    threshold: int = 1
+    rejected: int = 0  # the frequent patterns that the part keeps out of the answer
+
+    def answer(self) -> Answer:
+        role, keywords = role_of(self.part), self.question.keywords
+        if role not in ("counting scheme", "constraint", "condenser"):
+            return self._condensed(self._frequent(self._oracle(None, keywords.get("counting"))))
+        run = self._start()
+        try:
+            if role == "counting scheme":
+                return self._condensed(self._frequent(self._own_counts(run)))
+            counts = self._oracle(run, keywords.get("counting"))
+            return self._own_answer(run, counts, self._frequent(counts))
+        finally:
+            run.finish()
+
+    def _start(self) -> Run:
+        """A run of the part with only what defines the counts, which is never searched."""
+        defining = {*LIMITS, "counting", "taxonomy"}
+        keywords = {k: v for k, v in self.question.keywords.items() if k in defining}
+        engine = compose(use=[self.part, "scan"], **keywords)
+        return engine.plan(self.question.database, self.threshold, threads=1).run
+
+    def _data(self, run: Run | None) -> tuple[Any, oracle.Timing]:
+        """The timelines and the limits, as the part has rewritten or set them."""
+        timelines: Any = self.question.all_timelines
+        limits = {k: v for k, v in self.question.keywords.items() if k in LIMITS}
+        if run is not None and "rewrite_database" in self.part.hooks:
+            timelines = run.whole
+        if run is not None and "limit_timing" in self.part.hooks:
+            limits = {k: floor(getattr(run.timing, k)) for k in run.timing.limits}
+        return tuple(map(tuple, timelines)), oracle.Timing(**limits)
+
+    def _oracle(self, run: Run | None, scheme: str | None) -> Answer:
+        timelines, timing = self._data(run)
+        taxonomy = tuple(self.question.keywords.get("taxonomy", ()))
+        if scheme == "cwin" and timing.max_span == inf:
+            scheme = None  # the engine refuses this question
+        return _mine(timelines, 1, timing, scheme or "cobj", taxonomy)
+
+    def _frequent(self, counts: Answer) -> Answer:
+        """Choose the threshold, and apply it with the built-in constraints."""
+        levels = sorted({*counts.values()} - {0}) or [1]
+        self.threshold = levels[min(self.question.rank, len(levels) - 1)]
+        asked = [
+            (CONSTRAINTS[k][1], v) for k, v in self.question.keywords.items() if k in CONSTRAINTS
+        ]
+        return {
+            pattern: count
+            for pattern, count in counts.items()
+            if count >= self.threshold and all(holds(pattern, value) for holds, value in asked)
+        }
+
+    def _condensed(self, answer: Any) -> Answer:
+        keywords = self.question.keywords
+        answer = oracle.closed(answer) if "closed" in keywords else answer
+        answer = oracle.maximal(answer) if "maximal" in keywords else answer
+        return dict(in_order(answer)[: keywords.get("top_k")])
+
+    def _own_counts(self, run: Run) -> Answer:
+        sequences, closure = self._oracle(run, "cobj"), run.counting.closure
+        absent = [(*pattern, pattern[0][:1]) for pattern in sequences]
+        counts: dict[Elements, int] = {}
+        bounds: dict[Elements, int] = {}
+        for batch in _batches(
+            run, {*sequences, *absent, *declarations.witnesses(sequences, closure)}
+        ):
+            support = run.count(batch)
+            counts.update(zip(batch, support.counts.tolist(), strict=True))
+            bounds.update(zip(batch, support.bounds.tolist(), strict=True))
+        declarations.check_per_sequence(counts, sequences, run.counting.per_sequence)
+        counts = {pattern: counts[pattern] for pattern in sequences}
+        if self.function is not None:
+            timing = self._data(run)[1]
+            lines = [*run.whole]
+            for pattern, count in counts.items():
+                due = sum(self.function(line, pattern, timing) for line in lines)
+                if count != due:
+                    raise Flaw(f"counts {count} for {show(pattern)}, but the reference gives {due}")
+        declarations.check_bounds(counts, bounds, closure)
+        return counts
+
+    def _own_answer(self, run: Run, counts: Answer, frequent: Answer) -> Answer:
+        run.raise_threshold(self.threshold)
+        report, extend, keep = self._verdicts(run, counts)
+        answer: Any = {pattern: count for pattern, count in frequent.items() if report[pattern]}
+        if "condense_patterns" in self.part.hooks:
+            hook = wiring.connect([self.part], run).condense_patterns
+            answer = {p.elements: p.count for p in wiring.chain(hook, run, _patterns(run, answer))}
+        if self.function is not None and role_of(self.part) == "condenser":
+            answer = self.function(dict(frequent))
+        elif self.function is not None:
+            answer = {p: count for p, count in frequent.items() if self.function(p, count)}
+        self.rejected = len(frequent) - len(answer)
+        answer = self._condensed(answer)
+        for verdict, allowed, closure in (
+            ("keep", keep, Closure.ALL),
+            ("extend", extend, Closure.PREFIX),
+        ):
+            for part, whole in declarations.witnesses(answer, closure).items():
+                if part in frequent and not allowed[part]:
+                    raise Flaw(f"does not {verdict} {show(part)}, but wants {show(whole)}")
+        return answer
+
+    def _verdicts(self, run: Run, counts: Answer) -> list[dict[Elements, bool]]:
+        """Whether the part would report, extend and keep each pattern, if it were proposed."""
+        plugin, hooks = self.part.plugin, wiring.connect([self.part], run)
+        verdicts: list[dict[Elements, bool]] = [{}, {}, {}]
+        for batch in _batches(run, counts):
+            tally = np.array([counts[pattern] for pattern in batch], np.int64)
+            masks = np.ones((3, len(batch)), np.bool_)
+            support = Support(tally, np.full(len(batch), max(counts.values())))
+            for verdict in hooks.check_constraints(run=run, candidates=batch, support=support):
+                masks[0] &= verdict.report
+                masks[0::2] &= verdict.keep
+                masks[1] &= verdict.extend
+            if isinstance(plugin, Constraint):
+                with self.part.blamed("check_constraints"):
+                    masks[0] = plugin.holds_for(run, batch)
+            elif run.wanted is not None:
+                masks[0] &= run.wanted[batch.items].all(axis=1)
+            for verdict, mask in zip(verdicts, masks.tolist(), strict=True):
+                verdict.update(zip(batch, mask, strict=True))
+        if isinstance(plugin, Constraint):
+            declarations.check_kind(plugin.kind, verdicts[0])
+        return verdicts
+
+
+def _batches(run: Run, patterns: Iterable[Elements]) -> Iterator[Candidates]:
+    for _, group in groupby(sorted(patterns, key=size), key=size):
+        steps = np.array([encode(pattern, run.database) for pattern in group])
+        batch = Batch.of_steps(run.database.names, steps)
+        yield Candidates(batch.names, batch.prefixes, batch.prefix, batch.step, batch.size)
+
+
+def _patterns(run: Run, answer: Answer) -> Patterns:
+    rows = [encode(pattern, run.database) for pattern, _ in in_order(answer)]
+    starts = offsets(np.array([len(row) for row in rows], np.int64))
+    steps = np.array([step for row in rows for step in row], np.int32)
+    counts = np.array(sorted(answer.values(), reverse=True), np.int64)
+    return Patterns.from_steps(run.database.names, starts, steps, counts, run.counting.baseline)
