@@ -1,0 +1,1 @@
+"""SPAM and CM-SPAM as seqframe plugins."""
