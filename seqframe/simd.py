@@ -1,0 +1,86 @@
+"""Vector operations for kernels, which Numba's loop vectoriser does not find by itself.
+
+LLVM lowers them to whatever the processor has. None checks bounds: pad what they read.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+_WORD = ir.IntType(64)
+_BYTES = ir.VectorType(ir.IntType(8), 64)
+
+
+def _vector_at(context: Any, builder: Any, array: Any, value: Any, at: Any, lanes: int) -> Any:
+    data = context.make_array(array)(context, builder, value).data
+    vector = ir.VectorType(context.get_data_type(array.dtype), lanes)
+    return builder.bitcast(builder.gep(data, [at]), vector.as_pointer()), vector
+
+
+def _lanes_where(lanes: int, test: Callable[[Any, Any, Any], Any]) -> Any:
+    """`f(array, at, value)`: a word whose bit `i` says if `array[at + i]` passes the test."""
+
+    @intrinsic
+    def where(typer: Any, array: Any, at: Any, value: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            pointer, vector = _vector_at(context, builder, array, *arguments[:2], lanes)
+            first = builder.insert_element(vector(None), arguments[2], cgutils.int32_t(0))
+            spread = builder.shuffle_vector(
+                first, first, ir.VectorType(cgutils.int32_t, lanes)(None)
+            )
+            passed = test(builder, builder.load(pointer, align=1, typ=vector), spread)
+            return builder.zext(builder.bitcast(passed, ir.IntType(lanes)), _WORD)
+
+        return types.uint64(array, types.uint64, array.dtype), emit
+
+    return where
+
+
+equal_32 = _lanes_where(32, lambda b, lanes, value: b.icmp_unsigned("==", lanes, value))
+at_least_64 = _lanes_where(64, lambda b, lanes, value: b.icmp_unsigned(">=", lanes, value))
+having_16 = _lanes_where(
+    16, lambda b, lanes, bits: b.icmp_unsigned("==", b.and_(lanes, bits), bits)
+)
+
+
+@intrinsic
+def bit_counters(typer: Any) -> Any:
+    """64 one-byte counters at zero, which live in registers."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        counters = cgutils.alloca_once(builder, _BYTES)
+        builder.store(_BYTES(None), counters)
+        return builder.bitcast(counters, cgutils.voidptr_t)
+
+    return types.voidptr(), emit
+
+
+@intrinsic
+def add_bits(typer: Any, counters: Any, word: Any) -> Any:
+    """Add bit `i` of the word to counter `i`."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        pointer = builder.bitcast(arguments[0], _BYTES.as_pointer())
+        bits = builder.bitcast(arguments[1], ir.VectorType(cgutils.bool_t, 64))
+        before = builder.load(pointer, typ=_BYTES)
+        builder.store(builder.sub(before, builder.sext(bits, _BYTES)), pointer)
+
+    return types.void(counters, types.uint64), emit
+
+
+@intrinsic
+def store_counters(typer: Any, counters: Any, array: Any) -> Any:
+    """Write the counters to an array of 64 bytes."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        target, _ = _vector_at(context, builder, array, arguments[1], _WORD(0), 64)
+        values = builder.load(builder.bitcast(arguments[0], _BYTES.as_pointer()), typ=_BYTES)
+        builder.store(values, target, align=1)
+
+    return types.void(counters, array), emit
