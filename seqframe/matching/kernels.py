@@ -193,3 +193,97 @@ def next_occurrence(
                 places[step] = cursors[step, AT]
             return True
     return False
+
+
+@kernel
+def count_disjoint(
+    item_starts: Counts,
+    events: Codes,
+    limits: Codes,
+    sequence_of: Codes,
+    sequence_starts: Codes,
+    patterns: Codes,
+    span_starts: Counts,
+    first: Codes,
+    last: Codes,
+    windowed: bool,
+    counts: Counts,
+    bounds: Counts,
+    uses: Codes,
+    taken: Codes,
+) -> None:
+    """Take each pattern's least occurrence again and again. See `Matcher.disjoint`.
+
+    A first pass moves every cursor on after each occurrence. If an item repeats, a second pass also
+    skips what other steps have `taken`. That and `uses` are zeros, by place and by item.
+    """
+    size = patterns.shape[1]
+    cursors, elements = np.empty((size + 1, 2), np.int64), np.empty((size + 1, 2), np.int64)
+    supply = np.empty((size + 1, 2), np.int64)
+    for pattern in range(len(patterns)):
+        steps, passes, stop = patterns[pattern], 1, span_starts[pattern + 1]
+        for step in range(size):
+            uses[steps[step] & CODE] += 1
+            passes = 2 if uses[steps[step] & CODE] > 1 else passes
+        for second in range(passes):
+            length, rarest = _open(item_starts, steps, cursors, elements)
+            for step in range(size):
+                supply[step, AT], supply[step, STOP] = cursors[step, AT], cursors[step, STOP]
+            guided = NONE if windowed and elements[1, STEP] > 1 else 0
+            rarest = rarest if guided == NONE else 0
+            cursors[size, AT], cursors[size, STOP] = span_starts[pattern], stop
+            span, busy, total, here, began, beyond = span_starts[pattern], NONE, 0, 0, 0, 0
+            while True:
+                low = first[u64(span)] if span < stop else NEVER
+                if low != NEVER:
+                    high = last[u64(span)]
+                    if low <= busy or (span + 1 < stop and first[u64(span + 1)] <= high):
+                        high = _settle(
+                            events, limits, cursors, elements, length, low, rarest, first, guided
+                        )
+                        low = NEVER if high == NEVER else elements[0, LOW]
+                        if low != NEVER and not _take(cursors, taken, second * (pattern + 1)):
+                            continue
+                if low >= beyond:
+                    if here > 1 and passes == 2 and not second:
+                        here = min(here, _supply(events, supply, steps, uses, began, beyond))
+                    total, here, began = total + here, 0, low
+                    if low == NEVER:
+                        break
+                    beyond = sequence_starts[u64(sequence_of[u64(low)] + 1)]
+                here, busy = here + 1, high
+                while span < stop and first[u64(span)] <= low:
+                    span += 1
+            counts[pattern] = total
+            if not second:
+                bounds[pattern] = total
+        for step in range(size):
+            uses[steps[step] & CODE] = 0
+
+
+@inlined
+def _take(cursors: Counts, taken: Codes, mark: int) -> bool:
+    """Mark the cursors' places and move on. If some have the mark already, move only those."""
+    free = True
+    for step in range(len(cursors) - 1 if mark else 0):
+        while cursors[step, AT] < cursors[step, STOP] and taken[u64(cursors[step, AT])] == mark:
+            cursors[step, AT] += 1
+            free = False
+    for step in range(len(cursors) - 1 if free else 0):
+        if mark:
+            taken[u64(cursors[step, AT])] = mark
+        cursors[step, AT] += 1
+    return free
+
+
+@inlined
+def _supply(events: Codes, cursors: Counts, steps: Codes, uses: Codes, low: int, high: int) -> int:
+    """For how many occurrences the repeated items from event `low` to before `high` suffice."""
+    most = NEVER
+    for step in range(len(steps)):
+        if uses[steps[step] & CODE] > 1:
+            for floor in (np.int64(low), np.int64(high)):
+                before = cursors[step, AT]
+                _seek(events, cursors, step, floor)
+            most = min(most, (cursors[step, AT] - before) // uses[steps[step] & CODE])
+    return most

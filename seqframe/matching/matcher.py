@@ -14,7 +14,7 @@ from seqframe.batch import CODE, JOIN, Batch
 from seqframe.database import Database
 from seqframe.matching import kernels
 from seqframe.reach import Reach, backwards
-from seqframe.records import Occurrences, Spans
+from seqframe.records import Occurrences, Spans, Support
 from seqframe.run import Run
 from seqframe.timing import Timing
 
@@ -109,6 +109,29 @@ class Matcher:
             if events[places[0]] >= high:
                 return
             yield tuple(events[places].tolist())
+
+    def disjoint(self, batch: Batch, spans: Spans) -> Support:
+        """How many occurrences are taken greedily, least first, if none may reuse an item's event.
+
+        The bound holds for any such set of occurrences. In each sequence it is the lesser of two
+        numbers: the most occurrences in which no one step reuses an event, and the most for which
+        each item's events suffice.
+        """
+        database, (item_starts, events), limits = self.database, self.item_events, self._limits
+        counts, bounds = np.zeros((2, len(batch)), np.int64)
+        steps, windowed = batch.steps, self._run.timing.window > 0
+
+        def task(piece: tuple[int, int]) -> None:
+            low, high = piece
+            kernels.count_disjoint(
+                item_starts, events, limits, database.sequence_of, database.sequence_starts,
+                steps[low:high], spans.starts[low : high + 1], spans.first, spans.last, windowed,
+                counts[low:high], bounds[low:high],
+                np.zeros(len(database.names), np.int32), np.zeros(len(events), np.int32),
+            )  # fmt: skip
+
+        self._run.map(task, pieces(spans.starts * batch.size, TASK_WEIGHT))
+        return Support(counts, bounds)
 
     def _checked(self, starts: Array, steps: Array) -> Lists:
         """Kernels check no bounds, so no malformed pattern may reach them."""

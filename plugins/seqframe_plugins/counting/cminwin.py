@@ -1,0 +1,51 @@
+"""CMINWIN: one count for each minimal window of occurrence."""
+
+from __future__ import annotations
+
+import attrs
+import numpy as np
+
+from seqframe import Candidates, Counting, Occurrences, Run, Support, hookimpl
+from seqframe.clock import Duration
+from seqframe_plugins.counting.shared import longest_sequence
+from seqframe_plugins.counting.windows import Windows
+
+
+@attrs.frozen
+class Cminwin:
+    """Count the spans of occurrences that contain no other. `step` sets only the baseline."""
+
+    step: Duration | None = None
+    thread_safe = True
+
+    @hookimpl
+    def declare_counting(self, run: Run) -> Counting:
+        windows = Windows.of(run, self.step)
+        return Counting(
+            baseline=None if windows is None else sum(windows.per_sequence()),
+            unit="minimal windows" if windows is None else "windows",
+            per_sequence=longest_sequence(run),
+        )
+
+    @hookimpl
+    def count_support(self, run: Run, candidates: Candidates, occurrences: Occurrences) -> Support:
+        from seqframe.reach import Reach
+        from seqframe_plugins.counting.span_kernels import covered, minimal, most_minimal
+
+        assert occurrences.spans is not None
+        starts, first, last = attrs.astuple(occurrences.spans, recurse=False)
+        counts = minimal(starts, last)
+        if not run.timing.window:
+            return Support(counts, counts)
+        reach = Reach.of(run)
+        bounds = most_minimal(starts, first, last, reach.window_start, reach.span_end)
+        single = candidates.lengths == 1
+        if single.any():
+            # An item that joins the first element may move the start back, by up to the window.
+            since, until = run.memo(
+                id(self),
+                lambda: (reach.window_start.astype(np.int64), np.arange(len(reach.window_start))),
+            )
+            possible = covered(starts, first, last, since, until, run.database.sequence_of)
+            bounds[single] = possible[single]
+        return Support(counts, bounds)
