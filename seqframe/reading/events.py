@@ -14,7 +14,7 @@ from seqframe.database import Database
 from seqframe.errors import InputError, OptionError
 from seqframe.reading import nested
 from seqframe.reading.labels import ABSENT, Labels
-from seqframe.reading.layout import EMPTY, SET, Layout
+from seqframe.reading.layout import EMPTY, SET, Layout, Roles
 from seqframe.reading.sources import open_table
 from seqframe.reading.table import Table, column
 from seqframe.reading.times import SAMPLE, may_be_times, parse_times, shortcut, to_ticks
@@ -38,8 +38,9 @@ class Events:
     time: pl.Series
     item: Labels
     sets: pl.Series | None = None  # each row's singleton set
-    roles: dict[str, list[str]] = attrs.Factory(dict)  # the table's columns
+    roles: Roles = attrs.Factory(dict)  # the table's columns
     dropped: int = 0
+    rows: Array | None = None  # if the table's rows held lists, which of them each came from
 
     @classmethod
     def of(cls, table: Table, layout: Layout, wanted: pl.Series | None = None) -> Events:
@@ -59,7 +60,7 @@ class Events:
 
     @classmethod
     def from_columns(
-        cls, table: Table, layout: Layout, roles: dict[str, list[str]], wanted: pl.Series | None
+        cls, table: Table, layout: Layout, roles: Roles, wanted: pl.Series | None
     ) -> Events:
         """As `of`, with the roles settled. With no item column, each row's number is its item."""
         cells = _read_columns(table, layout, roles, wanted)
@@ -89,11 +90,12 @@ class Events:
         if time is None:
             numbers = pl.int_range(1, pl.len() + 1).over("s")
             time = pl.DataFrame({"s": sequence.codes}).select(numbers).to_series()
+        owners = None
         if itemsets is not None:
             owners, item = nested.members(itemsets, table)
             sequence, time = Labels(sequence.values, sequence.codes[owners]), time.gather(owners)
             sets = None
-        return cls(sequence.typed(table), time, item.typed(table), sets, roles, dropped)
+        return cls(sequence.typed(table), time, item.typed(table), sets, roles, dropped, owners)
 
     def to_frame(self) -> pl.DataFrame:
         frame = pl.DataFrame(
@@ -133,7 +135,7 @@ def mark_empty(frame: pl.DataFrame) -> pl.DataFrame:
 
 
 def _read_columns(
-    table: Table, layout: Layout, roles: dict[str, list[str]], wanted: pl.Series | None
+    table: Table, layout: Layout, roles: Roles, wanted: pl.Series | None
 ) -> pl.DataFrame:
     """The roles' columns in one pass, with labels compact and times parsed."""
     schema = table.schema
@@ -182,7 +184,7 @@ def _read_columns(
 def _complete_rows(
     table: Table,
     layout: Layout,
-    roles: dict[str, list[str]],
+    roles: Roles,
     absent: dict[str, Mask],
     wanted: pl.Series | None,
 ) -> tuple[Mask | None, int]:
@@ -209,9 +211,7 @@ def _complete_rows(
     return ~lacking & chosen, dropped
 
 
-def _refuse_repeated_header(
-    table: Table, roles: dict[str, list[str]], sequence: Labels, item: Labels
-) -> None:
+def _refuse_repeated_header(table: Table, roles: Roles, sequence: Labels, item: Labels) -> None:
     """Files that were joined end to end hold their header as a row."""
     if not (table.untyped and roles["sequence"] and roles["item"]):
         return

@@ -16,6 +16,7 @@ EMPTY = "seqframe:empty"  # true: the row is an empty event or, with no time, an
 SET = "seqframe:set"  # the singleton set of the row's item
 
 Columns: TypeAlias = str | Sequence[str] | Literal[False] | None
+Roles: TypeAlias = dict[str, list[str]]  # no column if a role is absent, several to join them
 
 # Names without case and punctuation. A column is chosen if it is alone in the first tier with any.
 NAMES = {
@@ -31,9 +32,16 @@ NAMES = {
         "(event|action)(name|type)?|(item|product)(id|name|code|description)?|page|items",
     ),
 }
+_FLAGS = {
+    "sequence": "--sequence COL (or --one-stream)",
+    "time": "--time COL (or --untimed, for the order of the rows)",
+    "item": "--item COL",
+}
 
 
-def _one_of(*choices: Any) -> Any:
+def one_of(*choices: Any) -> Any:
+    """A field that takes one of these values, by default the first."""
+
     def check(_: Any, field: attrs.Attribute[Any], value: Any) -> None:
         if value not in choices:
             allowed = " or ".join(repr(choice) for choice in choices if choice)
@@ -49,47 +57,50 @@ class Layout:
     sequence: Columns = None
     time: Columns = None
     item: Columns = None
-    missing: str = _one_of("error", "drop")
-    date_order: str | None = _one_of(None, "dmy", "mdy", "ymd")
+    missing: str = one_of("error", "drop")
+    date_order: str | None = one_of(None, "dmy", "mdy", "ymd")
     time_format: str | None = None
-    decimal: str | None = _one_of(None, ".", ",")
+    decimal: str | None = one_of(None, ".", ",")
 
-    def roles(
-        self, columns: Sequence[str], name: str, may_be_time: Callable[[str], bool]
-    ) -> dict[str, list[str]]:
-        """Each role's columns: none if it is absent, and several if they are to be joined."""
-        roles = {
-            role: [find_column(each, columns, name) for each in _listed(given)]
-            for role in NAMES
-            if (given := getattr(self, role)) is not None
-        }
-        taken = {EMPTY, SET}.union(*roles.values())
-        free = [c for c in columns if c not in taken]
-        for role, tiers in NAMES.items():
-            matches = ([c for c in free if re.fullmatch(tier, plain(c))] for tier in tiers)
-            found = next(filter(None, matches), [])
-            if role not in roles and len(found) == 1:
-                roles[role] = found
-                free.remove(found[0])
+    def roles(self, columns: Sequence[str], name: str, may_be_time: Callable[[str], bool]) -> Roles:
+        """An event table's roles. One is absent only if no other column could have it."""
+        roles, free = self.match(columns, name)
         if not free:
             roles.setdefault("sequence", [])
         if "sequence" in roles and "item" in roles and "time" not in roles:
             timely = (re.fullmatch(NAMES["time"][-1], plain(c)) or may_be_time(c) for c in free)
             if not any(timely):
                 roles["time"] = []
+        self.require(roles, columns, name)
+        return roles
+
+    def match(self, columns: Sequence[str], name: str) -> tuple[Roles, list[str]]:
+        """The roles that are given or that names settle, and the other columns."""
+        roles = {
+            role: [find_column(each, columns, name) for each in _listed(given)]
+            for role in NAMES
+            if (given := getattr(self, role)) is not None
+        }
+        if len(roles.get("sequence", ())) > 1:
+            raise OptionError("sequence takes one column.")
+        taken = {EMPTY, SET}.union(*roles.values())
+        free = [c for c in columns if c not in taken]
+        for role, tiers in NAMES.items():
+            matches = ([c for c in free if re.fullmatch(tier, plain(c))] for tier in tiers)
+            found: list[str] = next(filter(None, matches), [])
+            if role not in roles and len(found) == 1:
+                roles[role] = found
+                free.remove(found[0])
+        return roles, free
+
+    @staticmethod
+    def require(roles: Roles, columns: Sequence[str], name: str) -> None:
+        """Ask for the roles that are still in doubt."""
         if doubtful := [role for role in NAMES if role not in roles]:
-            flags = {
-                "sequence": "--sequence COL (or --one-stream)",
-                "time": "--time COL (or --untimed, for the order of the rows)",
-                "item": "--item COL",
-            }
             raise InputError(
                 f"Cannot tell which column of {name} is the {' or the '.join(doubtful)}. "
-                f"Add {' '.join(flags[role] for role in doubtful)}. {_listing(columns)}"
+                f"Add {' '.join(_FLAGS[role] for role in doubtful)}. {_listing(columns)}"
             )
-        if len(roles["sequence"]) > 1:
-            raise OptionError("sequence takes one column.")
-        return roles
 
 
 def plain(name: str) -> str:

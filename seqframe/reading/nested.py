@@ -12,7 +12,7 @@ import polars as pl
 from seqframe.arrays import Array
 from seqframe.errors import InputError, OptionError
 from seqframe.reading.labels import ABSENT, Labels
-from seqframe.reading.layout import EMPTY, Layout, find_column, plain
+from seqframe.reading.layout import EMPTY, Layout, Roles, find_column, plain
 from seqframe.reading.table import Table, column
 
 
@@ -36,7 +36,7 @@ def sequence_column(table: Table, layout: Layout) -> str | None:
 
 def flatten(
     table: Table, name: str, layout: Layout, wanted: pl.Series | None
-) -> tuple[Table, dict[str, list[str]]]:
+) -> tuple[Table, Roles]:
     """A row for each event, and the roles of the table's own columns."""
     if layout.time:
         raise OptionError(f"The column {name!r} holds whole sequences, so it takes no time column.")

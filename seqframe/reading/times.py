@@ -117,8 +117,9 @@ def to_ticks(times: pl.Series) -> tuple[Clock, Counts]:
     elif dtype.is_decimal():  # the coarsest tick that holds them all, as in Clock.fit
         common = 1
         for factor in (2, 5) * dtype.scale:
-            if (ticks % factor == 0).all():
-                ticks, common = ticks // factor, common * factor
+            coarse = pl.select(pl.lit(ticks) // factor).to_series()
+            if pl.select((pl.lit(coarse) * factor == ticks).all()).item():
+                ticks, common = coarse, common * factor
         clock = Clock(Fraction(1, 10**dtype.scale // common))
     if len(ticks) and max(ticks.max(), -ticks.min()) > MAX_TICK:  # type: ignore
         raise InputError(

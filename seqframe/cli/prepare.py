@@ -1,0 +1,70 @@
+"""`seqframe prepare`."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import click
+from click import option
+
+from seqframe.cli.logs import LogOutput, log_options
+from seqframe.cli.output import check_paths
+from seqframe.cli.source import source_options, take_source
+from seqframe.errors import OptionError
+
+
+@click.command()
+@click.argument("file")
+@option("--filter", metavar="CONDITION", multiple=True, help="Such as 'Quantity > 0'.")
+@option("--discretise", is_flag=True, help="Turn numeric columns into items such as AAPL=up.")
+@option("--column", "columns", metavar="COL", multiple=True, help="Discretise only these.")
+@option("--bins", metavar="N", type=int, help="How many bins [default: 3].")
+@option("--edges", metavar="X,Y,...", help="The bins' edges, in place of --bins.")
+@option("--labels", metavar="A,B,...", help="The bins' names.")
+@option("--method", metavar="quantile|width", help="Bins of equal frequency, or of equal width.")
+@option("--change", metavar="absolute|relative", help="Bin the step from the previous reading.")
+@option("--save-bins", metavar="FILE", help="Keep the bins for other data.")
+@option("--load-bins", metavar="FILE", help="Discretise with saved bins.")
+@option("--session-gap", metavar="TIME", help="Start a sequence after more idle time than this.")
+@option("--period", metavar="TIME", help="Start a sequence at each multiple of this.")
+@option("--before", metavar="ITEM", multiple=True, help="Cut the windows before this item.")
+@option("--lookback", metavar="TIME", help="The length of those windows.")
+@option("--controls", default=0, metavar="N", help="Add N control windows for each.")
+@option("--seed", default=0, metavar="N", help="Which control windows are drawn.")
+@option("--round", metavar="TIME", help="Round times down, such as to 1d.")
+@option("--time-zone", metavar="NAME", help="Where the days of --round and --period begin.")
+@option("--number", is_flag=True, help="Number each sequence's events 1, 2, 3.")
+@option("--number-shared", is_flag=True, help="Number the times of all sequences together.")
+@option("--order-ties", is_flag=True, help="Number the rows, so that ties follow each other.")
+@source_options
+@log_options
+def command(file: str, **flags: Any) -> None:
+    """Turn the table in FILE into an event log. The steps run in the order of their flags here."""
+    from seqframe.preparation import prepare
+
+    check_paths([flags["output"], flags["save_bins"]], [file, flags["load_bins"]])
+    output, source = LogOutput.take(flags), take_source(flags)
+    flags["discretise"] = _take_discretiser(flags)
+    if flags.pop("number_shared"):
+        flags["number"] = "shared"
+    log = prepare(file, **flags, **source)
+    output.write(log)
+    click.echo(f"{len(log):,} rows in {log['sequence'].n_unique():,} sequences", err=True)
+
+
+def _take_discretiser(flags: dict[str, Any]) -> Any:
+    from seqframe.preparation import Discretiser
+
+    keys = ("columns", "bins", "edges", "labels", "method", "change")
+    given = {key: value for key in keys if (value := flags.pop(key)) not in (None, ())}
+    if saved := flags.pop("load_bins"):
+        if given:
+            raise OptionError("--load-bins settles the columns and bins, so give no other.")
+        return Discretiser.load(saved)
+    if "edges" in given:
+        if "bins" in given:
+            raise OptionError("Give --bins or --edges, not both.")
+        given["bins"] = given.pop("edges").split(",")
+    if "labels" in given:
+        given["labels"] = [label.strip() for label in given["labels"].split(",")]
+    return Discretiser(**given) if given or flags["discretise"] else None
