@@ -14,6 +14,12 @@ Counts: TypeAlias = NDArray[np.int64]
 Mask: TypeAlias = NDArray[np.bool_]
 
 
+def usable(values: Any, dtype: type[np.generic]) -> Array:
+    """The values as the one kind of array that kernels are compiled for, copied only if need be."""
+    array = np.asarray(values, dtype, order="C")
+    return array if array.flags.writeable else array.copy()
+
+
 def offsets(sizes: Array) -> Counts:
     """Where each of several lists starts when they are laid end to end, and where the last ends."""
     starts = np.zeros(len(sizes) + 1, np.int64)
@@ -26,6 +32,6 @@ def pieces(starts: Array, budget: int) -> list[tuple[int, int]]:
     rows, total = len(starts) - 1, int(starts[-1] - starts[0])
     if total <= budget or rows == 1:
         return [(0, rows)] if rows else []
-    marks = np.linspace(starts[0], starts[-1], min(total // budget, 4 * rows) + 2)[1:-1]
-    cuts = np.searchsorted(starts, marks.astype(starts.dtype)).tolist()
+    stride = total // (min(total // budget, 4 * rows) + 1) + 1
+    cuts = starts.searchsorted(np.arange(starts[0], starts[-1], stride, starts.dtype)).tolist()
     return list(pairwise(sorted({0, *cuts, rows})))

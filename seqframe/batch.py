@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypeVar
 import attrs
 import numpy as np
 
-from seqframe.arrays import Array, Codes, Counts, Mask, offsets, pieces
+from seqframe.arrays import Array, Codes, Counts, Mask, offsets, pieces, usable
 from seqframe.database import Database, Item
 
 if TYPE_CHECKING:
@@ -78,7 +78,7 @@ class Batch:
 
     def followed_by(self, prefix: Array, step: Array) -> Batch:
         """Rows `prefix` of this batch, each with one more step. The pairs must ascend."""
-        prefix, step = np.require(prefix, np.int32, "CW"), np.require(step, np.int32, "CW")
+        prefix, step = usable(prefix, np.int32), usable(step, np.int32)
         if prefix.ndim != 1 or prefix.shape != step.shape:
             raise ValueError(f"{prefix.shape} prefixes do not match {step.shape} steps")
         if len(step):

@@ -26,9 +26,9 @@ _DIRECT = 1 << 20  # counts below this are their own ranks
 class Collector:
     """The engine's sink for a result that is held in memory, at 20 bytes a pattern."""
 
-    def __init__(self, run: Run, config: dict[str, Any]) -> None:
+    def __init__(self, run: Run, details: dict[str, Any]) -> None:
         self._run = run
-        self._config = config
+        self._details = details
         self._lock = Lock()
         self._parents: list[Codes] = [np.empty(0, np.int32)]
         self._steps: list[Codes] = [np.empty(0, np.int32)]
@@ -88,10 +88,8 @@ class Collector:
             for chunk in _in_order(parent, step, self._chunks[size], size)
         ]
         nodes, counts = _by_count(chunks, self._largest)
-        return Patterns(
-            run.database.names, parent, step, nodes, counts, run.counting.baseline,
-            statistics=run.statistics, config=self._config, extras=run.extras,
-        )  # fmt: skip
+        names, baseline = run.database.names, run.counting.baseline
+        return Patterns(names, parent, step, nodes, counts, baseline, **self._details)
 
 
 def _in_order(parent: Codes, step: Codes, chunks: list[Chunk], size: int) -> list[Chunk]:

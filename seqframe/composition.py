@@ -91,7 +91,7 @@ class Engine:
         from seqframe.collector import Collector
 
         plan, find = self._start(data, min_support, **keywords)
-        run, collector = plan.run, Collector(plan.run, plan.config)
+        run, collector = plan.run, Collector(plan.run, plan.details)
         try:
             with _stopping(run):
                 find(collector.add)
@@ -113,13 +113,11 @@ class Engine:
         def stream() -> Iterator[Patterns]:
             with _stopping(run):
                 if not condensing:
-                    yield from batches(
-                        run, find, statistics=run.statistics, extras=run.extras, config=plan.config
-                    )
+                    yield from batches(run, find, **plan.details)
                     return
                 from seqframe.collector import Collector
 
-                collector = Collector(run, plan.config)
+                collector = Collector(run, plan.details)
                 find(collector.add)
                 yield wiring.chain(run.hooks.condense_patterns, run, collector.patterns())
 

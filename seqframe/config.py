@@ -97,6 +97,8 @@ def _options(part: Part) -> dict[str, Any]:
                 options[key] = _plain(value)
         except TypeError:
             unwritten.append(key)
+    if "code" in unwritten:
+        options["hooks"] = sorted(part.hooks)
     return {**options, _UNWRITTEN: unwritten} if unwritten else options
 
 

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import attrs
 import numpy as np
 
-from seqframe.arrays import Array, Counts, Mask
+from seqframe.arrays import Array, Counts, Mask, usable
 from seqframe.batch import Candidates, Kept
 from seqframe.database import Database
 from seqframe.records import Counting, Occurrences, Spans, Support, Verdict
-from seqframe.run import Run
 from seqframe.timing import Timing
+
+if TYPE_CHECKING:
+    from seqframe.run import Run
 
 T = TypeVar("T")
 
@@ -49,7 +51,7 @@ def _mask(run: Run, result: Any, rows: int) -> Mask:
 
 
 def _counts(values: Any, rows: int, what: str) -> Counts:
-    counts = np.require(_array(values, rows, "iu", f"whole numbers as {what}"), np.int64, "CW")
+    counts = usable(_array(values, rows, "iu", f"whole numbers as {what}"), np.int64)
     if counts.min() < 0:
         raise Breach(f"{what} below 0 or past 2^63")
     return counts
@@ -65,7 +67,7 @@ def _spans(run: Run, result: Any, rows: int) -> Spans:
         first.min() < 0 or last.max() >= len(run.database.times) or (first > last).any()
     ):
         raise Breach("spans that run backwards or outside the database's events")
-    return Spans(starts, np.require(first, np.int32, "CW"), np.require(last, np.int32, "CW"))
+    return Spans(starts, usable(first, np.int32), usable(last, np.int32))
 
 
 def _occurrences(run: Run, result: Any, rows: int) -> Occurrences:

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import attrs
 import numpy as np
 
-from seqframe.arrays import Array, Codes, Counts, Mask, offsets
+from seqframe.arrays import Array, Codes, Counts, Mask, offsets, usable
 from seqframe.clock import MAX_TICK, Clock
 from seqframe.errors import InputError, OptionError, suggest
 
@@ -50,7 +50,7 @@ class Database:
         _check_size(len(self.names), len(self.items), len(self.times), len(self))
         for field in ("items", "event_starts", "times", "sequence_starts"):
             dtype = np.int64 if field == "times" else np.int32
-            object.__setattr__(self, field, np.require(getattr(self, field), dtype, "CW"))
+            object.__setattr__(self, field, usable(getattr(self, field), dtype))
         if len(self.times) and max(int(self.times.max()), -int(self.times.min())) > MAX_TICK:
             raise InputError("A time lies more than 2^62 ticks from zero. Round or shift them.")
         if not (
@@ -133,6 +133,16 @@ class Database:
 
     def __len__(self) -> int:
         return len(self.sequence_starts) - 1
+
+    @property
+    def shape(self) -> tuple[int]:
+        """With this and indexing, scikit-learn can split a database."""
+        return (len(self),)
+
+    def __getitem__(self, rows: Any) -> Any:
+        """One timeline, or a database of the sequences that a slice, mask or array selects."""
+        chosen = np.arange(len(self))[rows]
+        return self.take(chosen) if chosen.ndim else self.timeline(int(chosen))
 
     def __iter__(self) -> Iterator[Timeline]:
         return map(self.timeline, range(len(self)))

@@ -43,7 +43,7 @@ def load(name: str) -> type:
         raise PluginError(f"{packages} both provide a plugin named {name!r}. Uninstall one.")
     try:
         return entries[0].load()
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise PluginError(
             f"The plugin {name!r} of {package_of(entries[0])[0]} failed to load: {error!r}. "
             "Repair or reinstall that package."

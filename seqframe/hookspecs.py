@@ -6,6 +6,8 @@ A part may declare, as class attributes:
     joins = ...           a generator's partners: None, "siblings" (the default) or "level"
     honours = {...}       the timing limits under which an index is exact (by default none)
     provides = ...        what an index finds: "sequences" (the default) or "spans"
+    monotone = True       if it lets a pattern be reported, it lets frequent super-patterns be too
+    stable = True         a higher threshold only removes what is below it from a condenser's result
 """
 
 from __future__ import annotations

@@ -42,12 +42,24 @@ class Plan:
     run: Run
     parts: Sequence[Part]
     config: dict[str, Any]
+    named: tuple[Part, ...]  # the engine's own parts, without the recipe's
 
     @property
     def question(self) -> str:
         if not self.run.threshold:
             return "no threshold given"
         return threshold.describe(self.run.threshold, self.run.counting)
+
+    @property
+    def details(self) -> dict[str, Any]:
+        """What a result carries besides its patterns."""
+        run = self.run
+        return {
+            "statistics": run.statistics,
+            "extras": run.extras,
+            "config": self.config,
+            "parts": self.named,
+        }
 
     def answering(self, hook: str) -> list[str]:
         """The names of the parts that answer a hook, in the order in which they are asked."""
@@ -75,7 +87,6 @@ def complete(parts: Sequence[Part]) -> list[Part]:
             raise OptionError(f"{' and '.join(names)} are each a {role}. Name only one.")
         if not names and hook in options.DEFAULTS:
             parts.append(resolve(options.DEFAULTS[hook]))
-    wiring.connect(parts)
     return parts
 
 
@@ -93,11 +104,10 @@ def plan(
     budget: Budget | None = None,
 ) -> Plan:
     """Ask the hooks that precede the search, and start the run."""
-    asked, parts = config.record(parts, without, min_support), list(parts)
+    named, parts = tuple(parts), list(parts)
     if database.singletons and options.SINGLETONS not in {*without, *(p.name for p in parts)}:
         parts.append(resolve(options.SINGLETONS))
-    run = Run(database, lambda run: wiring.connect(parts, run), threads, budget or Budget())
-    run.hooks = run.connect(run)
+    run = Run(database, parts, threads, budget or Budget()).connect()
     run.database = wiring.chain(run.hooks.rewrite_database, run, database)
     run.timing = reduce(and_, run.hooks.limit_timing(run=run), Timing())
     run.timing.check()
@@ -119,10 +129,8 @@ def plan(
     for part in parts:
         if "locate_occurrences" in part.hooks and (objection := part.objection(run)):
             run.note(part.plugin, f"switched off, because {objection}")
-    wiring.connect(parts)
-    run.hooks = run.connect(run)
-    run.start()
-    return Plan(run, parts, asked)
+    run.connect().start()
+    return Plan(run, parts, config.record(named, without, min_support), named)
 
 
 @attrs.frozen

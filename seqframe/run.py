@@ -17,6 +17,7 @@ from seqframe.errors import Stopped
 from seqframe.records import Closure, Counting, Support
 from seqframe.statistics import Statistics
 from seqframe.timing import Timing
+from seqframe.wiring import Part, connect
 from seqframe.workers import drain
 
 T = TypeVar("T")
@@ -28,7 +29,7 @@ class Run:
     """Every hook's first argument. Plugins hold options only; a run's state lives here."""
 
     database: Database
-    connect: Callable[[Run], Any]  # makes `hooks`
+    parts: list[Part]
     threads: int = 1
     budget: Budget = attrs.Factory(Budget)
     timing: Timing = attrs.Factory(Timing)
@@ -38,7 +39,7 @@ class Run:
     joins: Literal["siblings", "level"] | None = "siblings"  # the generator's declaration
     wanted: Mask | None = None  # the items not excluded
     retimed: bool = False  # true in the copy that counts under other timing, where no note holds
-    hooks: Any = None
+    hooks: Any = attrs.field(default=None, init=False)
     _whole: Database | None = None
     statistics: Statistics = attrs.Factory(Statistics)
     notes: list[tuple[Any, str]] = attrs.Factory(list)
@@ -87,9 +88,28 @@ class Run:
         occurrences = self.hooks.locate_occurrences(run=self, candidates=candidates)
         return self.hooks.count_support(run=self, candidates=candidates, occurrences=occurrences)
 
+    def declared(self, attribute: str, *hooks: str, but: object = None) -> list[Any]:
+        """A declaration, or None, from each part other than `but` that has one of these hooks."""
+        plugins = (part.plugin for part in self.parts if not part.hooks.isdisjoint(hooks))
+        return [getattr(plugin, attribute, None) for plugin in plugins if plugin is not but]
+
+    def connect(self) -> Run:
+        """Make `hooks` from the parts."""
+        self.hooks = connect(self.parts, self)
+        return self
+
+    def fork(self, **changes: Any) -> Run:
+        """A side run with these fields changed and a state of its own. It stops when this does."""
+        budget = attrs.evolve(self.budget, max_patterns=None)
+        fresh = {"budget": budget, "statistics": Statistics(), "notes": [], "extras": {}}
+        if "database" in changes:
+            fresh["whole"] = None
+        return attrs.evolve(self, **{**fresh, **changes}, memos={}, making={}).connect()
+
     def _retimed(self, timing: Timing) -> Run:
-        other = attrs.evolve(self, timing=timing, retimed=True, notes=[], memos={}, making={})
-        other.hooks = self.connect(other)
+        other = self.fork(
+            timing=timing, retimed=True, statistics=self.statistics, budget=self.budget
+        )
         other.counting = other.hooks.declare_counting(run=other)
         other.closure = other.counting.closure
         return other

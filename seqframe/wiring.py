@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Callable, Generator, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from functools import lru_cache
 from inspect import ismethod, unwrap
 from threading import RLock
 from time import perf_counter
-from types import GeneratorType
-from typing import Any
+from types import GeneratorType, SimpleNamespace
+from typing import TYPE_CHECKING, Any
 
 import attrs
 import numpy as np
@@ -17,7 +18,9 @@ import pluggy
 from seqframe import contracts, hookspecs
 from seqframe.batch import Candidates
 from seqframe.errors import PluginError, SeqframeError, suggest
-from seqframe.run import Run
+
+if TYPE_CHECKING:
+    from seqframe.run import Run
 
 HOOKS = tuple(name for name, spec in vars(hookspecs).items() if hasattr(spec, "seqframe_spec"))
 
@@ -40,6 +43,18 @@ class Part:
         hooks = hooks_of(type(self.plugin))
         if not hooks:
             raise PluginError(f"{self.name} is no plugin: mark a method with @seqframe.hookimpl.")
+        for hook in hooks - set(HOOKS):
+            raise PluginError(
+                f"The plugin {self.name!r} implements {hook}, which is not a hook."
+                f"{suggest(hook, HOOKS)}"
+            )
+        for hook in hooks:
+            offered = _arguments(getattr(hookspecs, hook))
+            for name in set(_arguments(getattr(self.plugin, hook))) - set(offered):
+                raise PluginError(
+                    f"The plugin {self.name!r} takes {name!r} in {hook}, which offers only "
+                    f"{', '.join(offered)}."
+                )
         return hooks
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -54,20 +69,30 @@ class Part:
             return "the counting scheme needs spans, which it does not find"
         return None
 
-    @contextmanager
-    def blamed(self, hook: str) -> Iterator[None]:
-        """Turn whatever goes wrong into an error that names this part and the hook."""
-        try:
-            with self.lock:
-                yield
-        except (SeqframeError, MemoryError, StopIteration):
-            raise
-        except contracts.Breach as breach:
-            raise PluginError(f"The plugin {self.name!r} returned from {hook} {breach}.") from None
-        except Exception as error:
-            raise PluginError(f"The plugin {self.name!r} raised in {hook}: {error!r}") from error
+    def blamed(self, hook: str) -> AbstractContextManager[None]:
+        """Hold the lock, and turn what goes wrong into an error that names this part and hook."""
+        return _Blame(self, hook)
 
 
+@attrs.frozen
+class _Blame:
+    part: Part
+    hook: str
+
+    def __enter__(self) -> None:
+        self.part.lock.__enter__()
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        self.part.lock.__exit__(None, None, None)
+        if not isinstance(error, Exception) or isinstance(error, SeqframeError | MemoryError):
+            return
+        name, hook = self.part.name, self.hook
+        if isinstance(error, contracts.Breach):
+            raise PluginError(f"The plugin {name!r} returned from {hook} {error}.") from None
+        raise PluginError(f"The plugin {name!r} raised in {hook}: {error!r}") from error
+
+
+@lru_cache(256)
 def hooks_of(plugin: type) -> frozenset[str]:
     """The names of the methods that a class marks with `hookimpl`."""
     return frozenset(n for n in dir(plugin) if hasattr(getattr(plugin, n, None), "seqframe_impl"))
@@ -76,26 +101,14 @@ def hooks_of(plugin: type) -> frozenset[str]:
 def connect(parts: Sequence[Part], run: Run | None = None) -> pluggy.HookRelay:
     """The hooks of these parts, which are asked in order. With a run, every call is guarded."""
     manager = pluggy.PluginManager("seqframe")
-    manager.add_hookspecs(hookspecs)
+    manager.add_hookspecs(_SPECS)  # type: ignore[arg-type]
     for number, part in reversed(list(enumerate(parts))):
-        for hook in part.hooks - set(HOOKS):
-            raise PluginError(
-                f"The plugin {part.name!r} implements {hook}, which is not a hook."
-                f"{suggest(hook, HOOKS)}"
-            )
         methods = {hook: getattr(part.plugin, hook) for hook in part.hooks}
         if run is not None:
             if "locate_occurrences" in methods and part.objection(run):
                 del methods["locate_occurrences"]
             methods = {hook: _guard(run, part, hook, method) for hook, method in methods.items()}
-        holder = _Holder()  # pluggy rejects plugins that are equal or unhashable
-        vars(holder).update(methods)
-        try:
-            manager.register(holder, f"{part.name}#{number}")
-        except pluggy.PluginValidationError as error:
-            problem = " ".join(str(error).splitlines()[1:])
-            raise PluginError(f"The plugin {part.name!r} is malformed: {problem}") from None
-    manager.check_pending()
+        manager.register(_Holder(**methods), f"{part.name}#{number}")
     return manager.hook
 
 
@@ -106,8 +119,16 @@ def chain(hook: pluggy.HookCaller, run: Run, value: Any) -> Any:
     return value
 
 
-class _Holder:
-    pass
+class _Holder(SimpleNamespace):
+    """Shows pluggy the hooks alone. It is slow to scan more, and rejects plugins that are equal."""
+
+    __eq__, __hash__ = object.__eq__, object.__hash__
+
+    def __dir__(self) -> list[str]:
+        return list(vars(self))
+
+
+_SPECS = _Holder(**{hook: getattr(hookspecs, hook) for hook in HOOKS})
 
 
 def _guard(run: Run, part: Part, hook: str, method: Callable[..., Any]) -> Callable[..., Any]:
@@ -115,11 +136,13 @@ def _guard(run: Run, part: Part, hook: str, method: Callable[..., Any]) -> Calla
     check = contracts.CHECKS.get(hook)
     offered = _arguments(getattr(hookspecs, hook))
     taken = [offered.index(name) for name in _arguments(method)]
+    blame = part.blamed(hook)
+    batched = "candidates" in offered
 
     def guarded(*arguments: Any) -> Any:
         began, dropped = perf_counter(), 0
-        rows = len(arguments[1]) if "candidates" in offered else 0
-        with part.blamed(hook):
+        rows = len(arguments[1]) if batched else 0
+        with blame:
             result = method(*(arguments[place] for place in taken))
             if result is None and hook in contracts.REQUIRED:
                 raise contracts.Breach("nothing")
@@ -131,17 +154,17 @@ def _guard(run: Run, part: Part, hook: str, method: Callable[..., Any]) -> Calla
         return result
 
     def guarded_generator(*arguments: Any) -> Generator[Any, Any, None]:
-        with part.blamed(hook):
+        with blame:
             proposals = method(*(arguments[place] for place in taken))
             contracts.expect(proposals, GeneratorType)
         reply = None
         while True:
             began = perf_counter()
-            try:
-                with part.blamed(hook):
+            with blame:
+                try:
                     proposal = contracts.proposal(run, proposals.send(reply))
-            except StopIteration:
-                return
+                except StopIteration:
+                    return
             rows = len(proposal) if isinstance(proposal, Candidates) else 0
             run.statistics.add_call(part.name, hook, rows, 0, perf_counter() - began)
             reply = yield proposal
