@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import math
+from array import array
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, overload
 
 import attrs
 import numpy as np
 
-from seqframe.arrays import Array, Codes, Counts
-from seqframe.batch import Elements, spell
-from seqframe.database import Item
-from seqframe.notation import ARROWS, show
+from seqframe.arrays import Array, Codes, Counts, offsets
+from seqframe.batch import CODE, JOIN, Elements, spell
+from seqframe.database import Item, item_order
+from seqframe.errors import InputError
+from seqframe.notation import ARROWS, parse, show
 from seqframe.statistics import Statistics
 
 if TYPE_CHECKING:
@@ -50,6 +53,7 @@ class Patterns:
     statistics: Statistics | None = None
     config: dict[str, Any] = attrs.Factory(dict)  # the composition and versions that reproduce it
     extras: dict[str, Any] = attrs.Factory(dict)  # what parts added, such as a trace
+    parts: tuple[Any, ...] = ()  # the engine's, which count the patterns again; never saved
 
     @classmethod
     def from_steps(
@@ -66,6 +70,24 @@ class Patterns:
         parent[starts[:-1]] = -1
         steps, nodes = np.require(steps, np.int32, "CW"), (starts[1:] - 1).astype(np.int32)
         return cls(names, parent, steps, nodes, np.asarray(counts, np.int64), baseline, **details)
+
+    @classmethod
+    def from_elements(cls, patterns: Iterable[Any]) -> Patterns:
+        """Patterns that are not counted yet: each is text, a `Pattern` or a list of elements."""
+        codes: dict[Item, int] = {}
+        items, widths, lengths = array("q"), array("q"), array("q")
+        for pattern in patterns:
+            elements = _elements(pattern)
+            lengths.append(len(elements))
+            widths.extend(map(len, elements))
+            items.extend([codes.setdefault(n, len(codes)) for each in elements for n in each])
+        names = tuple(sorted(codes, key=item_order))
+        rank = np.argsort(np.array([codes[name] for name in names], np.int64))
+        firsts = offsets(np.asarray(widths))
+        steps = rank[np.asarray(items)] + JOIN
+        steps[firsts[:-1]] -= JOIN
+        starts = firsts[offsets(np.asarray(lengths))]
+        return cls.from_steps(names, starts, sort_elements(steps), np.zeros(len(lengths)), None)
 
     def flat(self) -> tuple[Counts, Codes]:
         """`starts` and `steps`: pattern `r` is `steps[starts[r]:starts[r + 1]]`."""
@@ -123,3 +145,30 @@ class Patterns:
         from seqframe.views.report import notebook_view
 
         return notebook_view(self)
+
+
+def sort_elements(steps: Array) -> Codes:
+    """Steps with the items of each element in ascending order, as they must be."""
+    keys = np.sort(np.cumsum(steps < JOIN) << 32 | (steps & CODE))
+    return ((keys & CODE) | (steps & JOIN)).astype(np.int32)
+
+
+def is_name(name: Any) -> bool:
+    """Whether this can be an item."""
+    return type(name) in (str, int) or (type(name) is float and math.isfinite(name))
+
+
+def _elements(pattern: Any) -> Sequence[Collection[Item]]:
+    if isinstance(pattern, str | Pattern):
+        return parse(pattern) if isinstance(pattern, str) else pattern.elements
+    elements = []
+    for element in pattern if isinstance(pattern, list | tuple) else ():
+        several = isinstance(element, Iterable) and not isinstance(element, str | bytes | Mapping)
+        names = element if several else [element]
+        names = [name.item() if isinstance(name, np.generic) else name for name in names]
+        elements.append(set(names) if all(map(is_name, names)) else set())
+    if not elements or not all(elements):
+        raise InputError(
+            f"{pattern!r:.200} is not a pattern. Write 'a -> (b + c)' or ['a', ('b', 'c')]."
+        )
+    return elements

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from seqframe.patterns import Patterns
     from seqframe.wiring import Part
 
+ON_A_TERMINAL = 30  # the rows that a table shows there
+
 _PREFIX = "to-"
 _DEFAULT = "table"
 _SUFFIXES = {"": _DEFAULT, "txt": _DEFAULT, "out": _DEFAULT, "ndjson": "jsonl", "pq": "parquet"}

@@ -10,12 +10,11 @@ import attrs
 
 from seqframe import InputError, hookimpl
 from seqframe.notation import ARROWS, BRACKETS, LEGEND, Style, literal, word
+from seqframe.writing import ON_A_TERMINAL
 
 if TYPE_CHECKING:
     from seqframe import Item, Patterns
     from seqframe.spelling import Around
-
-ON_A_TERMINAL = 30
 
 
 def _write_lines(

@@ -1,0 +1,72 @@
+"""Stream batches into one Parquet file."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from itertools import chain
+from queue import Full, Queue
+from typing import IO
+
+import polars as pl
+from polars.io.plugins import register_io_source
+
+from seqframe import Patterns
+from seqframe.frames import item_type, nested_frames, nested_schema
+from seqframe.storage import PARQUET_KEY, header_of
+
+ROW_GROUP = 1 << 14
+
+
+def write_parquet(batches: Iterable[Patterns], file: IO[bytes]) -> None:
+    """Polars pulls frames on a thread of its own. The batches are made on this one, for Ctrl-C."""
+    batches = iter(batches)
+    first = next(batches, Patterns.from_elements([]))
+    header = {**header_of(first), "items_as_json": item_type(first.names) is None}
+    waiting: Queue[pl.DataFrame | None] = Queue(2)
+
+    def pull(*_: object) -> Iterable[pl.DataFrame]:
+        while (frame := waiting.get()) is not None:
+            yield frame
+
+    def push(frame: pl.DataFrame | None) -> None:
+        while not sink.done():
+            with suppress(Full):
+                return waiting.put(frame, timeout=0.05)
+
+    source = register_io_source(pull, schema=nested_schema(first))  # type: ignore[arg-type]
+    options = {"row_group_size": ROW_GROUP, "metadata": {PARQUET_KEY: json.dumps(header)}}
+    with ThreadPoolExecutor(1) as pool:
+        sink = pool.submit(source.sink_parquet, relay := _Relay(file), **options)
+        try:
+            for frame in nested_frames(chain([first], batches)):
+                push(frame)
+                if sink.done():
+                    break
+        finally:
+            push(None)
+            with suppress(Full):  # a sink that failed may still be waiting for a frame
+                waiting.put_nowait(None)
+    if relay.error:
+        raise relay.error
+    sink.result()
+
+
+class _Relay:
+    """Keeps the file's own error, such as a full disk, which Polars would turn into text."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        self.error: OSError | None = None
+
+    def write(self, data: bytes) -> int:
+        try:
+            return self._file.write(data)
+        except OSError as error:
+            self.error = error
+            raise
+
+    def flush(self) -> None:
+        """The file's owner flushes it."""

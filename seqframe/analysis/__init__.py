@@ -1,0 +1,1 @@
+"""What follows mining: matches, features, rules and contrasts, all on the shared matcher."""

@@ -1,0 +1,165 @@
+"""Given patterns in some data, under the timing, scheme and taxonomy that they were mined with."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import attrs
+import numpy as np
+
+from seqframe import config, discovery, planning
+from seqframe.arrays import Codes, Counts, Mask, offsets
+from seqframe.batch import CODE, JOIN, Batch, Candidates
+from seqframe.composition import Engine
+from seqframe.database import Database, Item
+from seqframe.errors import InputError, OptionError, suggest
+from seqframe.hookspecs import hookimpl
+from seqframe.matching import Matcher
+from seqframe.options import DEFAULT_INDEX, plugins_for
+from seqframe.parts import resolve
+from seqframe.patterns import Pattern, Patterns, sort_elements
+from seqframe.run import Run
+from seqframe.storage import load, names_result
+from seqframe.wiring import Part, hooks_of
+
+# What changes a count. Every other part only chooses which patterns are reported, or how fast.
+KEYWORDS = ("counting", "min_gap", "max_gap", "max_span", "window", "step", "taxonomy")
+_HOOKS = frozenset({"rewrite_database", "limit_timing", "declare_counting", "count_support"})
+_SPANS_AT_ONCE = 1 << 23
+
+
+def as_patterns(given: Any) -> Patterns:
+    """From `Patterns`, the path of a result, one pattern as text, or several patterns."""
+    if isinstance(given, Patterns):
+        return given
+    if isinstance(given, os.PathLike) or (isinstance(given, str) and names_result(given)):
+        return load(given)
+    if isinstance(given, str | Pattern):
+        return Patterns.from_elements([given])
+    if not isinstance(given, Iterable):
+        raise InputError(f"{given!r} is not a pattern, a list of patterns or a result.")
+    return Patterns.from_elements(given)
+
+
+@attrs.frozen(eq=False)
+class Lookup:
+    """A started run on the data, and the patterns to look for in it."""
+
+    patterns: Patterns
+    run: Run
+    parts: tuple[Part, ...]
+    known: Patterns  # in the data's codes: those of `patterns` whose items it all has
+    rows: Counts  # their rows in `patterns`
+
+    @staticmethod
+    def of(given: Any, data: Any, threads: int | None = None, **keywords: Any) -> Lookup:
+        """`keywords` replace the settings that the patterns carry."""
+        patterns = as_patterns(given)
+        parts = _counting_parts(patterns, **keywords)
+        run = Engine([*parts, _EveryItem(), DEFAULT_INDEX]).plan(data, 1, threads=threads).run
+        starts, steps = patterns.flat()
+        codes = _recoding(patterns.names, run.database)[steps & CODE]
+        present: Mask = np.logical_and.reduceat(codes >= 0, starts[:-1])
+        sizes = np.diff(starts)
+        steps = sort_elements((codes | (steps & JOIN))[np.repeat(present, sizes)])
+        known = Patterns.from_steps(
+            run.database.names, offsets(sizes[present]), steps, patterns.counts[present], None
+        )
+        return Lookup(patterns, run, parts, known, np.flatnonzero(present))
+
+    @property
+    def matcher(self) -> Matcher:
+        return Matcher.of(self.run)
+
+    def spread(self, values: Counts) -> Counts:
+        """One value for each known pattern as one for each pattern, with 0 for the others."""
+        spread = np.zeros(len(self.patterns), np.int64)
+        spread[self.rows] = values
+        return spread
+
+    def counted(self) -> Patterns:
+        """The patterns with the counts that the scheme's own hooks give."""
+        starts, steps = self.known.flat()
+        sizes, counts = np.diff(starts), np.zeros(len(self.known), np.int64)
+        at_once = self.at_once if self.run.counting.needs == "spans" else 1 << 16
+        for size in np.unique(sizes).tolist():
+            rows = np.flatnonzero(sizes == size)
+            for low in range(0, len(rows), at_once):
+                some = rows[low : low + at_once]
+                counts[some] = self._count(steps[starts[some, None] + np.arange(size)])
+        recorded = config.record(self.parts, (), None)
+        return attrs.evolve(
+            self.patterns, counts=self.spread(counts), baseline=self.run.counting.baseline,
+            statistics=None, config=recorded, extras={}, parts=self.parts,
+        )  # fmt: skip
+
+    @property
+    def at_once(self) -> int:
+        """How many patterns' spans fit in a modest amount of memory."""
+        commonest = np.diff(self.matcher.item_events[0]).max(initial=1)
+        return max(1, _SPANS_AT_ONCE // int(commonest))
+
+    def _count(self, steps: Codes) -> Counts:
+        keys = steps.astype(">u4").view(f"S{4 * steps.shape[1]}").ravel()  # sort as the rows do
+        _, distinct, places = np.unique(keys, return_index=True, return_inverse=True)
+        batch = Batch.of_steps(self.known.names, steps[distinct])
+        candidates = Candidates(batch.names, batch.prefixes, batch.prefix, batch.step, batch.size)
+        return self.run.count(candidates).counts[places]
+
+
+class _EveryItem:
+    """Undoes what the parts before it exclude, such as other levels of a taxonomy."""
+
+    @hookimpl
+    def start_run(self, run: Run) -> None:
+        run.wanted = None
+
+
+def _recoding(names: tuple[Item, ...], database: Database) -> Codes:
+    """Each name's code in the database, or -1. As in options, "7" also names the number 7."""
+    codes = [database.codes.get(name, -1) for name in names]
+    if -1 in codes:
+        taken = set(codes)
+        spelt = {str(name): code for code, name in enumerate(database.names) if code not in taken}
+        codes = [c if c >= 0 else spelt.pop(str(n), -1) for n, c in zip(names, codes, strict=True)]
+    return np.array(codes, np.int32)
+
+
+def _counting_parts(
+    patterns: Patterns, use: Any = (), without: Iterable[str] = (), **keywords: Any
+) -> tuple[Part, ...]:
+    for keyword in keywords.keys() - KEYWORDS:
+        raise OptionError(
+            f"{keyword!r} is no option for counting given patterns.{suggest(keyword, KEYWORDS)} "
+            f"They are {', '.join(KEYWORDS)}, use, without and threads."
+        )
+    without = [without] if isinstance(without, str) else list(without)
+    for name in without:
+        if name not in patterns.config.get("parts", {}):
+            discovery.load(name)
+    given = [*map(resolve, use if isinstance(use, list | tuple) else [use])]
+    inherited = patterns.parts or _recorded_parts(patterns.config, given, without)
+    inherited = [part for part in inherited if part.hooks & _HOOKS and part.name not in without]
+    counting = keywords.pop("counting", None)
+    if counting is None and keywords.get("step") is not None:
+        counting = next((part.name for part in inherited if "count_support" in part.hooks), None)
+    given += map(resolve, plugins_for(None, counting, keywords))
+    kept = [part for part in inherited if not planning.replaced(part, given)]
+    return tuple(part for part in [*kept, *given] if part.hooks & _HOOKS)
+
+
+def _recorded_parts(
+    recorded: Mapping[str, Any], given: list[Part], without: list[str]
+) -> list[Part]:
+    """Only the parts that change a count are built: the others may need files or code."""
+
+    def counts(name: str, options: Any) -> bool:
+        first = options[0] if isinstance(options, list) else options
+        return bool(_HOOKS & set(first.get("hooks") or hooks_of(discovery.load(name))))
+
+    left_out = {*without, *(part.name for part in given)}
+    tables = recorded.get("parts", {})
+    needed = {n: table for n, table in tables.items() if n not in left_out and counts(n, table)}
+    return [*map(resolve, config.load({"parts": needed}).parts)]

@@ -1,0 +1,123 @@
+"""Where given patterns occur, and how often.
+
+Each function takes patterns (a result, or text such as "a -> (b + c)"), the data, and keywords such
+as `max_gap`, which replace the settings that a result carries.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from importlib import import_module
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from seqframe.analysis.lookup import Lookup
+from seqframe.arrays import Array, Counts, offsets
+from seqframe.clock import MICROSECOND
+from seqframe.database import Database
+from seqframe.errors import OptionError, SeqframeError
+from seqframe.patterns import Patterns
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+def count(patterns: Any, data: Any, **keywords: Any) -> Patterns:
+    """The same patterns in the same order, with their counts and supports in this data."""
+    return Lookup.of(patterns, data, **keywords).counted()
+
+
+def matrix(patterns: Any, data: Any, **keywords: Any) -> Any:
+    """A sparse SciPy matrix of sequences by patterns: 1 where the sequence holds the pattern."""
+    sparse = extra("scipy.sparse", "sklearn")
+    lookup = Lookup.of(patterns, data, **keywords)
+    listed, sequences = lookup.matcher.sequences(*lookup.known.flat())
+    columns: Array = offsets(lookup.spread(np.diff(listed)))
+    if columns[-1] < 2**31:  # scikit-learn refuses wider indexes
+        columns = columns.astype(np.int32)
+    shape = len(lookup.run.database), len(lookup.patterns)
+    return sparse.csc_array((np.ones(len(sequences), np.int32), sequences, columns), shape)
+
+
+def match(patterns: Any, data: Any, *, per_sequence: int = 1, **keywords: Any) -> pl.DataFrame:
+    """A row for the earliest occurrence of each pattern in each sequence that holds it.
+
+    The columns are pattern, sequence, start, end, and times: one for each item of the pattern.
+    `per_sequence` asks for up to that many occurrences, in the order of their times.
+    """
+    import polars as pl
+
+    from seqframe.frames import lists, spelt
+
+    lookup = Lookup.of(patterns, data, **keywords)
+    database = lookup.run.database
+    rows, events = occurrences(lookup, per_sequence)
+    sizes = np.diff(lookup.known.flat()[0])[rows]
+    times = lists(times_of(database, events), np.repeat(np.arange(len(rows)), sizes))
+    return pl.DataFrame(
+        {
+            "pattern": spelt(lookup.patterns).gather(lookup.rows[rows]),
+            "sequence": ids_of(database).gather(database.sequence_of[events[offsets(sizes)[:-1]]]),
+            "start": times.list.min(),
+            "end": times.list.max(),
+            "times": times,
+        }
+    )
+
+
+def occurrences(lookup: Lookup, per_sequence: int) -> tuple[Counts, Counts]:
+    """Each occurrence's row in `lookup.known`, and their events laid end to end."""
+    if not (isinstance(per_sequence, int | np.integer) and 0 < per_sequence < 2**63):
+        raise OptionError(f"per_sequence is {per_sequence!r}. Give a whole number of 1 or more.")
+    matcher, (starts, steps) = lookup.matcher, lookup.known.flat()
+    listed, sequences = matcher.sequences(starts, steps)
+    found = np.zeros(len(lookup.known), np.int64)
+
+    def events() -> Iterator[int]:
+        for row in range(len(found)):
+            pattern = steps[starts[row] : starts[row + 1]]
+            for sequence in sequences[listed[row] : listed[row + 1]].tolist():
+                for occurrence in islice(matcher.occurrences(pattern, sequence), per_sequence):
+                    lookup.run.check()
+                    found[row] += 1
+                    yield from occurrence
+
+    flat = np.fromiter(events(), np.int64)
+    return np.repeat(np.arange(len(found)), found), flat
+
+
+def ids_of(database: Database) -> pl.Series:
+    """What the data calls each sequence, or else its number from 0."""
+    import polars as pl
+
+    return pl.Series(
+        np.arange(len(database)) if database.ids is None else database.ids, strict=False
+    )
+
+
+def times_of(database: Database, events: Array) -> pl.Series:
+    """These events' times as the user knows them."""
+    import polars as pl
+
+    clock, ticks = database.clock, database.times[events]
+    if not clock.datetimes:
+        exact = pl.Series(ticks * clock.tick.numerator)
+        return (
+            exact
+            if clock.tick.denominator == 1
+            else pl.Series(exact.to_numpy() / clock.tick.denominator)
+        )
+    per_tick = clock.tick / MICROSECOND
+    unit: Any = "us" if per_tick.denominator == 1 else "ns"
+    ticks = ticks * int(per_tick if unit == "us" else 1000 * per_tick)
+    return pl.Series(ticks).cast(pl.Datetime(unit, "UTC" if clock.utc else None))
+
+
+def extra(module: str, name: str) -> Any:
+    """A module that comes with one of the package's extras."""
+    try:
+        return import_module(module)
+    except ImportError:
+        raise SeqframeError(f"This needs {module}. Install 'seqframe[{name}]'.") from None

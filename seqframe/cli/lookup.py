@@ -1,0 +1,95 @@
+"""What match, rules and contrast share: their arguments, their flags and their tables."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import seqframe
+from seqframe.cli.output import check_paths, quiet_pipe
+from seqframe.cli.question import Command
+from seqframe.cli.source import source_options, take_source
+from seqframe.errors import OptionError, suggest
+from seqframe.options import OPTIONS
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_SETTINGS = ("min_gap", "max_gap", "max_span", "window", "step", "taxonomy")
+
+EPILOG = """PATTERNS is a file that `seqframe mine -o` wrote, or patterns such as 'a -> (b + c)'.
+A .seqframe or .parquet file carries its timing, scheme and taxonomy. Flags replace them."""
+
+
+def lookup_options(command: Command) -> Command:
+    """Add PATTERNS and FILE, the flags that change a count, the input flags, -o and --to."""
+    options = [
+        click.argument("patterns", nargs=-1, required=True),
+        click.argument("file"),
+        click.option(
+            "--top", type=click.IntRange(1), metavar="N", help="Only the first N patterns."
+        ),
+        click.option("--counting", metavar="NAME", help="A counting scheme."),
+        *(
+            click.option(
+                f"--{key.replace('_', '-')}", metavar=OPTIONS[key].metavar, help=OPTIONS[key].help
+            )
+            for key in _SETTINGS
+        ),
+        click.option("--use", metavar="NAME[:KEY=VALUE,...]", multiple=True, help="Add a plugin."),
+        click.option(
+            "--without", metavar="NAME", multiple=True, help="Drop a saved part, as max-gap."
+        ),
+        click.option("--threads", metavar="N", help="Threads to use [default: every core]."),
+        source_options,
+        click.option("-o", "--output", metavar="FILE", help="Write all to this file."),
+        click.option(
+            "--to",
+            metavar="FORMAT",
+            help="table, csv, jsonl or parquet [default: by FILE's suffix].",
+        ),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def take_inputs(flags: dict[str, Any]) -> tuple[seqframe.Patterns, seqframe.Database]:
+    """Remove the arguments and input flags from `flags`, and read what they name."""
+    from seqframe.analysis.lookup import as_patterns
+    from seqframe.storage import names_result
+
+    given, top = flags.pop("patterns"), flags.pop("top")
+    saved = [each for each in given if names_result(each)]
+    if saved and len(given) > 1:
+        raise OptionError(f"Give {saved[0]} alone, or patterns as text, and then the data's file.")
+    patterns = as_patterns(saved[0] if saved else given)[:top]
+    database = seqframe.read(flags.pop("file"), **take_source(flags))
+    if saved and not patterns.config:
+        click.echo(f"{saved[0]} records no timing or scheme, so only the flags apply.", err=True)
+    if not saved and flags["taxonomy"] is None:
+        held = set(map(str, database.names))
+        for name in patterns.names:
+            if str(name) not in held:
+                click.echo(f"The data holds no item {name!r}.{suggest(name, held)}", err=True)
+    return patterns, database
+
+
+class TableOutput:
+    """Where a table goes. Making one refuses an unknown format or an unwritable path."""
+
+    def __init__(self, flags: dict[str, Any], *inputs: str) -> None:
+        from seqframe.views.tables import table_format
+
+        self._path = flags.pop("output")
+        self._format = table_format(self._path, flags.pop("to"))
+        check_paths([self._path], [*flags["patterns"], flags["file"], flags["taxonomy"], *inputs])
+
+    def write(self, frame: pl.DataFrame, legend: str = "") -> None:
+        from seqframe.views.tables import write_table
+
+        with quiet_pipe():
+            write_table(frame, self._path, self._format)
+        if legend and self._format == "table" and len(frame):
+            click.echo(f"\n{legend}", err=True)

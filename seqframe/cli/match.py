@@ -1,0 +1,31 @@
+"""`seqframe match`."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import click
+
+import seqframe
+from seqframe.cli.lookup import EPILOG, TableOutput, lookup_options, take_inputs
+from seqframe.cli.output import Output
+
+
+@click.command(epilog=EPILOG)
+@click.option("--count", is_flag=True, help="Count the patterns, and list no occurrence.")
+@click.option(
+    "--per-sequence", type=int, default=1, metavar="N",
+    help="List up to N occurrences in each sequence [default: the earliest].",
+)  # fmt: skip
+@lookup_options
+def command(count: bool, per_sequence: int, **flags: Any) -> None:
+    """List the sequences of FILE that hold PATTERNS and at which times, or count them."""
+    if count:
+        output = Output(flags.pop("output"), flags.pop("to"))
+        output.check(*flags["patterns"], flags["file"], flags["taxonomy"])
+        patterns, database = take_inputs(flags)
+        output.write(seqframe.count(patterns, database, **flags))
+    else:
+        table = TableOutput(flags)
+        patterns, database = take_inputs(flags)
+        table.write(seqframe.match(patterns, database, per_sequence=per_sequence, **flags))

@@ -1,0 +1,29 @@
+"""`seqframe rules`."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import click
+
+import seqframe
+from seqframe.cli.lookup import EPILOG, TableOutput, lookup_options, take_inputs
+
+_LEGEND = """\
+confidence: of the sequences that hold the prefix, those that hold the rule.
+end_confidence: of the events at which the prefix ends, those that the outcome follows.
+lift, end_lift: each against the outcome's share of all sequences, and of all events."""
+
+
+@click.command(epilog=EPILOG)
+@click.option("--outcome", metavar="ITEM", multiple=True, help="The outcome holds one of these.")
+@click.option(
+    "--min-confidence", type=float, default=0.0, metavar="SHARE",
+    help="The least confidence per sequence, from 0 to 1.",
+)  # fmt: skip
+@lookup_options
+def command(outcome: tuple[str, ...], **flags: Any) -> None:
+    """Read PATTERNS as rules "prefix, then last element", and measure them in FILE."""
+    table = TableOutput(flags)
+    patterns, database = take_inputs(flags)
+    table.write(seqframe.rules(patterns, database, outcome=outcome or None, **flags), _LEGEND)

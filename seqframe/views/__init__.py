@@ -1,0 +1,1 @@
+"""Things to look at: a report, a notebook view and plots."""
