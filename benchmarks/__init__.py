@@ -1,0 +1,1 @@
+"""Benchmarks of seqframe beside its peers. See README.md in this folder."""

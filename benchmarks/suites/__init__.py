@@ -1,0 +1,25 @@
+"""Each suite is a function that yields rows, with a docstring that is printed above them."""
+
+from benchmarks.suites import files, mining, named, questions, scaling
+
+# In this order, `peers` reuses the long SPMF runs of `command`.
+SUITES = {
+    suite.__name__: suite
+    for suite in (
+        mining.floor,
+        mining.command,
+        mining.peers,
+        named.algorithms,
+        named.gsp,
+        named.spade,
+        named.condensed,
+        questions.schemes,
+        questions.features,
+        questions.overheads,
+        files.io,
+        files.startup,
+        scaling.scale,
+        scaling.cluster,
+    )
+}
+WITH_PEERS = {"command", "peers", "gsp", "spade", "condensed", "cluster"}

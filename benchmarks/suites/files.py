@@ -1,0 +1,122 @@
+"""What comes before and after mining: starting, reading, matching and writing."""
+
+from __future__ import annotations
+
+import math
+import sys
+from collections.abc import Iterator
+from functools import partial
+from tempfile import TemporaryDirectory
+
+import attrs
+import polars as pl
+
+import seqframe
+from benchmarks import commands, made, tasks
+from benchmarks.bench import Bench
+from benchmarks.commands import SEQFRAME
+from benchmarks.report import Row
+from benchmarks.results import Figure, Result, ratio
+from benchmarks.workloads import HERE, SCRATCH, Workload, listed
+from seqframe.comparison.stopwatch import Task
+
+_EXAMPLE = [SEQFRAME, "mine", HERE.parent / "examples" / "shop.csv", "--min-support", "3"]
+_ROWS = 10_000_000
+
+
+def io(bench: Bench) -> Iterator[Row]:
+    """Reading beside Polars, then writing and matching mined patterns.
+
+    The command is `seqframe describe`, `show` or `match`, from start to exit.
+    """
+    for times in filter(bench.wants, ("integers", "datetimes")):
+        log = Workload(times, made.log(_ROWS, times), {})
+        polars = attrs.evolve(bench.task(_read_and_sort, log), message="")
+        ours = bench.task(_read, log.expecting(polars.answer))
+        yield {
+            "10 million CSV rows": times,
+            "Polars reads and sorts": polars,
+            "seqframe.read": ours,
+            "command": commands.run([SEQFRAME, "describe", log.path], 60),
+            "read ÷ Polars": ratio(ours, polars, "≤ 2"),
+        }
+    million = listed()["sign"].asking(min_support=36, top_k=1_000_000)
+    for format in filter(bench.wants, ("csv", "jsonl", "parquet", "spmf")):
+        expected = bench.mine(million).answer
+        written = bench.task(partial(_write, format), million.expecting(expected))
+        output = SCRATCH / f"shown.{format}"
+        shown = commands.run([SEQFRAME, "show", made.result(million), "-o", output], 60)
+        yield {
+            "a million patterns": format,
+            "seqframe.write": written,
+            "command": commands.with_answer(shown, output).checked(expected),
+            "seconds": Figure(written.time, "< 2"),
+        }
+    some = listed()["bible"].asking(top_k=10_000)
+    for name, target in (("matrix", "< 2"), ("count", "")):
+        if bench.wants(name):
+            expected, output = bench.mine(some).answer, SCRATCH / "counted.csv"
+            result = bench.task(partial(_match, name), some.expecting(expected))
+            counted = None
+            if name == "count":
+                command = [SEQFRAME, "match", "--count", made.result(some), some.path, "-o", output]
+                counted = commands.with_answer(commands.run(command, 60), output).checked(expected)
+            yield {
+                "10,000 patterns in 36,369 sequences": name,
+                "Python": result,
+                "command": counted,
+                "seconds": Figure(result.time, target),
+            }
+
+
+def startup(bench: Bench) -> Iterator[Row]:
+    """Commands from start to exit. A first run has an empty kernel cache.
+
+    pip compiles Python's bytecode as it installs. uv leaves that to the first run.
+    """
+    for name, command, target in (
+        ("import", [sys.executable, "-c", "import seqframe"], "< 0.3"),
+        ("help", [SEQFRAME, "--help"], "< 0.3"),
+        ("example", _EXAMPLE, "< 1.5"),
+    ):
+        if bench.wants(name):
+            runs = [commands.run(command, 60, PYTHONDONTWRITEBYTECODE="") for _ in range(5)]
+            best = min(runs, key=lambda run: run.time if run.status == "ok" else math.inf)
+            yield _timed(name, best, target)
+    for name, caches in (
+        ("first-example-pip", ["NUMBA_CACHE_DIR"]),
+        ("first-example-uv", ["NUMBA_CACHE_DIR", "PYTHONPYCACHEPREFIX"]),
+    ):
+        if bench.wants(name):
+            with TemporaryDirectory() as empty:
+                first = commands.run(_EXAMPLE, 60, **dict.fromkeys(caches, empty))
+            yield _timed(name, first, "< 10")
+
+
+def _timed(name: str, result: Result, target: str) -> Row:
+    return {"command": name, "took": result, "seconds": Figure(result.time, target)}
+
+
+def _read_and_sort(log: Workload) -> Task:
+    return Task(
+        lambda: pl.read_csv(log.path, try_parse_dates=True).sort("sequence", "time"),
+        lambda table: {"answer": (table["sequence"].n_unique(), len(table))},
+    )
+
+
+def _read(log: Workload) -> Task:
+    return Task(partial(seqframe.read, log.path), lambda db: {"answer": (len(db), len(db.times))})
+
+
+def _write(format: str, workload: Workload) -> Task:
+    patterns, path = tasks.mine(workload).call(), SCRATCH / f"written.{format}"
+    return Task(
+        partial(seqframe.write, patterns, path), lambda _: {"answer": commands.written(path)}
+    )
+
+
+def _match(name: str, workload: Workload) -> Task:
+    return Task(
+        partial(getattr(seqframe, name), tasks.mine(workload).call(), tasks.database(workload)),
+        lambda found: tasks.answer(found.sum(axis=0) if name == "matrix" else found.counts),
+    )

@@ -1,0 +1,99 @@
+"""Huge answers, huge inputs and clusters."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+import attrs
+
+import seqframe
+from benchmarks import commands, made, tasks
+from benchmarks.bench import Bench
+from benchmarks.report import Row
+from benchmarks.results import Figure, Result, memory, ratio
+from benchmarks.suites.mining import patience
+from benchmarks.workloads import SCRATCH, Workload, listed
+from seqframe.comparison.stopwatch import Task
+
+_CAP = 2_000_000_000
+_SEQUENCES = 20_000  # of 25 events, so that a hundred times as many make 50 million
+
+
+def scale(bench: Bench) -> Iterator[Row]:
+    """Huge answers and inputs. The cap is on the address space, as `ulimit -v` sets it.
+
+    floor.py gives the answers on the growing click streams.
+    """
+    for huge in bench.groups("huge"):
+        held = bench.mine(huge, 120)
+        streamed = bench.command(huge.using(unordered=True), 120, ".parquet")
+        yield _finished(f"{huge.name} in memory", held, "< 3000")
+        yield _finished(f"{huge.name} streamed to Parquet", streamed, "< 1000")
+    if bench.wants("long"):
+        long = Workload("", made.repeated(5000), {"min_support": 1}, answer=(5000, 5000))
+        yield _finished("one item 5,000 times", bench.mine(long))
+    if bench.wants("alphabet"):
+        wide = Workload("", made.pairs(10**6), {"min_support": 2}, answer=(1_500_000, 3_000_000))
+        yield _finished("a million distinct items", bench.mine(wide))
+    if bench.wants("growth"):
+        results = {}
+        for factor in (1, 10, 100):
+            sequences = factor * _SEQUENCES
+            clicks = Workload("", made.clicks(sequences), {"min_support": sequences // 20})
+            clicks = clicks.expecting(bench.floor(clicks).answer)
+            results[factor] = bench.mine(clicks)
+        yield _finished("50 million events, from the file", bench.command(clicks, 120), "< 4000")
+        for factor in (10, 100):
+            yield {
+                "sequences": factor * _SEQUENCES,
+                f"at {_SEQUENCES:,}": results[1],
+                "at this size": results[factor],
+                "growth": ratio(results[factor], results[1], f"≤ {1.2 * factor:g}"),
+            }
+    for algorithm in ("auto", "prefixspan", "spade", "camls", "gsp") if bench.wants("cap") else ():
+        flags = ["--min-support=2", f"--algorithm={algorithm}", "-o", SCRATCH / "capped.parquet"]
+        command = [commands.SEQFRAME, "mine", listed()["sign"].path, *flags]
+        result = commands.run(command, bench.limit or 60, _CAP)
+        clear = result.message.startswith("Status 1. Error: Stopped before running out of memory")
+        result = attrs.evolve(result, status="stopped") if clear else result
+        commands.with_answer(attrs.evolve(result, status="stopped"), SCRATCH / "capped.parquet")
+        yield {"SIGN at 2 in 2 GB": algorithm, "run": result, "clear errors": Figure(clear, "≥ 1")}
+
+
+def cluster(bench: Bench) -> Iterator[Row]:
+    """Dask on a loopback cluster of one-thread workers, beside local threads and Spark MLlib."""
+    for workload in bench.each(("sign", "fifa", "synthetic")):
+        local = bench.mine(workload)
+        one, two = (bench.task(partial(_on_dask, workers), workload) for workers in (1, 2))
+        bench.stopwatch.close()  # idle workers would take time from Spark
+        spark = bench.peer("spark", workload, patience(two, 4, least=8, most=30))
+        yield {
+            "workload": workload.name,
+            "2 threads": local,
+            "1 worker": one,
+            "2 workers": two,
+            "Spark local[2]": spark,
+            "2 workers ÷ 2 threads": ratio(two, local, "≤ 1.5"),
+            "Spark ÷ 2 workers": ratio(spark, two, "≥ 3"),
+        }
+
+
+def _finished(name: str, result: Result, target: str = "") -> Row:
+    return {"case": name, "run": result, "MB": memory(result, target)}
+
+
+def _on_dask(workers: int, workload: Workload) -> Task:
+    from distributed import Client
+
+    client = Client(
+        n_workers=workers, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+    )
+    call = partial(seqframe.mine, tasks.database(workload), client=client, **workload.mine)
+    call()  # the workers load their kernels
+
+    def summarise(patterns: seqframe.Patterns) -> tasks.Summary:
+        client.shutdown()
+        return tasks.answer(patterns.counts)
+
+    return Task(call, summarise)

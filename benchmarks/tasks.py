@@ -1,0 +1,55 @@
+"""What the timing process does. Each task is prepared untimed, and summarised by its answer."""
+
+from __future__ import annotations
+
+import shutil
+import sys
+from functools import cache, partial
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import seqframe
+from benchmarks.workloads import SCRATCH, SHARED, Workload
+from seqframe.comparison.stopwatch import Task
+
+Summary = dict[str, Any]  # the `answer`, and details
+
+
+def database(workload: Workload) -> seqframe.Database:
+    return _read(workload.path, **workload.read)
+
+
+@cache
+def _read(path: Path, **keywords: Any) -> seqframe.Database:
+    return seqframe.read(path, **keywords)
+
+
+def answer(counts: np.ndarray, **details: Any) -> Summary:
+    return {"answer": (len(counts), int(counts.sum())), **details}
+
+
+def mine(workload: Workload) -> Task:
+    """`seqframe.mine` on a loaded database, ordering included."""
+
+    def summarise(patterns: seqframe.Patterns) -> Summary:
+        statistics = patterns.statistics
+        assert statistics is not None
+        hooks: dict[str, float] = {}
+        for (_, hook), work in statistics.plugins.items():
+            hooks[hook] = hooks.get(hook, 0) + work.seconds
+        return answer(patterns.counts, counted=statistics.total.counted, hooks=hooks)
+
+    return Task(partial(seqframe.mine, database(workload), **workload.mine), summarise)
+
+
+def floor(workload: Workload) -> Task:
+    """floor.py on a loaded array. It is copied, as Numba writes its cache beside it."""
+    shutil.copy2(SHARED / "bench" / "floor.py", SCRATCH)
+    sys.path.append(str(SCRATCH))
+    data, question = database(workload), workload.mine
+    items = np.insert(data.items + 1, data.sequence_starts[1:], 0).astype(np.uint32)
+    arguments = question["min_support"], question.get("max_gap", 0), question.get("threads", 2)
+    return Task(partial(import_module("floor").mine, items, *arguments), answer)

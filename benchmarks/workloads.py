@@ -1,0 +1,75 @@
+"""Questions to time, with their right answers."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import attrs
+
+HERE = Path(__file__).resolve().parent
+SHARED = HERE.parents[1] / "shared"
+DATA = SHARED / "data"
+RESULTS = HERE / "results"
+SCRATCH = RESULTS / "scratch"
+ABSENT = f"{SHARED} is absent. It holds the workloads, their data and floor.py."
+
+Answer: TypeAlias = tuple[int, int]  # the number of patterns, and the sum of their counts
+
+# The listed answer lacks <0>, which 28 sequences hold: SPMF's PrefixSpan ignores the item 0.
+# With the items renumbered from 1, as they are for it here, it finds that pattern too.
+CORRECTED = {"synthetic": (583_272 + 1, 16_748_439 + 28)}
+
+
+@attrs.frozen
+class Workload:
+    """A file, the keywords of `read` and `mine`, and the answer if it is known."""
+
+    name: str
+    path: Path
+    mine: dict[str, Any]
+    read: dict[str, Any] = attrs.Factory(dict)
+    answer: Answer | None = None
+    group: str = ""
+
+    def using(self, **keywords: Any) -> Workload:
+        """The same question, with keywords that must not change its answer."""
+        return attrs.evolve(self, mine=self.mine | keywords)
+
+    def asking(self, **keywords: Any) -> Workload:
+        """Another question about the same data."""
+        return self.using(**keywords).expecting(None)
+
+    def expecting(self, answer: Answer | None) -> Workload:
+        return attrs.evolve(self, answer=answer)
+
+
+def listed() -> dict[str, Workload]:
+    return _load(SHARED / "bench" / "workloads.jsonl")
+
+
+def held_out() -> dict[str, Workload]:
+    """Workloads to run only once the tuning is over."""
+    return _load(HERE / "held_out.jsonl")
+
+
+def _load(path: Path) -> dict[str, Workload]:
+    workloads = {}
+    for line in map(json.loads, path.read_text().splitlines()):
+        mine = {k: str(DATA / v) if k == "taxonomy" else v for k, v in line["mine"].items()}
+        answer = CORRECTED.get(line["name"], (line["patterns"], line["count_sum"]))
+        workloads[line["name"]] = Workload(
+            line["name"], DATA / line["file"], mine, line["read"], answer, line["group"]
+        )
+    return workloads
+
+
+def flags(keywords: dict[str, Any]) -> list[str]:
+    """Keywords of `read` and `mine` as the command's flags."""
+    return [
+        f"--{key.replace('_', '-')}" + ("" if each is True else f"={each}")
+        for key, value in keywords.items()
+        if value is not None
+        for each in (value if isinstance(value, list) else [value])
+    ]

@@ -1,0 +1,118 @@
+"""`seqframe compare`."""
+
+from __future__ import annotations
+
+import shlex
+import sys
+import warnings
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from seqframe import files
+from seqframe.cli.output import check_paths, quiet_pipe
+from seqframe.cli.question import question_options, take_question
+from seqframe.cli.source import source_options, take_source
+from seqframe.errors import Interrupted, OptionError, SeqframeError
+
+if TYPE_CHECKING:
+    from seqframe.comparison import Row
+
+_threads = click.option("--threads", metavar="N", help="Threads for a run [default: all cores].")
+
+
+@click.command()
+@click.argument("file")
+@click.option(
+    "--with",
+    "compositions",
+    metavar="'[ALGORITHM] [FLAGS]'",
+    multiple=True,
+    required=True,
+    help="A composition, such as gsp or 'spade --use pruned-list'. Repeat it for each.",
+)
+@click.option("--sweep", metavar="OPTION=A,B,...", help="A flag's name, or PLUGIN.OPTION.")
+@click.option("--repeats", default=3, show_default=True, help="Timed runs for each row.")
+@click.option("--time-limit", default="60", show_default=True, metavar="TIME", help="For one run.")
+@click.option("-o", "--output", metavar="FILE", help="Write the table as CSV.")
+@click.option("--plot", metavar="FILE", help="Draw time, memory and candidates (.svg, .png, .pdf).")
+@_threads
+@source_options
+@question_options
+def command(
+    file: str,
+    compositions: tuple[str, ...],
+    sweep: str | None,
+    output: str | None,
+    plot: str | None,
+    **flags: Any,
+) -> None:
+    """Time several compositions over a sweep of an option, and check that their answers agree."""
+    from seqframe.comparison import compare
+    from seqframe.comparison.table import new_figure
+    from seqframe.reading import read
+
+    check_paths([output, plot], [file])
+    if plot:
+        new_figure(plot)
+    parsed, values = [_composition(text) for text in compositions], _sweep(sweep)
+    database = read(file, **take_source(flags))
+    shared = _keywords(flags)
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "The answers differ")
+            comparison = compare(database, parsed, values, on_row=_announce, **shared, **flags)
+    except Interrupted as stop:
+        partial = files.partial_of(output)
+        stop.partial.to_csv(partial or output)
+        if partial:
+            click.echo(f"The rows until then are in {partial}.", err=True)
+        raise
+    with quiet_pipe():
+        if output is not None or not sys.stdout.isatty():
+            comparison.to_csv(output)
+        if sys.stdout.isatty() and output != "-":
+            click.echo(comparison)
+    if plot:
+        comparison.plot(plot)
+    failures = [
+        f"{row.composition} failed. {row.message}" for row in comparison if row.status == "failed"
+    ]
+    if comparison.disagreement or failures:
+        raise SeqframeError(comparison.disagreement or failures[0])
+
+
+@click.command(add_help_option=False)
+@click.argument("name", required=False)
+@_threads
+@question_options
+def _composition_flags(name: str | None, **flags: Any) -> dict[str, Any]:
+    return ({"algorithm": name} if name else {}) | _keywords(flags)
+
+
+def _composition(text: str) -> dict[str, Any]:
+    try:
+        return _composition_flags.main(shlex.split(text), standalone_mode=False)
+    except (ValueError, click.UsageError) as error:
+        raise OptionError(f"--with {text!r} is not an algorithm and flags: {error}") from None
+
+
+def _keywords(flags: dict[str, Any]) -> dict[str, Any]:
+    threads = flags.pop("threads")
+    return take_question(flags) | ({"threads": threads} if threads else {})
+
+
+def _sweep(text: str | None) -> dict[str, list[Any]] | None:
+    if text is None:
+        return None
+    option, _, listed = text.lstrip("-").partition("=")
+    values = [value.strip() for value in listed.split(",")]
+    if not all(values):
+        raise OptionError(f"--sweep is {text!r}. Write it as in --sweep min-support=10%,5%,2%.")
+    switches = {"true": True, "false": False}
+    return {option.strip(): [switches.get(value.lower(), value) for value in values]}
+
+
+def _announce(row: Row) -> None:
+    outcome = row.message or f"{row.patterns:,} patterns in {row.seconds:.3f} s"
+    click.echo(f"{row.composition} at {row.value}: {outcome}", err=True)
