@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from typing import Literal, TypeAlias
+from functools import cache
+from inspect import signature
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from seqframe.arrays import Array, Codes, Mask
+from seqframe.arrays import Array, Codes, Counts, Mask
 from seqframe.batch import CODE, JOIN, Batch, Candidates, Elements
 from seqframe.errors import PluginError, suggest
 from seqframe.hookspecs import hookimpl
@@ -33,6 +35,9 @@ class Constraint:
     monotone                a pattern that holds makes every super-pattern hold
     succinct                a pattern holds exactly if each of its items holds alone
     None                    any predicate
+
+    `holds(pattern, count)` and `holds_for(run, batch, counts)` may take the count too. Then the
+    constraint filters what is reported, whatever its kind.
     """
 
     __slots__ = ()
@@ -46,9 +51,19 @@ class Constraint:
         """Which patterns of a batch to accept."""
         return np.array([bool(self.holds(pattern)) for pattern in batch], np.bool_)
 
+    def accepts(self, run: Run, batch: Batch, counts: Counts) -> Mask:
+        """The bare predicate, in whichever of its forms it was written."""
+        form = _form_with_counts(self.__class__)
+        if form is None:
+            return self.holds_for(run, batch)
+        if type(self).holds_for is not Constraint.holds_for:
+            return form(self, run, batch, counts)
+        rows = zip(batch, counts.tolist(), strict=True)
+        return np.array([bool(form(self, *row)) for row in rows], np.bool_)
+
     def may_grow(self, run: Run, batch: Batch, holds: Mask | bool) -> Mask | bool:
         """False where no extension of the pattern can hold. Override it to cut earlier."""
-        if self.kind != "prefix-anti-monotone" or np.all(holds):
+        if self._pushed_as != "prefix-anti-monotone" or np.all(holds):
             return True
         if not elements_can_grow(run):
             return holds
@@ -59,11 +74,12 @@ class Constraint:
             return True
         asked = np.zeros(len(batch.prefixes), np.bool_)
         asked[batch.prefix[doubtful]] = True
-        return ~doubtful | self._holds_among(run, batch.prefixes, asked)[batch.prefix]
+        asked[asked] = self.holds_for(run, batch.prefixes[asked])
+        return ~doubtful | asked[batch.prefix]
 
     def monotone(self, run: Run) -> bool:
         """Whether it accepts every frequent super-pattern of a pattern that it accepts."""
-        return self.kind in ("monotone", "succinct")
+        return self._pushed_as in ("monotone", "succinct")
 
     @hookimpl
     def start_run(self, run: Run) -> None:
@@ -73,17 +89,17 @@ class Constraint:
                 f"{type(self).__name__} has the kind {self.kind!r}.{suggest(self.kind, kinds)} "
                 f"The kinds are {', '.join(kinds)} and None."
             )
-        run.note(self, PUSHED[self.kind])
-        if self.kind == "succinct":
+        run.note(self, PUSHED[self._pushed_as])
+        if self._pushed_as == "succinct":
             codes = np.arange(len(run.database.names))
             items = Batch.root(run.database.names).followed_by(np.zeros_like(codes), codes)
             run.exclude(~np.asarray(self.holds_for(run, items), np.bool_))
 
     @hookimpl
     def prune_candidates(self, run: Run, candidates: Candidates) -> Mask | None:
-        if self.kind == "anti-monotone":
+        if self._pushed_as == "anti-monotone":
             return self.holds_for(run, candidates)
-        if self.kind == "prefix-anti-monotone" and run.joins is None:
+        if self._pushed_as == "prefix-anti-monotone" and run.joins is None:
             holds = self.holds_for(run, candidates)
             return holds | self.may_grow(run, candidates, holds)
         return None
@@ -93,19 +109,27 @@ class Constraint:
         self, run: Run, candidates: Candidates, support: Support
     ) -> Verdict | None:
         holds: Mask | bool = True
-        if self.kind not in ("anti-monotone", "succinct"):
-            holds = self._holds_among(run, candidates, support.bounds >= run.threshold)
+        if self._pushed_as not in ("anti-monotone", "succinct"):
+            asked = support.bounds >= run.threshold  # the others are neither reported nor grown
+            if asked.all():
+                holds = self.accepts(run, candidates, support.counts)
+            elif asked.any():
+                holds = ~asked
+                holds[asked] = self.accepts(run, candidates[asked], support.counts[asked])
         grows = self.may_grow(run, candidates, holds)
         return None if holds is True and grows is True else Verdict(report=holds, extend=grows)
 
-    def _holds_among(self, run: Run, batch: Batch, asked: Mask) -> Mask:
-        """`holds_for`, but true for the rows not asked about, which cost nothing."""
-        if asked.all():
-            return self.holds_for(run, batch)
-        holds = ~asked
-        if asked.any():
-            holds[asked] = self.holds_for(run, batch[asked])
-        return holds
+    @property
+    def _pushed_as(self) -> Kind | None:
+        return None if _form_with_counts(self.__class__) else self.kind
+
+
+@cache
+def _form_with_counts(constraint: Any) -> Any:
+    """The class's predicate, if it takes one more argument than the base class's."""
+    name = "holds" if constraint.holds_for is Constraint.holds_for else "holds_for"
+    own, usual = getattr(constraint, name), getattr(Constraint, name)
+    return own if len(signature(own).parameters) > len(signature(usual).parameters) else None
 
 
 def elements_can_grow(run: Run) -> bool:
@@ -113,11 +137,16 @@ def elements_can_grow(run: Run) -> bool:
     return run.database.widest_event > 1 or run.timing.window > 0
 
 
+def as_candidates(batch: Batch) -> Candidates:
+    """Any batch, ready for `Run.count` and `prefix_state`."""
+    if isinstance(batch, Candidates):
+        return batch
+    return Candidates(batch.names, batch.prefixes, batch.prefix, batch.step, batch.size)
+
+
 def fold(run: Run, batch: Batch, grow: Callable[..., Array]) -> Array:
     """One value a pattern, from its prefix's value and its last step. See `Kept.derive`."""
-    if not isinstance(batch, Candidates):
-        batch = Candidates(batch.names, batch.prefixes, batch.prefix, batch.step, batch.size)
-    return grow(run, batch.prefix_state(run, grow), batch, {})
+    return grow(run, as_candidates(batch).prefix_state(run, grow), batch, {})
 
 
 def look_back(batch: Batch, elements: int = 0) -> Iterator[tuple[Array, Codes]]:
@@ -125,7 +154,8 @@ def look_back(batch: Batch, elements: int = 0) -> Iterator[tuple[Array, Codes]]:
 
     With `elements=1` they list the items of the element before it as well.
     """
-    rows = at = np.flatnonzero(batch.step >= JOIN) if not elements else np.arange(len(batch))
+    rows = np.arange(len(batch)) if elements else np.flatnonzero(batch.step >= JOIN)
+    at: Array = rows
     passed = (batch.step[rows] < JOIN).astype(np.int8)
     while len(rows) and batch.size > 1:
         assert batch.prefixes is not None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import csv
+from collections.abc import Collection
 from typing import Any
 
 import attrs
@@ -16,7 +17,7 @@ from seqframe_plugins.constraints.naming import codes_of, is_wildcard, named, se
 
 @attrs.frozen
 class _Items(Constraint):
-    items: tuple[Item, ...] = attrs.field(converter=several)
+    items: Collection[Item] = attrs.field(converter=several)
     thread_safe = True
 
     @hookimpl

@@ -1,0 +1,64 @@
+"""What `closed` and `maximal` share: both drop only patterns that a super-pattern covers."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from seqframe import Candidates, Closure, Patterns, Run, Support, Verdict, hookimpl
+from seqframe.arrays import Counts
+
+
+class Covering:
+    """Drops each pattern that another of its group contains, and prunes the search by BackScan."""
+
+    __slots__ = ()
+    thread_safe = True
+    monotone = True  # it spares every pattern that the other one needs
+
+    def groups(self, patterns: Patterns) -> Counts:
+        """The offsets of the runs of patterns that are compared with each other."""
+        raise NotImplementedError
+
+    @hookimpl
+    def start_run(self, run: Run) -> None:
+        objection = self._objection(run)
+        run.note(
+            self,
+            f"filters the full answer, because {objection}"
+            if objection
+            else "prunes the search: a prefix that BackScan absorbs is not grown",
+        )
+
+    @hookimpl
+    def check_constraints(
+        self, run: Run, candidates: Candidates, support: Support
+    ) -> Verdict | None:
+        if candidates.size == 1 or run.memo(id(self), lambda: self._objection(run)):
+            return None
+        from seqframe_plugins.condensing.backscan import absorbed
+
+        wanted = np.logical_not(absorbed(run, candidates, support.counts))
+        return Verdict(report=wanted, extend=wanted)
+
+    @hookimpl
+    def condense_patterns(self, run: Run, patterns: Patterns) -> Patterns:
+        from seqframe_plugins.condensing.containment import uncovered
+
+        if not len(patterns):
+            return patterns
+        return patterns[uncovered(run, patterns, self.groups(patterns))]
+
+    def _objection(self, run: Run) -> str | None:
+        """Why the search cannot be pruned, if it cannot."""
+        counting = run.counting
+        if (counting.unit, counting.needs, counting.per_sequence) != ("sequences", "sequences", 1):
+            return "the scheme does not count sequences"
+        if run.timing.limits or counting.closure != Closure.ALL:
+            return "a super-pattern may miss the timing limits"
+        if run.joins == "level":
+            return "the generator needs whole levels"
+        hooks = "prune_candidates", "check_constraints", "condense_patterns"
+        claims = run.declared("monotone", *hooks)
+        if not all(claim(run) if callable(claim) else claim for claim in claims):
+            return "another part may reject the super-pattern that would cover a pattern"
+        return None

@@ -1,0 +1,18 @@
+"""Maximal patterns: those that no other contains."""
+
+from __future__ import annotations
+
+import attrs
+import numpy as np
+
+from seqframe import Patterns
+from seqframe.arrays import Counts
+from seqframe_plugins.condensing.covering import Covering
+
+
+@attrs.frozen
+class Maximal(Covering):
+    """Drop each pattern that has a super-pattern."""
+
+    def groups(self, patterns: Patterns) -> Counts:
+        return np.array([0, len(patterns)])

@@ -1,0 +1,185 @@
+"""Bounds on the sum, count, minimum, maximum and mean of the values of a pattern's items.
+
+Every bound is rewritten as "the items' weights add up to at most a limit", in whole numbers. So
+the arithmetic is exact, and the weights' signs give the bound's class.
+"""
+
+from __future__ import annotations
+
+import math
+import re
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+import attrs
+import numpy as np
+
+from seqframe import CODE, Batch, Candidates, Constraint, InputError, Run, Verdict, hookimpl
+from seqframe.arrays import Array, Mask
+from seqframe.clock import exact
+from seqframe.constraint import PUSHED, Kind, fold
+from seqframe.errors import suggest
+from seqframe_plugins.constraints.naming import several
+from seqframe_plugins.constraints.tables import as_option, is_blank, read_pairs
+
+_BOUND = re.compile(r"\s*(sum|count|min|max|mean)(?:imum)?\s*(<=|>=|<|>|==?)\s*(\S+)\s*", re.I)
+
+
+class Bound(NamedTuple):
+    function: str
+    relation: str
+    number: Fraction
+    text: str
+
+
+def parse(text: str) -> list[Bound]:
+    """One bound, or two for an equation."""
+    found = _BOUND.fullmatch(str(text).replace("≤", "<=").replace("≥", ">="))
+    number = _number(found[3]) if found else None
+    if not found or number is None:
+        raise ValueError(
+            f"{text!r} is no bound. Write sum, count, min, max or mean, then <, <=, =, >= or >, "
+            "then a number, as in 'sum<150'."
+        )
+    function, relations = found[1].lower(), ["<=", ">="] if found[2][0] == "=" else [found[2]]
+    return [Bound(function, each, number, f"{function}{each}{found[3]}") for each in relations]
+
+
+@attrs.frozen(eq=False)
+class _Total(Constraint):
+    """The weights of a pattern's items add up to at most `limit`."""
+
+    weights: Array
+    limit: int
+    kind: Kind | None
+
+    def holds_for(self, run: Run, batch: Batch) -> Mask:
+        return fold(run, batch, self._totals) <= self.limit
+
+    def _totals(self, run: Run, before: Array | None, batch: Batch, notes: object) -> Array:
+        if before is None:
+            return np.zeros(1, self.weights.dtype)
+        return before.take(batch.prefix) + self.weights.take(batch.step & CODE)
+
+
+def _total(bound: Bound, values: Array, unit: int, known: Mask, largest: int) -> _Total:
+    """`values` are whole multiples of 1 / `unit`, and no pattern has over `largest` items."""
+    sign, strict = -1 if ">" in bound.relation else 1, int("=" not in bound.relation)
+    if bound.function == "count":
+        values = np.full(len(values), unit, object)
+    values, number = sign * values, sign * int(bound.number * unit)
+    if bound.function in ("sum", "count"):
+        weights, limit = values, number - strict
+    elif bound.function == "mean":
+        weights, limit = values - number, -strict
+    elif (bound.function == "max") == (sign > 0):  # every item must be within the bound
+        weights, limit = (values > number - strict).astype(int), 0
+    else:  # one item must be
+        weights, limit = -(values <= number - strict).astype(int), -1
+    weights = np.where(known | (bound.function == "count"), weights, 0)
+    low, high = int(weights.min(initial=0)), int(weights.max(initial=0))
+    kind: Kind | None = None
+    if low == 0:
+        kind = "anti-monotone" if limit > 0 else "succinct"
+    elif high == 0:
+        kind = "monotone"
+    fits = max(-low, high) * (largest + 1) + abs(limit) < 2**63
+    return _Total(weights.astype(np.int64 if fits else object), limit, kind)
+
+
+@attrs.frozen
+class Aggregate:
+    """The items' `values` meet these `bounds`, such as 'sum<150' or 'mean>=2'."""
+
+    bounds: tuple[str, ...] = attrs.field(default=(), converter=several)
+    values: Any = attrs.field(default=None, converter=as_option)
+    thread_safe = True
+
+    def __attrs_post_init__(self) -> None:
+        if not self.bounds:
+            raise ValueError("the values need a bound. Give one, as in --aggregate 'sum<150'.")
+        if self._needs_values and self.values is None:
+            raise ValueError("the bounds need each item's value. Give them with --values FILE.")
+
+    @property
+    def _parsed(self) -> list[Bound]:
+        return [bound for text in self.bounds for bound in parse(text)]
+
+    @property
+    def _needs_values(self) -> bool:
+        return any(bound.function != "count" for bound in self._parsed)
+
+    def monotone(self, run: Run) -> bool:
+        return all(total.monotone(run) for total in self._totals(run))
+
+    @hookimpl
+    def start_run(self, run: Run) -> None:
+        for bound, total in zip(self._parsed, self._totals(run), strict=True):
+            run.note(self, f"{bound.text} is {PUSHED[total.kind]}")
+            if total.kind in ("anti-monotone", "succinct"):
+                run.exclude(total.weights > total.limit)
+
+    @hookimpl
+    def prune_candidates(self, run: Run, candidates: Candidates) -> Mask | None:
+        run.memo((id(self), "checked"), lambda: self._check_values(run))
+        return self._all_hold(run, candidates, "anti-monotone")
+
+    @hookimpl
+    def check_constraints(self, run: Run, candidates: Candidates) -> Verdict | None:
+        holds = self._all_hold(run, candidates, "monotone", None)
+        return None if holds is None else Verdict(report=holds)
+
+    def _all_hold(self, run: Run, batch: Batch, *kinds: Kind | None) -> Mask | None:
+        masks = [each.holds_for(run, batch) for each in self._totals(run) if each.kind in kinds]
+        return np.logical_and.reduce(masks) if masks else None
+
+    def _totals(self, run: Run) -> list[_Total]:
+        def make() -> list[_Total]:
+            table, names = self._table(run), run.database.names
+            numbers = [*table.values(), *(bound.number for bound in self._parsed)]
+            unit = math.lcm(*{number.denominator for number in numbers})
+            values = np.array([int(table.get(str(name), 0) * unit) for name in names], object)
+            known = np.array([str(name) in table for name in names], np.bool_)
+            largest = len(run.database.items)
+            return [_total(bound, values, unit, known, largest) for bound in self._parsed]
+
+        return run.memo(id(self), make)
+
+    def _table(self, run: Run) -> dict[str, Fraction]:
+        return run.memo((id(self), "table"), lambda: _read(self.values))
+
+    def _check_values(self, run: Run) -> None:
+        """Every item that no constraint has excluded needs a value."""
+        table, names = self._table(run), run.database.names
+        codes = range(len(names)) if run.wanted is None else np.flatnonzero(run.wanted).tolist()
+        lacking = [names[code] for code in codes if str(names[code]) not in table]
+        if lacking and self._needs_values:
+            others = f" or {len(lacking) - 1:,} other items" if lacking[1:] else ""
+            spare = table.keys() - set(map(str, names))
+            raise InputError(
+                f"There is no value for {lacking[0]!r}{others}.{suggest(lacking[0], spare)} "
+                "Give each item a value, or exclude those that have none."
+            )
+
+
+def _read(source: Any) -> dict[str, Fraction]:
+    """Each item's exact value, by its name as text."""
+    rows, place, header = read_pairs(() if source is None else source, "values", ("item", "value"))
+    if header and _number(header[1]) is not None:
+        rows.insert(0, (header[0], header[1]))
+    table: dict[str, Fraction] = {}
+    for item, cell in rows:
+        if is_blank(cell):
+            continue
+        if (value := _number(cell)) is None:
+            raise InputError(f"{place} gives {item!r} the value {cell!r}. Write a number, as 2.5.")
+        if table.setdefault(str(item), value) != value:
+            raise InputError(f"{place} gives {item!r} two different values. Give it one.")
+    return table
+
+
+def _number(cell: Any) -> Fraction | None:
+    try:
+        return exact(cell)
+    except (ValueError, ZeroDivisionError):
+        return None

@@ -1,0 +1,118 @@
+"""Multilevel patterns, and the R-interesting filter (Srikant and Agrawal, 1996)."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import attrs
+import numpy as np
+
+from seqframe import (
+    CODE,
+    JOIN,
+    Batch,
+    Candidates,
+    Database,
+    Run,
+    Support,
+    Verdict,
+    hookimpl,
+)
+from seqframe.arrays import Array, Codes, Counts, Mask
+from seqframe.clock import exact
+from seqframe.constraint import as_candidates
+from seqframe_plugins.constraints.hierarchy import Hierarchy, read_parents
+from seqframe_plugins.constraints.items import Pairwise
+from seqframe_plugins.constraints.naming import several
+from seqframe_plugins.constraints.tables import as_option
+
+
+@attrs.frozen
+class Taxonomy(Pairwise):
+    """Events also hold their items' ancestors, from (child, parent) `pairs`."""
+
+    pairs: Any = attrs.field(default=None, converter=as_option)
+    levels: tuple[int, ...] = attrs.field(default=(), converter=several)
+    interest: float | None = None
+    kind = "anti-monotone"
+
+    def __attrs_post_init__(self) -> None:
+        if self.pairs is None:
+            raise ValueError("it needs (child, parent) pairs. Give them with --taxonomy FILE.")
+        if self.interest is not None and not 0 <= self.interest < np.inf:
+            raise ValueError(f"interest is {self.interest}. Give a ratio of 0 or more, as 1.1.")
+
+    @hookimpl
+    def rewrite_database(self, run: Run, database: Database) -> Database:
+        parents = read_parents(self.pairs, database)
+        if parents and not any(name in parents for name in database.names):
+            run.note(self, "no item of the data has a parent in it")
+        hierarchy = Hierarchy.of(run, database.names, parents, self.levels)
+        run.memo((id(self), len(hierarchy.names)), lambda: hierarchy)
+        return hierarchy.added_to(run, database)
+
+    @hookimpl
+    def start_run(self, run: Run) -> None:
+        run.note(self, "an element that holds an item with its ancestor is dropped uncounted")
+        if self.levels:
+            run.exclude(~np.isin(self._hierarchy(run).levels, self.levels))
+        if self.interest:
+            run.note(self, "interest filters what is reported, by counting generalisations")
+
+    @hookimpl
+    def check_constraints(
+        self, run: Run, candidates: Candidates, support: Support
+    ) -> Verdict | None:
+        frequent = support.counts >= run.threshold
+        if not self.interest or candidates.size == 1 or not frequent.any():
+            return None
+        frequent[frequent] = self._interesting(run, candidates[frequent], support.counts[frequent])
+        return Verdict(report=frequent)
+
+    def clash(self, run: Run, earlier: Codes, later: Codes) -> Mask:
+        return self._hierarchy(run).related(earlier, later)
+
+    def _hierarchy(self, run: Run) -> Hierarchy:
+        """Made again only in a fork of the run, or if a later part has added items."""
+
+        def again() -> Hierarchy:
+            parents, held = read_parents(self.pairs, run.database), run.database.codes.keys()
+            parents.update({child: parents[child] & held for child in parents.keys() & held})
+            return Hierarchy.of(run, run.database.names, parents, self.levels)
+
+        return run.memo((id(self), len(run.database.names)), again)
+
+    def _interesting(self, run: Run, batch: Batch, counts: Counts) -> Mask:
+        """Which counts are at least `interest` times what each generalisation predicts."""
+        rows, child, parent, general = _generalisations(self._hierarchy(run), batch)
+        interesting = np.ones(len(batch), np.bool_)
+        if len(rows):
+            whole = run.memo((id(self), "whole"), lambda: run.fork(database=run.whole, threshold=1))
+            items = np.arange(len(batch.names))[:, None]
+            singles = run.memo((id(self), "singles"), lambda: _count(whole, items))
+            ratio = exact(self.interest)
+            found = counts[rows].astype(object) * singles[parent] * ratio.denominator
+            predicted = _count(whole, general) * singles[child] * ratio.numerator
+            interesting[rows[found < predicted]] = False
+        return interesting
+
+
+def _generalisations(hierarchy: Hierarchy, batch: Batch) -> tuple[Array, Codes, Codes, Array]:
+    """Each way to replace one item by a parent: its row, the two items, and the new steps."""
+    items, elements = batch.items, np.cumsum(~batch.joins, axis=1)
+    places, parent = hierarchy.parents.pairs(items.ravel())
+    rows, column = np.divmod(places, batch.size)
+    child, items, elements = items[rows, column], items[rows], elements[rows]
+    replaced = column[:, None] == np.arange(batch.size)
+    items[replaced] = parent
+    together = elements == elements[replaced][:, None]
+    valid = ~(together & hierarchy.related(items, parent[:, None])).any(axis=1)
+    steps = np.sort(elements << 32 | items, axis=1) & CODE | batch.steps[rows] & JOIN
+    return rows[valid], child[valid], parent[valid], steps[valid]
+
+
+def _count(run: Run, steps: Array) -> Array:
+    """The count of each row of steps, in Python integers."""
+    steps, rows = np.unique(steps, axis=0, return_inverse=True)
+    candidates = as_candidates(Batch.of_steps(run.database.names, steps))
+    return run.count(candidates).counts[rows.ravel()].astype(object)

@@ -1,0 +1,154 @@
+"""Every algorithm, under everything that can be combined with it, against the oracle."""
+
+import operator
+from fractions import Fraction
+from itertools import pairwise
+
+import oracle
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import CASES, databases, in_order, listed, mine_case, timings
+
+import seqframe
+
+ALGORITHMS = ["gsp", "spade", "prefixspan", "camls", "lapin", "auto"]
+TAXONOMIES = [
+    [("a", "X"), ("b", "X")],
+    [("a", "z"), ("z", "A")],
+    [("a", "X"), ("a", "c")],
+]
+FUNCTIONS = {"sum": sum, "count": len, "min": min, "max": max, "mean": lambda v: sum(v) / len(v)}
+RELATIONS = {
+    "<": operator.lt,
+    "<=": operator.le,
+    "=": operator.eq,
+    ">=": operator.ge,
+    ">": operator.gt,
+}
+
+
+def items_of(pattern):
+    return [item for element in pattern for item in element]
+
+
+# What each keyword means, as a test of a pattern p against the keyword's value v.
+MEANINGS = {
+    "min_length": lambda p, v: len(p) >= v,
+    "max_length": lambda p, v: len(p) <= v,
+    "min_size": lambda p, v: len(items_of(p)) >= v,
+    "max_size": lambda p, v: len(items_of(p)) <= v,
+    "max_element_size": lambda p, v: max(map(len, p)) <= v,
+    "contains": lambda p, v: set(v) <= set(items_of(p)),
+    "excludes": lambda p, v: not set(v) & set(items_of(p)),
+    "only": lambda p, v: set(items_of(p)) <= set(v),
+    "starts_with": lambda p, v: set(v) & set(p[0]),
+    "ends_with": lambda p, v: set(v) & set(p[-1]),
+    "no_repeats": lambda p, v: not any(set(a) & set(b) for a, b in pairwise(p)),
+    "singletons": lambda p, v: all(len(set(s) & set(element)) <= 1 for s in v for element in p),
+    "use": lambda p, v: v[0][1]["function"](p),
+}
+OWN_FUNCTIONS = [
+    {"function": lambda p: items_of(p).count("a") < 2, "kind": "anti-monotone"},
+    {"function": lambda p: "b" in p[0], "kind": "prefix-anti-monotone"},
+    {"function": lambda p: len(p) < 2 or "c" in p[1], "kind": "prefix-anti-monotone"},
+    {"function": lambda p: items_of(p).count("a") > 1, "kind": "monotone"},
+    {"function": lambda p: "b" not in items_of(p), "kind": "succinct"},
+    {"function": lambda p: len(items_of(p)) % 2},
+]
+
+
+@st.composite
+def constraints(draw, names, most=3):
+    """Keywords of `mine`, and the test that they stand for."""
+    choices = {key: st.integers(1, 3) for key in MEANINGS if key.startswith(("min_", "max_"))}
+    choices["no_repeats"] = st.just(True)
+    choices["use"] = st.sampled_from([[("where", options)] for options in OWN_FUNCTIONS])
+    bound = st.tuples(*map(st.sampled_from, (list(FUNCTIONS), list(RELATIONS))), st.integers(-2, 5))
+    choices["aggregate"] = st.lists(bound, min_size=1, max_size=2)
+    name = st.sampled_from(names or [None])
+    for key in ("contains", "excludes", "only", "starts_with", "ends_with") if names else ():
+        choices[key] = st.lists(name, min_size=1, max_size=2)
+    if names:
+        choices["singletons"] = st.lists(st.lists(name, min_size=2, max_size=3), max_size=2)
+    keys = draw(st.lists(st.sampled_from(list(choices)), max_size=most, unique=True))
+    keywords = {key: draw(choices[key]) for key in keys}
+    tests = [(MEANINGS[key], value) for key, value in keywords.items() if key in MEANINGS]
+    if "aggregate" in keywords:
+        tenths = st.integers(*draw(st.sampled_from([(0, 4), (-3, 0), (-2, 3)])))
+        values = {name: Fraction(draw(tenths), 10) for name in names}
+
+        def within(pattern, bound):
+            result = FUNCTIONS[bound[0]]([values[item] for item in items_of(pattern)])
+            return RELATIONS[bound[1]](result, bound[2])
+
+        bounds = [
+            (f, r, n if f == "count" else Fraction(n, 10)) for f, r, n in keywords["aggregate"]
+        ]
+        tests += [(within, bound) for bound in bounds]
+        keywords["aggregate"] = [f"{f}{r}{float(n)}" for f, r, n in bounds]
+        keywords["values"] = {name: float(value) for name, value in values.items()}
+    return keywords, lambda pattern: all(test(pattern, value) for test, value in tests)
+
+
+def condensings():
+    options = {"closed": st.just(True), "maximal": st.just(True), "top_k": st.integers(1, 12)}
+    return st.fixed_dictionaries({}, optional=options)
+
+
+def check(data, timelines, algorithm, scheme, timing, taxonomy, condensing, most):
+    held = {item for line in timelines for _, items in line for item in items}
+    names = sorted(held.union(*(oracle.ancestors(item, taxonomy) for item in held)))
+    keywords, accepts = data.draw(constraints(names, most))
+    least = data.draw(st.sampled_from([None, 1, 2] if "top_k" in condensing else [1, 2, 3]))
+
+    answer = oracle.mine(timelines, least or 1, oracle.Timing(**timing), scheme, taxonomy)
+    answer = {pattern: count for pattern, count in answer.items() if accepts(pattern)}
+    answer = oracle.maximal(answer) if "maximal" in condensing else answer
+    answer = oracle.closed(answer) if "closed" in condensing else answer
+
+    found = seqframe.mine(
+        seqframe.Database.from_timelines(timelines),
+        least,
+        algorithm=algorithm,
+        counting=scheme,
+        taxonomy=taxonomy or None,
+        threads=data.draw(st.integers(1, 2)),
+        **timing,
+        **keywords,
+        **condensing,
+    )
+    assert listed(found) == in_order(answer)[: condensing.get("top_k")]
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_every_case(algorithm):
+    for case in CASES.values():
+        mine_case(case, algorithm=algorithm)
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+@given(
+    data=st.data(),
+    scheme=st.sampled_from(oracle.SCHEMES),
+    timing=timings(),
+    taxonomy=st.just([]) | st.sampled_from(TAXONOMIES),
+    condensing=condensings(),
+)
+def test_every_composition(algorithm, data, scheme, timing, taxonomy, condensing):
+    small = taxonomy or timing.get("window")
+    timelines = data.draw(databases(events=3 if small else 4).filter(any))
+    if scheme == "cwin":
+        timing = {"max_span": 4, **timing}
+    check(data, timelines, algorithm, scheme, timing, taxonomy, condensing, most=3)
+
+
+@pytest.mark.parametrize("algorithm", ["spade", "prefixspan", "camls", "lapin"])
+@settings(max_examples=settings().max_examples // 2)
+@given(data=st.data(), condensing=condensings().filter(bool), widest=st.integers(1, 3))
+def test_condensing_that_prunes_the_search(algorithm, data, condensing, widest):
+    event = st.lists(st.sampled_from("abc"), min_size=1, max_size=widest, unique=True)
+    sequence = st.lists(event, min_size=2, max_size=[6, 4, 3][widest - 1])
+    sequences = data.draw(st.lists(sequence, min_size=1, max_size=4))
+    timelines = [list(enumerate(events)) for events in sequences]
+    check(data, timelines, algorithm, "cobj", {}, [], condensing, most=1)
