@@ -65,6 +65,14 @@ def test_every_answer_is_the_oracles(lines, asked, timing):
         assert span_list(spans, row) == earliest_ends(found)
         steps = encode(pattern, matcher.database)
         assert [list(matcher.occurrences(steps, s)) for s in range(len(lines))] == found
+    for most in (1, 3):
+        firsts = [
+            [o for line in every_occurrence(lines, pattern, timing) for o in line[:most]]
+            for pattern in asked
+        ]
+        listed, events = matcher.first_occurrences(*flat, most)
+        assert listed.tolist() == list(map(len, firsts))
+        assert events.tolist() == [event for own in firsts for o in own for event in o]
 
 
 @given(timelines, patterns, timings(), st.sets(st.integers(0, 30)))
@@ -90,6 +98,9 @@ def test_a_batch_too_big_for_one_call_keeps_its_order(threads):
     assert np.diff(spans.starts).tolist() == [events // 2, events // 2, 0, events // 2 - 1]
     assert np.array_equal(spans.first, np.r_[ticks[::2], ticks[1::2], ticks[1:-1:2]])
     assert np.array_equal(spans.last, np.r_[ticks[1::2], ticks[1::2], ticks[3::2]])
+    listed, pairs = matcher.first_occurrences([0, 2], [0, 1], per_sequence=10**30)
+    assert listed.tolist() == [events // 2]
+    assert np.array_equal(pairs, ticks)
 
 
 def test_occurrences_come_lazily_and_patterns_may_be_long():

@@ -179,7 +179,7 @@ def next_occurrence(
 ) -> bool:
     """Replace `places`, an occurrence as places in `events`, with the next in lexicographic order.
 
-    If they are NONE, find the least occurrence. It must start at `floor` or later.
+    If the first is NONE, find the least occurrence. It must start at `floor` or later.
     """
     size = len(steps)
     cursors, elements = np.empty((size + 1, 2), np.int64), np.empty((size + 1, 2), np.int64)
@@ -193,6 +193,44 @@ def next_occurrence(
                 places[step] = cursors[step, AT]
             return True
     return False
+
+
+@kernel
+def list_occurrences(
+    item_starts: Counts,
+    events: Codes,
+    limits: Codes,
+    sequence_of: Codes,
+    sequence_starts: Codes,
+    starts: Counts,
+    steps: Codes,
+    per_sequence: int,
+    state: Counts,
+    places: Counts,
+    found: Counts,
+    out: Codes,
+) -> int:
+    """Write each pattern's first occurrences in each sequence until `out` is full; return its use.
+
+    To go on, call again with the same `places` and `state`: the pattern, the end of the sequence
+    last listed, and how many more occurrences that may list.
+    """
+    pattern, beyond, wanted, used = state[0], state[1], state[2], 0
+    while pattern < len(found) and used + starts[pattern + 1] - starts[pattern] <= len(out):
+        own = steps[starts[pattern] : starts[pattern + 1]]
+        if not wanted:
+            places[0] = NONE
+        if not next_occurrence(item_starts, events, limits, own, 0 if wanted else beyond, places):
+            pattern, beyond, wanted = pattern + 1, 0, 0
+            continue
+        if events[places[0]] >= beyond:
+            beyond, wanted = sequence_starts[sequence_of[events[places[0]]] + 1], per_sequence
+        for step in range(len(own)):
+            out[used + step] = events[places[step]]
+        found[pattern] += 1
+        used, wanted = used + len(own), wanted - 1
+    state[0], state[1], state[2] = pattern, beyond, wanted
+    return used
 
 
 @kernel

@@ -83,6 +83,12 @@ class Matcher:
             limits[:, kernels.GAP] = backwards(reach.gap_end)
         return limits
 
+    @property
+    def _tables(self) -> tuple[Counts, Codes, Codes, Codes, Codes]:
+        """The first arguments of the kernels."""
+        database = self.database
+        return *self.item_events, self._limits, database.sequence_of, database.sequence_starts
+
     def sequence_counts(self, starts: Array, steps: Array) -> Counts:
         """How many sequences hold each pattern."""
         return self._search(*self._checked(starts, steps), kernels.NOTHING)[0]
@@ -110,6 +116,29 @@ class Matcher:
                 return
             yield tuple(events[places].tolist())
 
+    def first_occurrences(
+        self, starts: Array, steps: Array, per_sequence: int = 1
+    ) -> tuple[Counts, Codes]:
+        """How many occurrences of each pattern are listed, and their events, laid end to end.
+
+        They are the first `per_sequence` that `occurrences` gives for each sequence in turn.
+        """
+        if per_sequence < 1:
+            raise ValueError(f"per_sequence is {per_sequence}, but it must be 1 or more")
+        starts, steps = self._checked(starts, steps)
+        longest = int(np.diff(starts).max(initial=1))
+        found, state = np.zeros(len(starts) - 1, np.int64), np.zeros(3, np.int64)
+        places, out = np.zeros(longest, np.int64), np.empty(BUFFER + longest, np.int32)
+        parts, size = [out[:0]], 0
+        while state[0] < len(found):
+            used = kernels.list_occurrences(
+                *self._tables, starts, steps, min(per_sequence, 2**62), state, places, found, out
+            )
+            parts.append(out[:used].copy())
+            size += parts[-1].nbytes
+            self._run.check(size)
+        return found, np.concatenate(parts)
+
     def disjoint(self, batch: Batch, spans: Spans) -> Support:
         """How many occurrences are taken greedily, least first, if none may reuse an item's event.
 
@@ -117,17 +146,17 @@ class Matcher:
         numbers: the most occurrences in which no one step reuses an event, and the most for which
         each item's events suffice.
         """
-        database, (item_starts, events), limits = self.database, self.item_events, self._limits
+        database, tables = self.database, self._tables
         counts, bounds = np.zeros((2, len(batch)), np.int64)
         steps, windowed = batch.steps, self._run.timing.window > 0
 
         def task(piece: tuple[int, int]) -> None:
             low, high = piece
             kernels.count_disjoint(
-                item_starts, events, limits, database.sequence_of, database.sequence_starts,
+                *tables,
                 steps[low:high], spans.starts[low : high + 1], spans.first, spans.last, windowed,
                 counts[low:high], bounds[low:high],
-                np.zeros(len(database.names), np.int32), np.zeros(len(events), np.int32),
+                np.zeros(len(database.names), np.int32), np.zeros(len(database.items), np.int32),
             )  # fmt: skip
 
         self._run.map(task, pieces(spans.starts * batch.size, TASK_WEIGHT))
@@ -148,7 +177,7 @@ class Matcher:
         self, starts: Counts, steps: Codes, listing: int, ends: Lists | None = None
     ) -> tuple[Counts, Counts, Codes]:
         """Each pattern's number of sequences, and the offsets and rows of what was listed."""
-        database, (item_starts, events), limits = self.database, self.item_events, self._limits
+        tables, (item_starts, _) = self._tables, self.item_events
         sequences, listed = np.zeros((2, len(starts) - 1), np.int64)
         height = 2 if listing == kernels.SPANS else 1
         if ends is None:
@@ -170,14 +199,14 @@ class Matcher:
                 self._run.check(4 * height * room)
                 out = np.empty((height, room), np.int32)
                 done = kernels.search(
-                    item_starts, events, limits, database.sequence_of, database.sequence_starts,
+                    *tables,
                     starts[low : high + 1], steps, end_starts[low : high + 1], end_events,
                     listing, sequences[low:high], listed[low:high], out,
                 )  # fmt: skip
                 parts.append(out[:, : listed[low : low + done].sum()].copy())
                 low += done
                 if not done:
-                    room = len(database.times)  # no pattern lists more
+                    room = len(self.database.times)  # no pattern lists more
             return parts
 
         work = pieces(offsets((rarest + 1) * np.diff(starts)), TASK_WEIGHT)

@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 import attrs
 import numpy as np
 
 from seqframe import CODE, JOIN, Candidates, Counting, Occurrences, Run, Spans, Support, hookimpl
 from seqframe.arrays import Codes, Counts, pieces
 from seqframe_plugins.counting.shared import SATURATED, refuse_overflow
+
+if TYPE_CHECKING:
+    from seqframe_plugins.counting.growth import Growth
 
 TASK_WEIGHT = 1 << 19
 
@@ -28,12 +33,12 @@ class CdistO:
 
         spans = occurrences.spans
         assert spans is not None
-        factors = run.memo(growth, lambda: growth(run))
+        table = run.memo(growth, lambda: growth(run))
 
         def task(piece: tuple[int, int]) -> Counts:
             low, high = piece
             own = attrs.evolve(spans, starts=spans.starts[low : high + 1])
-            return _count(run, candidates.steps[low:high], own, factors)
+            return _count(run, candidates.steps[low:high], own, table)
 
         work = pieces(spans.starts * candidates.size, TASK_WEIGHT)
         counts, bounds = np.hstack(run.map(task, work))
@@ -41,7 +46,7 @@ class CdistO:
         return Support(counts, bounds)
 
 
-def _count(run: Run, steps: Codes, spans: Spans, factors: Counts) -> Counts:
+def _count(run: Run, steps: Codes, spans: Spans, growth: Growth) -> Counts:
     """Two rows: the patterns' counts and their bounds."""
     from seqframe.matching import Matcher
     from seqframe.reach import Reach
@@ -63,10 +68,10 @@ def _count(run: Run, steps: Codes, spans: Spans, factors: Counts) -> Counts:
         run.check(64 * room)
         status = paths.count_paths(
             item_starts, events, reach.after, reach.gap_end, reach.span_end, reach.window_end,
-            factors, steps, spans.starts, spans.first, patience, *result,
+            *growth, steps, spans.starts, spans.first, patience, *result,
             np.empty((room, 8), np.int64), state,
         )  # fmt: skip
     for row in np.flatnonzero(result[0] == paths.CROWDED):
         starts = spans.first[spans.starts[row] : spans.starts[row + 1]]
-        result[:, row] = count_crowded(run, steps[row], starts, factors)
+        result[:, row] = count_crowded(run, steps[row], starts, growth)
     return result

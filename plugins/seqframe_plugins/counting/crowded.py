@@ -13,14 +13,15 @@ from functools import reduce
 import numpy as np
 
 from seqframe import CODE, JOIN, Run
-from seqframe.arrays import Array, Codes, Counts
+from seqframe.arrays import Array, Codes
 from seqframe.jit import kernel
 from seqframe.matching import Matcher
 from seqframe.reach import Reach
+from seqframe_plugins.counting.growth import ENDLESS, Growth
 from seqframe_plugins.counting.shared import SATURATED
 
 
-def count_crowded(run: Run, steps: Codes, starts: Codes, growth: Counts) -> tuple[int, int]:
+def count_crowded(run: Run, steps: Codes, starts: Codes, growth: Growth) -> tuple[int, int]:
     """The count and the bound of one pattern, whose occurrences begin at the events `starts`."""
     reach, (item_starts, events) = Reach.of(run), Matcher.of(run).item_events
     lists = [
@@ -58,8 +59,8 @@ def count_crowded(run: Run, steps: Codes, starts: Codes, growth: Counts) -> tupl
 
     for end in range(1, length):
         on_time.append(weigh(end, np.ones(len(lists[end]), kind)))
-    count, weights = int(on_time[-1].sum()), growth[lists[-1]]
-    if count * int(weights.max()) >= SATURATED:
+    count, weights = int(on_time[-1].sum()), growth.factors[growth.shifts[lists[-1]] + lists[-1]]
+    if weights.max() == ENDLESS or count * int(weights.max()) >= SATURATED:
         return min(count, SATURATED), SATURATED
     return count, int(weigh(length - 1, weights.astype(kind)).sum())
 

@@ -3,44 +3,65 @@
 from __future__ import annotations
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from numpy import uint64 as u64
 
 from seqframe import Run
-from seqframe.arrays import Codes, Counts, pieces
+from seqframe.arrays import Codes, Counts, Mask, offsets, pieces
 from seqframe.jit import inlined, kernel
 from seqframe.reach import Reach
-from seqframe_plugins.counting.shared import SATURATED
 
-ENDLESS = 1 << 32  # a factor from here on saturates, so that sums of factors never overflow
+ENDLESS = 2**31 - 1  # a factor that stands for any larger one too
 LOG_UNIT = 1 << 24
+TASK_WEIGHT = 1 << 20
 
 
-def growth(run: Run) -> Counts:
-    """For each event, the most ways in which any one extension continues an element there.
+class Growth(NamedTuple):
+    """`factors[shifts[s] + e]` is for an occurrence that starts by event `s` and ends at `e`.
 
-    That is the ways to place items that join the element, times 1 or, if larger, the most that
-    one item's events within the gap limits and max_span sum to in this same table.
+    It is the ways to place items that join the element at `e`, times 1 or, if larger, the most that
+    one item's later events sum to in the same table, within the gap limits and the span of `s`.
     """
+
+    shifts: Counts
+    factors: Codes
+
+
+def growth(run: Run) -> Growth:
+    """The run's table. Starts whose spans end close together share a row, which keeps it linear."""
     database, reach = run.database, Reach.of(run)
-    items, event_starts = database.items, database.event_starts
-    run.check(24 * len(database.times))
-    factors, joins, scratch = (np.ones(len(database.times), np.int64) for _ in range(3))
+    entries = database.items, database.event_starts
+    run.check(80 * len(database.times))
+    joins = np.ones(len(database.times), np.int32)
+    if run.timing.window:
+        held = np.zeros(len(database.names), np.int64)
+        _joins(*entries, reach.window_start, reach.window_end, held, joins)
+
+    cuts = np.flatnonzero(_row_starts(reach.span_end))
+    lows, horizons = cuts[:-1], reach.span_end[cuts[1:] - 1]
+    starts = offsets(horizons - lows)
+    shifts, factors = starts[:-1] - lows, np.empty(starts[-1], np.int32)
+    gaps = reach.after, reach.gap_end
 
     def task(piece: tuple[int, int]) -> None:
-        low, high = database.sequence_starts[list(piece)].tolist()
-        if run.timing.window:
-            held = np.zeros(len(database.names), np.int64)
-            near = reach.window_start, reach.window_end
-            _joins(items, event_starts, *near, low, high, held, joins)
-        tree = np.zeros(2 * len(database.names) + 2, np.int64)
-        later = reach.after, reach.gap_end, reach.span_end
-        _continuations(items, event_starts, *later, low, high, joins, tree, scratch, factors)
+        rows, tree = slice(*piece), np.zeros(2 * len(database.names) + 2, np.int64)
+        _fill(*entries, *gaps, joins, lows[rows], horizons[rows], shifts[rows], tree, factors)
 
-    run.map(task, pieces(database.sequence_starts, 1 << 18))
-    factors[factors >= ENDLESS] = SATURATED
-    return factors
+    run.map(task, pieces(starts, TASK_WEIGHT))
+    return Growth(np.repeat(shifts, np.diff(cuts)), factors)
+
+
+@kernel
+def _row_starts(span_end: Codes) -> Mask:
+    """A row takes the starts whose spans fall short of its horizon by under a quarter."""
+    opens = np.zeros(len(span_end) + 1, np.bool_)
+    opens[0], horizon = True, 2**40
+    for event in range(len(span_end) - 1, -1, -1):
+        if 4 * (horizon - span_end[event]) >= span_end[event] - event:
+            opens[event + 1], horizon = True, span_end[event]
+    return opens
 
 
 @kernel
@@ -49,14 +70,12 @@ def _joins(
     event_starts: Codes,
     window_start: Codes,
     window_end: Codes,
-    low: int,
-    high: int,
     held: Counts,
-    joins: Counts,
+    joins: Codes,
 ) -> None:
     """The product of how often each item is near each event, by logarithms rounded up."""
-    logarithm, entered, left = 0, np.int64(event_starts[low]), np.int64(event_starts[low])
-    for event in range(low, high):
+    logarithm = entered = left = 0
+    for event in range(len(joins)):
         while entered < event_starts[window_end[event]]:
             held[items[entered]] += 1
             logarithm += _log_step(held[items[entered]])
@@ -74,47 +93,35 @@ def _log_step(count: int) -> int:
 
 
 @kernel
-def _continuations(
+def _fill(
     items: Codes,
     event_starts: Codes,
     after: Codes,
     gap_end: Codes,
-    span_end: Codes,
-    low: int,
-    high: int,
-    joins: Counts,
+    joins: Codes,
+    lows: Counts,
+    horizons: Codes,
+    shifts: Counts,
     tree: Counts,
-    scratch: Counts,
-    factors: Counts,
+    factors: Codes,
 ) -> None:
-    """Multiply `joins` by the ways to add elements, going backwards from a horizon.
-
-    Events whose spans end within a quarter of their length share a horizon, so that the time is
-    linear whatever max_span is.
-    """
-    top = high - 1
-    while top >= low:
-        horizon = np.int64(span_end[top])
-        bottom = top
-        while bottom > low and 4 * (horizon - span_end[bottom - 1]) < span_end[bottom - 1] - bottom:
-            bottom -= 1
-        near = far = horizon  # `tree` sums the events from `near` to before `far`
-        for event in range(horizon - 1, bottom - 2, -1):
-            done = event < bottom
-            while far > (near if done else gap_end[u64(event)]):
+    """Fill each row backwards from its horizon. `tree` sums the events from `near` until `far`."""
+    for row in range(len(lows)):
+        shift = shifts[row]
+        near = far = np.int64(horizons[row])
+        for event in range(far - 1, lows[row] - 1, -1):
+            while far > max(near, gap_end[u64(event)]):
                 far -= 1
-                if far >= near:
-                    _add(tree, items, event_starts, far, -scratch[u64(far)])
-            if done:
-                break
+                _add(tree, items, event_starts, far, -factors[u64(shift + far)])
+            far = min(far, gap_end[u64(event)])
             near = min(near, far)
             while near > after[u64(event)]:
                 near -= 1
-                _add(tree, items, event_starts, near, scratch[u64(near)])
-            scratch[u64(event)] = int(min(float(joins[u64(event)]) * max(1, tree[1]), ENDLESS))
-            if event <= top:
-                factors[u64(event)] = scratch[u64(event)]
-        top = bottom - 1
+                _add(tree, items, event_starts, near, factors[u64(shift + near)])
+            ways = joins[u64(event)] * min(max(1, tree[1]), ENDLESS)
+            factors[u64(shift + event)] = min(ways, ENDLESS)
+        for event in range(near, far):
+            _add(tree, items, event_starts, event, -factors[u64(shift + event)])
 
 
 @inlined

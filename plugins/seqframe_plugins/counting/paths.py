@@ -13,6 +13,7 @@ from numpy import uint64 as u64
 from seqframe import CODE, JOIN
 from seqframe.arrays import Codes, Counts
 from seqframe.jit import kernel
+from seqframe_plugins.counting.growth import ENDLESS
 from seqframe_plugins.counting.shared import SATURATED
 
 # Why `count_paths` returned, and the entries of its `state`.
@@ -40,7 +41,8 @@ def count_paths(
     gap_end: Codes,
     span_end: Codes,
     window_end: Codes,
-    growth: Counts,
+    shifts: Counts,
+    factors: Codes,
     patterns: Codes,
     span_starts: Counts,
     first: Codes,
@@ -136,7 +138,10 @@ def count_paths(
             count, bound = counts[pattern], bounds[pattern]
             for place in range(u64(here), u64(here + placed)):
                 count = _plus(count, table[place, VALUE])
-                bound = _plus(bound, _times(table[place, VALUE], growth[u64(table[place, HIGH])]))
+                end = table[place, HIGH]
+                factor = factors[u64(shifts[u64(min(end, first[u64(group - 1)]))] + end)]
+                grown = SATURATED if factor == ENDLESS else _times(table[place, VALUE], factor)
+                bound = _plus(bound, grown)
             counts[pattern], bounds[pattern] = count, bound
             span = stop if count == SATURATED else group
             work, spent = work + effort, spent + effort
