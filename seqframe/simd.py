@@ -42,7 +42,10 @@ def _lanes_where(lanes: int, test: Callable[[Any, Any, Any], Any]) -> Any:
     return where
 
 
-equal_32 = _lanes_where(32, lambda b, lanes, value: b.icmp_unsigned("==", lanes, value))
+equal_8, equal_32 = (
+    _lanes_where(count, lambda b, lanes, value: b.icmp_unsigned("==", lanes, value))
+    for count in (8, 32)
+)
 at_least_64 = _lanes_where(64, lambda b, lanes, value: b.icmp_unsigned(">=", lanes, value))
 having_16 = _lanes_where(
     16, lambda b, lanes, bits: b.icmp_unsigned("==", b.and_(lanes, bits), bits)

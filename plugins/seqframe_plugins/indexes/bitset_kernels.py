@@ -13,8 +13,16 @@ import numpy as np
 
 from seqframe.arrays import Array, Codes, Counts
 from seqframe.batch import CODE, JOIN
-from seqframe.jit import bare_kernel, inlined, lowest_bit
-from seqframe.simd import add_bits, at_least_64, bit_counters, equal_32, having_16, store_counters
+from seqframe.jit import bare_kernel, inlined, lowest_bit, prefetch
+from seqframe.simd import (
+    add_bits,
+    at_least_64,
+    bit_counters,
+    equal_8,
+    equal_32,
+    having_16,
+    store_counters,
+)
 
 u64 = np.uint64
 ZERO, ONE, SIX, HALF, LOW = u64(0), u64(1), u64(6), u64(32), u64(0xFFFFFFFF)
@@ -101,11 +109,10 @@ def tally(
                 bitsets = follows[kind * words + word]
                 few = end - first <= BYTE
                 if few:
-                    _count(bitsets, entries, first, end, ZERO, small)
-                    frequent = at_least_64(small, ZERO, np.uint8(least))
+                    _count_few(bitsets, entries, first, end, u64(least), small)
                 else:
-                    _count_many(bitsets, entries, first, end, small, totals)
-                    frequent = at_least_64(totals, ZERO, np.uint32(least))
+                    _count_many(bitsets, entries, first, end, u64(least), small, totals)
+                frequent = at_least_64(small, ZERO, np.uint8(min(least, 255)))
                 useful |= u64(frequent != 0) << word
                 while frequent:
                     bit = lowest_bit(frequent)
@@ -125,32 +132,51 @@ def tally(
 
 
 @inlined
-def _count(
-    bitsets: Array, entries: Array, first: Array, end: Array, seen: Array, counts: Array
+def _add(
+    counters: Array, bitsets: Array, entries: Array, first: Array, end: Array, seen: Array
 ) -> Array:
-    """Count up to 255 entries' bits, each once a sequence. `seen` carries over to the next call."""
-    counters = bit_counters()
+    """Count these entries' bits, each once a sequence. `seen` carries over to the next call."""
     for row in range(first, end):
         entry = u64(entries[row])
         seen &= (entry & ONE) - ONE
         add_bits(counters, bitsets[entry >> ONE] & ~seen)
         seen |= bitsets[entry >> ONE]
-    store_counters(counters, counts)
     return seen
 
 
 @inlined
-def _count_many(
-    bitsets: Array, entries: Array, first: Array, end: Array, small: Array, totals: Array
+def _count_few(
+    bitsets: Array, entries: Array, first: Array, end: Array, least: Array, small: Array
 ) -> None:
-    seen = ZERO
+    """Count up to 255 entries into `small`, but give up if no bit can reach `least` any more."""
+    counters, lead = bit_counters(), u64(4) + (least >> u64(3))
+    middle = end - least + lead if least > u64(3) * lead else end
+    seen = _add(counters, bitsets, entries, first, middle, ZERO)
+    store_counters(counters, small)
+    if middle < end and at_least_64(small, ZERO, np.uint8(lead)):
+        _add(counters, bitsets, entries, middle, end, seen)
+        store_counters(counters, small)
+
+
+@inlined
+def _count_many(
+    bitsets: Array, entries: Array, first: Array, end: Array, least: Array, small: Array,
+    totals: Array,
+) -> None:  # fmt: skip
+    """Likewise into `totals`, leaving 255 in `small` where they reach `least`, and else 0."""
+    seen, best = ZERO, np.uint32(0)
     for bit in range(64):
         totals[bit] = 0
-    while first < end:
-        seen = _count(bitsets, entries, first, min(first + BYTE, end), seen, small)
+    while first < end and u64(best) + end - first >= least:
+        counters = bit_counters()
+        seen = _add(counters, bitsets, entries, first, min(first + BYTE, end), seen)
+        store_counters(counters, small)
         first += BYTE
         for bit in range(64):
             totals[bit] += small[bit]
+            best = max(best, totals[bit])
+    for bit in range(64):
+        small[bit] = 255 * (totals[bit] >= least)
 
 
 @bare_kernel
@@ -184,6 +210,7 @@ def project(
             holder[range_row], owner = parent, ZERO
             for number in range(u64(len(ends))):
                 owner += ends[number] & ONE
+                prefetch(text, (ends[number] >> ONE) + ONE)
                 reach[number], owners[number] = ranges[kind, ends[number] >> ONE], owner
         block = at = owner = ZERO
         while block < u64(len(ends)):
@@ -197,8 +224,8 @@ def project(
                     continue
                 at, stop = max(at, reach[number] & LOW), reach[number] >> HALF
                 while at < stop:
-                    width = min(stop - at, HALF)
-                    hits = equal_32(text, at, np.uint16(slot)) & ((ONE << width) - ONE)
+                    width = min(stop - at, u64(8))
+                    hits = equal_8(text, at, np.uint16(slot)) & ((ONE << width) - ONE)
                     while hits:
                         children[size] = (at + lowest_bit(hits)) << ONE | u64(
                             owners[number] != owner
