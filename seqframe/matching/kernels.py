@@ -22,11 +22,13 @@ SPAN, WINDOW, GAP, AFTER = range(4)
 AT, STOP = range(2)
 # The columns of `elements`: each one's first step, and the first event of its placement.
 STEP, LOW = range(2)
-# What `search` lists.
-NOTHING, SEQUENCES, SPANS = range(3)
+# The other columns of `stack`, where LOW is the last element's: an occurrence's first event, the
+# first at which another element may start, and the end of its sequence.
+FIRST, NEXT, BEYOND = 0, 2, 3
 
 NONE = -1
 NEVER = 2**31 - 1
+LEAP = 8  # what leaping to one of the rarest item's events costs, in visits to a prefix's sequences
 
 
 @kernel
@@ -85,19 +87,20 @@ def _settle(
     elements: Counts,
     length: int,
     floor: int,
+    until: int,
     rarest: int,
     guide: Codes,
     guided: int,
 ) -> int:
-    """Move the cursors to the least occurrence from `floor` on. Return its last event or NEVER.
+    """Move the cursors to the least occurrence from `floor` on, and return its last event.
 
-    The step `guided` (or NONE) skips to the events of `guide`.
+    That is `until` or more if none ends before. The step `guided` (or NONE) skips to the events of `guide`.
     """
     element = high = 0
     while element < length:
         if element == 0 and rarest >= elements[1, STEP]:
             high = _seek(events, cursors, rarest, floor)
-            if high == NEVER:
+            if high >= until:
                 break
             floor = max(floor, limits[u64(high), SPAN])
         low, high = NEVER, 0
@@ -105,7 +108,7 @@ def _settle(
             event = _seek(guide, cursors, len(cursors) - 1, floor) if step == guided else floor
             event = _seek(events, cursors, step, event)
             low, high = min(low, event), max(high, event)
-        if high == NEVER:
+        if high >= until:
             break
         elements[u64(element), LOW] = low
         if elements[0, LOW] < limits[u64(high), SPAN]:
@@ -130,18 +133,15 @@ def search(
     steps: Codes,
     end_starts: Counts,
     ends: Codes,
-    listing: int,
     sequences: Counts,
     listed: Counts,
-    out: Array,
+    out: Codes,
 ) -> int:
-    """Count each pattern's `sequences`, and list them or its spans in the two rows of `out`.
+    """Count each pattern's `sequences`, and list its spans in the two rows of `out`, if it has any.
 
     Stop before a pattern for which `out` has no room, and return how many are done.
     """
-    longest = 0
-    for pattern in range(len(sequences)):
-        longest = max(longest, starts[pattern + 1] - starts[pattern])
+    longest = _longest(starts)
     cursors, elements = np.empty((longest + 1, 2), np.int64), np.empty((longest + 1, 2), np.int64)
     used = 0
     for pattern in range(len(sequences)):
@@ -155,22 +155,113 @@ def search(
         floor = beyond = found = 0
         began = used
         while True:
-            last = _settle(events, limits, cursors, elements, length, floor, rarest, ends, guided)
+            last = _settle(events, limits, cursors, elements, length, floor, NEVER, rarest, ends, guided)
             if last == NEVER:
                 break
             first = elements[0, LOW]
             if first >= beyond:
                 found += 1
                 beyond = sequence_starts[u64(sequence_of[u64(first)] + 1)]
-            floor = first + 1 if listing == SPANS else beyond
-            if listing != NOTHING:
+            floor = first + 1 if len(out) else beyond
+            if len(out):
                 if used == out.shape[1]:
                     return pattern
-                out[0, u64(used)] = first if listing == SPANS else sequence_of[u64(first)]
-                out[len(out) - 1, u64(used)] = last if listing == SPANS else out[0, u64(used)]
+                out[0, u64(used)], out[1, u64(used)] = first, last
                 used += 1
         sequences[pattern], listed[pattern] = found, used - began
     return len(sequences)
+
+
+@kernel
+def walk(
+    item_starts: Counts,
+    events: Codes,
+    limits: Codes,
+    sequence_of: Codes,
+    sequence_starts: Codes,
+    starts: Counts,
+    steps: Codes,
+    stack: Codes,
+    sequences: Counts,
+    out: Codes,
+) -> int:
+    """Count each pattern's `sequences`, and list them in the one row of `out`, if it has any.
+
+    Patterns in ascending order share their prefixes' work: `stack` keeps a prefix's least
+    occurrence in each sequence, and only those sequences are searched. Return as `search` does.
+    """
+    longest = _longest(starts)
+    cursors, elements = np.empty((longest + 1, 2), np.int64), np.empty((longest + 1, 2), np.int64)
+    sizes, tops = np.zeros(longest + 2, np.int64), np.zeros(longest + 2, np.int64)
+    depth = shared = used = 0
+    for pattern in range(len(sequences)):
+        own = steps[starts[pattern] : starts[pattern + 1]]
+        while sizes[depth] > shared:
+            depth -= 1
+        following = steps[starts[pattern + 1] : starts[min(pattern + 2, len(sequences))]]
+        shared = 0
+        while shared < min(len(own), len(following)) and own[shared] == following[shared]:
+            shared += 1
+        for size in (shared, len(own)):
+            if size <= sizes[depth]:
+                continue
+            _, rarest = _open(item_starts, own, cursors, elements)
+            fewest = LEAP * (cursors[rarest, STOP] - cursors[rarest, AT])
+            length, rarest = _open(item_starts, own[:size], cursors, elements)
+            if cursors[rarest, STOP] - cursors[rarest, AT] > fewest:
+                continue  # the prefix would cost far more than the pattern
+            row, top = tops[max(depth - 1, 0)], tops[depth]
+            narrowed = depth > 0 and top - row <= fewest
+            one_more = size == sizes[depth] + 1 and own[size - 1] < JOIN
+            depth += 1
+            sizes[depth], floor, beyond = size, 0, NEVER
+            while not narrowed or row < tops[depth - 1]:
+                if narrowed:
+                    first, low = stack[u64(row), FIRST], stack[u64(row), LOW]
+                    after, beyond = stack[u64(row), NEXT], stack[u64(row), BEYOND]
+                    row += 1
+                    if one_more:  # the prefix's least occurrence usually decides
+                        last = _seek(events, cursors, size - 1, after)
+                        if last >= beyond:
+                            continue
+                        if limits[u64(last), SPAN] <= first and limits[u64(last), GAP] <= low:
+                            _push(stack, top, first, last, limits[u64(last), AFTER], beyond)
+                            top += 1
+                            continue
+                    floor = limits[u64(first), WINDOW]
+                last = _settle(
+                    events, limits, cursors, elements, length, floor, beyond, rarest, steps, NONE
+                )
+                if last < beyond:
+                    first, low = elements[0, LOW], elements[length - 1, LOW]
+                    floor = sequence_starts[u64(sequence_of[u64(first)] + 1)]
+                    _push(stack, top, first, low, limits[u64(last), AFTER], floor)
+                    top += 1
+                elif not narrowed:
+                    break
+            tops[depth] = top
+        sequences[pattern] = tops[depth] - tops[depth - 1]
+        if len(out):
+            if used + sequences[pattern] > out.shape[1]:
+                return pattern
+            for row in range(u64(tops[depth - 1]), u64(tops[depth])):
+                out[0, u64(used)] = sequence_of[u64(stack[row, FIRST])]
+                used += 1
+    return len(sequences)
+
+
+@inlined
+def _push(stack: Codes, row: int, first: int, low: int, after: int, beyond: int) -> None:
+    stack[u64(row), FIRST], stack[u64(row), LOW] = first, low
+    stack[u64(row), NEXT], stack[u64(row), BEYOND] = after, beyond
+
+
+@inlined
+def _longest(starts: Counts) -> int:
+    longest = 0
+    for pattern in range(len(starts) - 1):
+        longest = max(longest, starts[pattern + 1] - starts[pattern])
+    return longest
 
 
 @kernel
@@ -188,7 +279,7 @@ def next_occurrence(
         for step in range(moved):
             cursors[step, AT], cursors[step, STOP] = places[step], places[step] + 1
         cursors[moved, AT] = max(cursors[moved, AT], places[moved] + 1)
-        if _settle(events, limits, cursors, elements, length, floor, 0, events, NONE) != NEVER:
+        if _settle(events, limits, cursors, elements, length, floor, NEVER, 0, events, NONE) != NEVER:
             for step in range(size):
                 places[step] = cursors[step, AT]
             return True
@@ -277,7 +368,7 @@ def count_disjoint(
                     high = last[u64(span)]
                     if low <= busy or (span + 1 < stop and first[u64(span + 1)] <= high):
                         high = _settle(
-                            events, limits, cursors, elements, length, low, rarest, first, guided
+                            events, limits, cursors, elements, length, low, NEVER, rarest, first, guided
                         )
                         low = NEVER if high == NEVER else elements[0, LOW]
                         if low != NEVER and not _take(cursors, taken, second * (pattern + 1)):

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import TypeAlias
 
 import numpy as np
@@ -20,8 +21,8 @@ from seqframe.timing import Timing
 
 Lists: TypeAlias = tuple[Counts, Codes]  # list `i` is `values[starts[i]:starts[i + 1]]`
 
-TASK_WEIGHT = 1 << 19  # about how many cursor moves make one kernel call
-BUFFER = 1 << 17
+TASK_WEIGHT = 1 << 20  # about how many cursor moves make one kernel call
+BUFFER = 1 << 19
 _NO_ENDS: Lists = np.zeros(0, np.int64), np.zeros(0, np.int32)
 
 
@@ -31,9 +32,12 @@ def locate(run: Run, candidates: Batch, ends: Lists | None = None) -> Occurrence
     `ends` narrows the search: for each candidate, an ascending superset of the events at which
     its last step's item is placed in any occurrence.
     """
-    listing = kernels.SPANS if run.counting.needs == "spans" else kernels.NOTHING
-    sequences, starts, rows = Matcher.of(run)._search(*flat(candidates), listing, ends)
-    return Occurrences(sequences, Spans(starts, *rows) if listing == kernels.SPANS else None)
+    matcher, (starts, steps) = Matcher.of(run), flat(candidates)
+    with_spans = run.counting.needs == "spans"
+    if ends is None and not with_spans:
+        return Occurrences(matcher._walk(starts, steps, listing=False)[0])
+    sequences, listed, rows = matcher._search(starts, steps, with_spans, ends)
+    return Occurrences(sequences, Spans(offsets(listed), *rows) if with_spans else None)
 
 
 def flat(batch: Batch) -> Lists:
@@ -91,17 +95,20 @@ class Matcher:
 
     def sequence_counts(self, starts: Array, steps: Array) -> Counts:
         """How many sequences hold each pattern."""
-        return self._search(*self._checked(starts, steps), kernels.NOTHING)[0]
+        ranks, ascending = _sorted(*self._checked(starts, steps))
+        return self._walk(*ascending, listing=False)[0][ranks]
 
     def sequences(self, starts: Array, steps: Array) -> Lists:
         """The numbers of the sequences that hold each pattern, ascending."""
-        _, listed, rows = self._search(*self._checked(starts, steps), kernels.SEQUENCES)
-        return listed, rows[0]
+        ranks, ascending = _sorted(*self._checked(starts, steps))
+        counts, (numbers,) = self._walk(*ascending, listing=True)
+        self._run.check(numbers.nbytes)
+        return _taken(offsets(counts), numbers, ranks)
 
     def spans(self, starts: Array, steps: Array) -> Spans:
         """Every event at which an occurrence of each pattern starts, and its earliest end."""
-        _, listed, rows = self._search(*self._checked(starts, steps), kernels.SPANS)
-        return Spans(listed, *rows)
+        _, listed, rows = self._search(*self._checked(starts, steps), listing=True)
+        return Spans(offsets(listed), *rows)
 
     def occurrences(self, steps: Sequence[int] | Array, sequence: int) -> Iterator[tuple[int, ...]]:
         """One pattern's occurrences in a sequence, in lexicographic order: an event per step."""
@@ -174,44 +181,80 @@ class Matcher:
         return starts, steps
 
     def _search(
-        self, starts: Counts, steps: Codes, listing: int, ends: Lists | None = None
+        self, starts: Counts, steps: Codes, listing: bool, ends: Lists | None = None
     ) -> tuple[Counts, Counts, Codes]:
-        """Each pattern's number of sequences, and the offsets and rows of what was listed."""
-        tables, (item_starts, _) = self._tables, self.item_events
-        sequences, listed = np.zeros((2, len(starts) - 1), np.int64)
-        height = 2 if listing == kernels.SPANS else 1
+        """Each pattern's number of sequences and, if `listing`, of spans, and those in two rows."""
+        tables, (sequences, listed) = self._tables, np.zeros((2, len(starts) - 1), np.int64)
         if ends is None:
-            end_starts, end_events = _NO_ENDS
-            sizes = item_starts[(steps & CODE) + 1] - item_starts[steps & CODE]
-            rarest = np.minimum.reduceat(sizes, starts[:-1])
+            (end_starts, end_events), rarest = _NO_ENDS, self._rarest(starts, steps)
         else:
             end_starts = np.require(ends[0], np.int64, "CW")
-            end_events = np.require(ends[1], np.int32, "CW")
-            rarest = np.diff(end_starts)
-            if len(end_starts) != len(starts) or not (
-                end_starts[0] >= 0 and rarest.min(initial=0) >= 0 and end_starts[-1] <= len(ends[1])
-            ):
+            end_events, rarest = np.require(ends[1], np.int32, "CW"), np.diff(end_starts)
+            inside = end_starts[0] >= 0 and end_starts[-1] <= len(end_events)
+            if len(end_starts) != len(starts) or not inside or (rarest < 0).any():
                 raise ValueError("`ends` must hold one list of events for each candidate")
 
+        def call(low: int, high: int, out: Codes) -> int:
+            return kernels.search(
+                *tables, starts[low : high + 1], steps, end_starts[low : high + 1], end_events,
+                sequences[low:high], listed[low:high], out,
+            )  # fmt: skip
+
+        return sequences, listed, self._share(call, (rarest + 1) * np.diff(starts), listed, 2 * listing)
+
+    def _walk(self, starts: Counts, steps: Codes, listing: bool) -> tuple[Counts, Codes]:
+        """Each ascending pattern's number of sequences and, if `listing`, those in one row."""
+        tables, sequences = self._tables, np.zeros(len(starts) - 1, np.int64)
+        rarest, sizes = np.minimum(self._rarest(starts, steps), len(self.database)), np.diff(starts)
+        # A sequence is on the stack once for each prefix that it holds.
+        rows = min(len(self.database.items), len(self.database) * int(sizes.max(initial=0)))
+
+        def call(low: int, high: int, out: Codes) -> int:
+            self._run.check(16 * rows)
+            stack = np.empty((rows, 4), np.int32)
+            return kernels.walk(*tables, starts[low : high + 1], steps, stack, sequences[low:high], out)
+
+        return sequences, self._share(call, rarest + sizes, sequences, int(listing))
+
+    def _rarest(self, starts: Counts, steps: Codes) -> Counts:
+        """How many events hold each pattern's rarest item."""
+        item_starts, items = self.item_events[0], steps & CODE
+        return np.minimum.reduceat(item_starts[items + 1] - item_starts[items], starts[:-1])
+
+    def _share(
+        self, call: Callable[[int, int, Codes], int], weights: Counts, listed: Counts, height: int
+    ) -> Codes:
+        """Call a kernel on runs of patterns, and join the `height` rows that it has `listed`."""
+
         def task(piece: tuple[int, int]) -> list[Codes]:
-            (low, high), room, parts = piece, BUFFER if listing else 0, []
+            (low, high), room, parts = piece, BUFFER, []
             while low < high:
                 self._run.check(4 * height * room)
                 out = np.empty((height, room), np.int32)
-                done = kernels.search(
-                    *tables,
-                    starts[low : high + 1], steps, end_starts[low : high + 1], end_events,
-                    listing, sequences[low:high], listed[low:high], out,
-                )  # fmt: skip
+                done = call(low, high, out)
                 parts.append(out[:, : listed[low : low + done].sum()].copy())
                 low += done
                 if not done:
                     room = len(self.database.times)  # no pattern lists more
             return parts
 
-        work = pieces(offsets((rarest + 1) * np.diff(starts)), TASK_WEIGHT)
+        work = pieces(offsets(weights), TASK_WEIGHT)
         parts = [part for found in self._run.map(task, work) for part in found]
         if len(parts) == 1:
-            return sequences, offsets(listed), parts[0]
+            return parts[0]
         self._run.check(sum(part.nbytes for part in parts))
-        return sequences, offsets(listed), np.hstack([np.zeros((height, 0), np.int32), *parts])
+        return np.hstack([np.zeros((height, 0), np.int32), *parts])
+
+
+def _sorted(starts: Counts, steps: Codes) -> tuple[Counts, Lists]:
+    """Each pattern's place in ascending order, and the patterns in that order."""
+    text = steps.astype(">i4").tobytes()
+    keys = [text[low:high] for low, high in pairwise((4 * starts).tolist())]
+    order = np.array(sorted(range(len(keys)), key=keys.__getitem__), np.int64)
+    return np.argsort(order), _taken(starts, steps, order)
+
+
+def _taken(starts: Counts, values: Codes, order: Counts) -> Lists:
+    """The lists in another order."""
+    lists = map(slice, starts[order].tolist(), starts[order + 1].tolist())
+    return offsets(np.diff(starts)[order]), np.concatenate([values[:0], *map(values.__getitem__, lists)])
