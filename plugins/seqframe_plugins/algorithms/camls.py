@@ -56,9 +56,7 @@ class ItemsetJoin:
             generators, rows = kept.growing(), np.flatnonzero(kept.extend)
             partners = _partners(run, kept, rows, items, 0, len(kept.patterns.names))
             for rows, steps in partners.only(joining.frequent(run, generators)).pairs(run):
-                survivors = yield generators.extended(rows, steps)
-                if survivors.extend.any():
-                    yield from survivors.split(siblings=True)
+                yield from joining.units((yield generators.extended(rows, steps)))
 
 
 def _event_wise(run: Run, root: Kept) -> Generator[Candidates, Kept, list[Kept]]:

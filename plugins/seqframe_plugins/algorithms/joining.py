@@ -14,6 +14,7 @@ from seqframe import JOIN, Batch, Candidates, Closure, Kept, Run
 from seqframe.arrays import Array, Codes, Mask, offsets, pieces
 
 SLICE = 1 << 18  # candidates in one batch, unless one pattern alone makes more
+_LIGHTER = 8  # a join costs this much less for each occurrence than a unit's usual work
 
 
 @attrs.frozen(eq=False)
@@ -72,6 +73,13 @@ def sibling_partners(patterns: Batch) -> Partners:
     same_kind_end = np.where(patterns.step < JOIN, middle, high)
     pool = np.concatenate([patterns.step, patterns.step | JOIN])
     return Partners.among(pool, (low, middle), (joined + later, joined + same_kind_end))
+
+
+def units(survivors: Kept) -> Iterator[Kept]:
+    """Whole classes, enough of them at a time that the kernels outweigh the hooks."""
+    if survivors.extend.any():
+        weights = offsets(np.minimum(survivors.bounds, 1 << 20)) // _LIGHTER
+        yield from survivors.split(weights, siblings=True)
 
 
 def united(source: Kept, parts: list[Kept]) -> Kept:

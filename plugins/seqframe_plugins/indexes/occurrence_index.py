@@ -23,13 +23,16 @@ class OccurrenceIndex:
         if isinstance(candidates, Appended):
             group = candidates.source
             elements = Elements.of_itemsets(run, group.itemsets)
-            lists = group.level.derive(run, elements.grow)[group.rows]
-            return Occurrences(elements.count(run, lists, candidates.generator, candidates.itemset))
+            lists = group.level.derive(run, elements.grow)
+            pairs = candidates.generator, candidates.itemset
+            return Occurrences(elements.count(run, group.level.patterns, lists, *pairs, group.rows))
         if run.database.widest_event > 1 and _joins_items(candidates):
             return Occurrences(count_by_id_lists(run, candidates))
         elements = Elements.of_items(run)
         lists = candidates.prefix_state(run, elements.grow)
-        return Occurrences(elements.count(run, lists, candidates.prefix, candidates.step))
+        assert candidates.prefixes is not None
+        pairs = candidates.prefix, candidates.step
+        return Occurrences(elements.count(run, candidates.prefixes, lists, *pairs))
 
 
 def _joins_items(candidates: Candidates) -> bool:

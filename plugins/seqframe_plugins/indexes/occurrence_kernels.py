@@ -1,4 +1,8 @@
-"""Look elements up in a `Timetable`, after each entry of a pattern's occurrence list."""
+"""Follow patterns by elements. Row `r`'s occurrence list is `entries[low[r]:high[r]]`.
+
+Each kernel advances each candidate's cursor over its sequences, and writes them if `out` has room.
+An element with `JOIN` set occurs nowhere. `after` is empty when the prefix is the empty pattern.
+"""
 
 from __future__ import annotations
 
@@ -8,46 +12,97 @@ from seqframe import JOIN
 from seqframe.arrays import Array, Counts
 from seqframe.jit import inlined, kernel
 
+_NEVER = np.uint32(0xFFFFFFFF)
 _ONE = np.uint64(1)
-_HALF = np.uint64(32)
 
 
 @inlined
-def _earliest(events: Array, low: np.uint64, high: np.uint64, start: np.uint32) -> int:
-    """The first of these ascending events that is not before `start`. The last one is not."""
-    size = high - low
+def _rows(low: Counts, high: Counts, row: int) -> range:
+    return range(np.uint64(low[row]), np.uint64(high[row]))
+
+
+@inlined
+def _family_end(prefix: Array, element: Array, first: np.uint64) -> np.uint64:
+    stop = first
+    while stop < len(prefix) and prefix[stop] == prefix[first] and element[stop] < JOIN:
+        stop += _ONE
+    return stop
+
+
+@kernel
+def join(
+    low: Counts, high: Counts, entries: Array, prefix: Array, element: Array, after: Array,
+    partner: Array, events: Array, sequences: int, cursor: Counts, out: Array,
+) -> None:  # fmt: skip
+    """Keep the sequences of the partner's list in which it still ends after the prefix."""
+    opens = np.full(sequences, _NEVER, np.uint32)
+    first = np.uint64(0)
+    while first < len(prefix):
+        parent, stop = prefix[first], _family_end(prefix, element, first)
+        if stop == first:
+            first += _ONE
+            continue
+        for each in _rows(low, high, parent):
+            opens[entries[each].sequence] = after[entries[each].first]
+        for row in range(first, stop):
+            at = np.uint64(cursor[row])
+            if not len(out):
+                for each in _rows(low, high, partner[row]):
+                    at += np.uint64(entries[each].last >= opens[entries[each].sequence])
+            else:
+                for each in _rows(low, high, partner[row]):
+                    out[at] = entries[each]
+                    at += np.uint64(entries[each].last >= opens[entries[each].sequence])
+                for each in range(np.uint64(cursor[row]), at):
+                    entry = out[each]
+                    while entry.first < opens[entry.sequence]:
+                        entry.place += 1
+                        entry.first = events[entry.place]
+            cursor[row] = at
+        for each in _rows(low, high, parent):
+            opens[entries[each].sequence] = _NEVER
+        first = stop
+
+
+@inlined
+def _write(
+    out: Array, at: int, sequence: int, start: int, line: int, starts: Array, events: Array
+) -> None:
+    """The entry for the events of a line from `start` on. There is at least one."""
+    place, end = np.uint64(starts[line]), np.uint64(starts[line + _ONE])
+    size = end - place
     while size > _ONE:
         half = size >> _ONE
-        low += half * np.uint64(events[low + half - _ONE] < start)
+        place += half * np.uint64(events[place + half - _ONE] < start)
         size -= half
-    return events[low]
+    entry = out[np.uint64(at)]
+    entry.sequence, entry.place = sequence, place
+    entry.first, entry.last = events[place], events[end - _ONE]
 
 
 @kernel
 def look_up(
-    low: Counts, high: Counts, entries: Array, prefix: Array, element: Array,
+    low: Counts, high: Counts, entries: Array, prefix: Array, element: Array, after: Array,
     lines: Array, item: Array, last: Array, starts: Array, events: Array, line_of: Array,
-    after: Array, alphabet: int, cursor: Counts, out: Array,
+    alphabet: int, cursor: Counts, out: Array,
 ) -> None:  # fmt: skip
-    """Advance each candidate's cursor over its sequences, and write them if `out` has room.
-
-    Either the candidates or the sequence's lines are walked, whichever are fewer.
-    """
+    """Walk the candidates or each sequence's lines of the `Timetable`, whichever are fewer."""
     slot = np.zeros(alphabet, np.uint32)  # 1 + the candidate that an element makes
     tally = np.zeros(alphabet, np.uint32)
     first = np.uint64(0)
     while first < len(prefix):
-        parent, stop = prefix[first], first
-        while stop < len(prefix) and prefix[stop] == parent and element[stop] < JOIN:
-            slot[element[stop]], tally[element[stop]] = stop + _ONE, 0
-            stop += _ONE
-        if stop == first:  # no event holds two items
+        parent, stop = prefix[first], _family_end(prefix, element, first)
+        if stop == first:
             first += _ONE
             continue
-        for place in range(np.uint64(low[parent]), np.uint64(high[parent])):
-            sequence, start = entries[place] >> _HALF, np.uint32(entries[place])
+        for row in range(first, stop):
+            slot[element[row]], tally[element[row]] = row + _ONE, 0
+        for each in _rows(low, high, parent):
+            sequence, start = np.uint64(entries[each].sequence), entries[each].first
+            if len(after):
+                start = after[start]
             line, end = np.uint64(lines[sequence]), np.uint64(lines[sequence + _ONE])
-            direct = len(line_of) and start and stop - first < end - line
+            direct = len(line_of) and start and np.uint64(2) * (stop - first) < end - line
             if direct and not len(out):
                 for row in range(first, stop):
                     cursor[row] += last[line_of[sequence, element[row]]] >= start
@@ -55,9 +110,7 @@ def look_up(
                 for row in range(first, stop):
                     line = np.uint64(line_of[sequence, element[row]])
                     if last[line] >= start:
-                        bounds = np.uint64(starts[line]), np.uint64(starts[line + _ONE])
-                        event = _earliest(events, bounds[0], bounds[1], start)
-                        out[np.uint64(cursor[row])] = sequence << _HALF | after[event]
+                        _write(out, cursor[row], sequence, start, line, starts, events)
                         cursor[row] += 1
             elif not len(out):
                 while line < end and last[line] >= start:
@@ -66,10 +119,8 @@ def look_up(
             else:
                 while line < end and last[line] >= start:
                     if slot[item[line]]:
-                        bounds = np.uint64(starts[line]), np.uint64(starts[line + _ONE])
-                        event = _earliest(events, bounds[0], bounds[1], start)
                         row = slot[item[line]] - _ONE
-                        out[np.uint64(cursor[row])] = sequence << _HALF | after[event]
+                        _write(out, cursor[row], sequence, start, line, starts, events)
                         cursor[row] += 1
                     line += _ONE
         for row in range(first, stop):

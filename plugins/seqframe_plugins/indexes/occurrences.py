@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
 import attrs
@@ -19,12 +19,15 @@ from seqframe_plugins.indexes.vertical import (
     Sweep,
     by_prefix,
     id_lists,
+    siblings,
     unsigned,
 )
 
 if TYPE_CHECKING:
     from seqframe_plugins.algorithms.itemsets import Itemsets
 
+# A sequence and its end events, `first` to `last`. They start at `Timetable.events[place]`.
+ENTRY = np.dtype([(name, np.uint32) for name in ("sequence", "last", "first", "place")], align=True)
 _SMALL_TABLE = 1 << 22  # cells
 
 
@@ -32,8 +35,8 @@ _SMALL_TABLE = 1 << 22  # cells
 class Elements:
     """Where each element occurs, and from that where patterns of them do.
 
-    Under max_gap a pattern's list holds every end event. Otherwise the earliest end is enough, and
-    an entry is `sequence << 32 | the first event that may follow`.
+    Under max_gap a pattern's list holds every end event. Otherwise it has one `ENTRY` for each
+    sequence, however long that is.
     """
 
     database: Database
@@ -46,45 +49,68 @@ class Elements:
     def of_itemsets(run: Run, itemsets: Itemsets) -> Elements:
         return run.memo(itemsets, lambda: Elements(_holding(run, itemsets)))
 
-    def count(self, run: Run, parents: Lists, prefix: Codes, element: Codes) -> Counts:
-        """How many sequences hold each prefix followed by its element."""
+    def count(
+        self, run: Run, prefixes: Batch, lists: Lists, prefix: Codes, element: Codes,
+        rows: Array | None = None,
+    ) -> Counts:  # fmt: skip
+        """How many sequences hold each prefix and then its element. `prefix` counts in `rows`."""
         if run.timing.max_gap is not None:
-            return Sweep(run, self.database, parents, prefix, element).count()[0]
+            chosen = lists if rows is None else lists[rows]
+            return Sweep(run, self.database, chosen, prefix, element).count()[0]
         counts = np.zeros(len(prefix), np.int64)
-        self._look_up(run, parents, prefix, element, counts, np.empty(0, np.uint64))
+        self._join(run, prefixes, lists, prefix, element, rows)(counts, np.empty(0, ENTRY))
         return counts
 
     def grow(
         self, run: Run, parents: Lists | None, batch: Batch, notes: Mapping[str, Array]
     ) -> Lists:
         """For `Kept.derive`: the occurrence lists of patterns of elements."""
-        if run.timing.max_gap is not None:
-            if parents is None:
-                return EVERYWHERE
+        gapped = run.timing.max_gap is not None
+        if parents is None or batch.prefixes is None:
+            return EVERYWHERE if gapped else self._root(run)
+        if gapped:
             return Sweep(run, self.database, parents, batch.prefix, batch.step).lists()
-        if parents is None:
-            first = self.database.sequence_starts[:-1].astype(np.uint64)
-            entries = np.arange(len(first), dtype=np.uint64) << 32 | first
-            return Lists(np.zeros(1, np.int64), np.array([len(first)], np.int64), entries)
-        lists = Lists.empty(run, self.count(run, parents, batch.prefix, batch.step), np.uint64)
-        if len(lists.entries):
-            self._look_up(run, parents, batch.prefix, batch.step, lists.low.copy(), lists.entries)
+        join = self._join(run, batch.prefixes, parents, batch.prefix, batch.step, None)
+        sizes = np.zeros(len(batch), np.int64)
+        join(sizes, np.empty(0, ENTRY))
+        lists = Lists.empty(run, sizes, ENTRY, spare=1)
+        join(lists.low.copy(), lists.entries)
         return lists
 
-    def _look_up(
-        self, run: Run, parents: Lists, prefix: Codes, element: Codes, cursor: Counts, out: Array
-    ) -> None:
+    def _root(self, run: Run) -> Lists:
+        lists = Lists.empty(run, np.array([len(self.database)]), ENTRY)
+        lists.entries["sequence"] = np.arange(len(self.database))
+        lists.entries["first"] = self.database.sequence_starts[:-1]
+        return lists
+
+    def _join(
+        self, run: Run, prefixes: Batch, lists: Lists, prefix: Codes, element: Codes,
+        rows: Array | None,
+    ) -> Callable[[Counts, Array], None]:  # fmt: skip
+        """Joins with the siblings' lists if all have one, and else with the elements' own."""
         table, line_of = run.memo(self, lambda: self._tables(run))
-        owner, wanted, after = unsigned(prefix, element, Reach.of(run).after)
-
-        def look_up(rows: slice) -> None:
-            kernels.look_up(
-                parents.low, parents.high, parents.entries, owner[rows], wanted[rows],
-                *table, line_of, after, len(self.database.names), cursor[rows], out,
-            )  # fmt: skip
-
+        owner, wanted, after = unsigned(
+            prefix if rows is None else rows.astype(np.int32)[prefix],
+            element,
+            Reach.of(run).after if prefixes.size else np.empty(0, np.int32),
+        )
+        found = siblings(prefixes, lists, owner, wanted) if prefixes.size > 1 else None
         per_entry = 1 + int(table.lines[-1]) // max(1, len(self.database))
-        by_prefix(run, prefix, parents.sizes * per_entry, look_up)
+        work = found[1] if found else lists.sizes * per_entry
+
+        def call(cursor: Counts, out: Array) -> None:
+            def join(part: slice) -> None:
+                common = lists.low, lists.high, lists.entries, owner[part], wanted[part], after
+                if found:
+                    more = found[0][part], table.events, len(self.database)
+                    kernels.join(*common, *more, cursor[part], out)
+                else:
+                    alphabet = len(self.database.names)
+                    kernels.look_up(*common, *table, line_of, alphabet, cursor[part], out)
+
+            by_prefix(run, prefix, work if rows is None else work[rows], join)
+
+        return call
 
     def _tables(self, run: Run) -> tuple[Timetable, Array]:
         """The timetable and, if it takes little room, the line of each (sequence, element)."""

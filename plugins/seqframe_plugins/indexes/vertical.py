@@ -7,6 +7,7 @@ from functools import cached_property
 
 import attrs
 import numpy as np
+from numpy.typing import DTypeLike
 
 from seqframe import JOIN, Batch, Candidates, Database, Run
 from seqframe.arrays import Array, Codes, Counts, offsets, pieces
@@ -25,11 +26,11 @@ class Lists:
     entries: Array
 
     @staticmethod
-    def empty(run: Run, sizes: Counts, dtype: type = np.uint32) -> Lists:
-        """With room for this many entries a row."""
-        starts = offsets(sizes)
+    def empty(run: Run, sizes: Counts, dtype: DTypeLike = np.uint32, spare: int = 0) -> Lists:
+        """With this many entries a row, and room for `spare` more."""
+        starts = offsets(sizes + spare)
         run.check(starts[-1] * np.dtype(dtype).itemsize)
-        return Lists(starts[:-1], starts[1:], np.empty(starts[-1], dtype))
+        return Lists(starts[:-1], starts[1:] - spare, np.empty(starts[-1], dtype))
 
     def __getitem__(self, rows: slice | Array) -> Lists:
         return Lists(self.low[rows], self.high[rows], self.entries)
@@ -54,6 +55,15 @@ def by_prefix(run: Run, prefix: Codes, work: Array, function: Callable[[slice], 
             function(slices[0])
         else:
             run.map(function, (rows for rows in slices if rows.start < rows.stop))
+
+
+def siblings(
+    prefixes: Batch, lists: Lists, prefix: Codes, step: Codes
+) -> tuple[Array, Counts] | None:
+    """Each candidate's join partner among the prefixes, and each prefix's work, if all have one."""
+    partner, work = np.empty(len(prefix), np.uint32), np.zeros(len(prefixes), np.int64)
+    pairs = unsigned(prefixes.prefix, prefixes.step, prefix, step)
+    return (partner, work) if kernels.find_siblings(*pairs, lists.sizes, partner, work) else None
 
 
 def count_by_id_lists(run: Run, candidates: Candidates) -> Counts:
@@ -96,11 +106,8 @@ class _Join:
             return None
         if run.timing.max_gap is not None and batch.step.min() < JOIN:
             return None
-        partner, work = np.empty(len(batch), np.uint32), np.zeros(len(prefixes), np.int64)
-        pairs = unsigned(prefixes.prefix, prefixes.step, batch.prefix, batch.step)
-        if not kernels.find_siblings(*pairs, parents.sizes, partner, work):
-            return None
-        return _Join(run, parents, batch, partner, work)
+        found = siblings(prefixes, parents, batch.prefix, batch.step)
+        return _Join(run, parents, batch, *found) if found else None
 
     def count(self) -> Counts:
         counts = np.zeros(len(self.batch), np.int64)
@@ -108,7 +115,7 @@ class _Join:
         return counts
 
     def lists(self) -> Lists:
-        room = Lists.empty(self.run, self.parents.sizes[self.partner] + 1)
+        room = Lists.empty(self.run, self.parents.sizes[self.partner], spare=1)
         high = room.low.copy()
         self._call(kernels.make_joins, high, room.entries)
         lists = Lists.empty(self.run, high - room.low)

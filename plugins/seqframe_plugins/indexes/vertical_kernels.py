@@ -34,12 +34,12 @@ def find_siblings(
     low = high = at = 0
     for row in range(len(prefix)):
         parent = np.int64(prefix[row])
-        if parent >= high:
+        if not low <= parent < high:
             low, high = parent, _family_end(classes, parent)
             while low and classes[low - 1] == classes[parent]:
                 low -= 1
         wanted = step[row] & (CODE | atoms[parent] & JOIN)
-        if at < low or atoms[at] > wanted:
+        if not low <= at < high or atoms[at] > wanted:
             at = low if step[row] < JOIN else parent
         while at < high and atoms[at] < wanted:
             at += 1
