@@ -11,6 +11,7 @@ from .batch import Candidates as Candidates
 from .batch import Elements as Elements
 from .batch import Kept as Kept
 from .catalogue import plugins as plugins
+from .cluster.partitioned import read_partitioned as read_partitioned
 from .comparison import Comparison as Comparison
 from .comparison import compare as compare
 from .composition import Engine as Engine

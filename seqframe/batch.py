@@ -160,6 +160,13 @@ class Candidates(Batch):
     source: Kept | None = None
     notes: Mapping[str, Array] = attrs.Factory(dict)
 
+    @staticmethod
+    def of(batch: Batch, **details: Any) -> Candidates:
+        """Any batch, ready for `Run.count`."""
+        return Candidates(
+            batch.names, batch.prefixes, batch.prefix, batch.step, batch.size, **details
+        )
+
     def __getitem__(self, rows: slice | Mask) -> Self:
         chosen = Batch.__getitem__(self, rows)
         chosen.notes = {key: note[rows] for key, note in self.notes.items()}
@@ -212,10 +219,7 @@ class Kept:
         for key, note in notes.items():
             if len(note) != len(batch):
                 raise ValueError(f"the note {key!r} has {len(note)} values for {len(batch)} rows")
-        return Candidates(
-            batch.names, batch.prefixes, batch.prefix, batch.step, batch.size,
-            source=self, notes=notes,
-        )  # fmt: skip
+        return Candidates.of(batch, source=self, notes=notes)
 
     def split(self, starts: Array | None = None, *, siblings: bool = False) -> Iterator[Kept]:
         """Units of about equal work, as weighed by the counts or by the offsets `starts`.

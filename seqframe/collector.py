@@ -30,8 +30,8 @@ class Collector:
         self._run = run
         self._details = details
         self._lock = Lock()
-        self._parents: list[Codes] = [np.empty(0, np.int32)]
-        self._steps: list[Codes] = [np.empty(0, np.int32)]
+        self._pieces = [(np.empty(0, np.int32), np.empty(0, np.int32))]  # parents and steps
+        self._blocks: defaultdict[int, list[Codes]] = defaultdict(list)  # every node, by size
         self._size = 0
         self._largest = 0
         self._chunks: defaultdict[int, list[Chunk]] = defaultdict(list)
@@ -60,13 +60,14 @@ class Collector:
             if prefixes.size and parents.min() < 0:
                 pending.append((prefixes, np.unique(prefix[parents < 0])))
                 continue
+            steps = batch.step[rows]
             with self._lock:
-                first, self._size = self._size, self._size + len(parents)
-                if self._size > MAX_NODES:
+                if self._size + len(parents) > MAX_NODES:
                     raise Stopped(f"A result holds at most {MAX_NODES:,} patterns. Stream them.")
-                self._parents.append(parents)
-                self._steps.append(batch.step[rows])
-            nodes = np.arange(first, first + len(parents), dtype=np.int32)
+                nodes = np.arange(self._size, self._size + len(parents), dtype=np.int32)
+                self._size += len(parents)
+                self._pieces.append((parents, steps))
+                self._blocks[batch.size].append(nodes)
             if isinstance(rows, slice):
                 batch.nodes = nodes
             else:
@@ -80,20 +81,20 @@ class Collector:
     def patterns(self) -> Patterns:
         """All that was added: by count descending, then size, then the order of tuples."""
         run = self._run
-        parent, step = np.concatenate(self._parents), np.concatenate(self._steps)
-        self._parents, self._steps = [parent], [step]
-        chunks = [
-            chunk
-            for size in sorted(self._chunks)
-            for chunk in _in_order(parent, step, self._chunks[size], size)
-        ]
+        parent, step = map(np.concatenate, zip(*self._pieces, strict=True))
+        self._pieces = [(parent, step)]
+        levels = {size: _lined_up(parent, step, each, size) for size, each in self._chunks.items()}
+        if mixed := [size for size, level in levels.items() if level is None]:
+            ranks = _ranks(parent, step, [self._blocks[size + 1] for size in range(max(mixed))])
+            levels.update({size: [_by_rank(self._chunks[size], ranks)] for size in mixed})
+        chunks = [chunk for size in sorted(levels) for chunk in levels[size] or ()]
         nodes, counts = _by_count(chunks, self._largest)
         names, baseline = run.database.names, run.counting.baseline
         return Patterns(names, parent, step, nodes, counts, baseline, **self._details)
 
 
-def _in_order(parent: Codes, step: Codes, chunks: list[Chunk], size: int) -> list[Chunk]:
-    """Chunks of one size as one ascending series. Only chunks that interleave need a sort."""
+def _lined_up(parent: Codes, step: Codes, chunks: list[Chunk], size: int) -> list[Chunk] | None:
+    """Chunks of one size as one ascending series, unless they interleave."""
     if len(chunks) == 1:
         return chunks
     ends = np.array([(nodes[0], nodes[-1]) for nodes, _ in chunks], np.int32).ravel()
@@ -101,14 +102,25 @@ def _in_order(parent: Codes, step: Codes, chunks: list[Chunk], size: int) -> lis
     order = sorted(range(len(chunks)), key=ranges.__getitem__)
     if all(ranges[before][1] < ranges[after][0] for before, after in pairwise(order)):
         return [chunks[number] for number in order]
+    return None
+
+
+def _ranks(parent: Codes, step: Codes, levels: list[list[Codes]]) -> Codes:
+    """Each node's place among the patterns of its size, from that of its parent."""
+    ranks = np.zeros(len(parent) + 1, np.int32)
+    for nodes in map(np.concatenate, levels):
+        keys = ranks[parent[nodes]].astype(np.int64) << 32 | step[nodes]
+        order = np.argsort(keys, kind="stable")  # merges the ascending runs
+        ranks[nodes[order]] = np.cumsum(np.diff(keys[order], prepend=-1) > 0)
+    return ranks
+
+
+def _by_rank(chunks: list[Chunk], ranks: Codes) -> Chunk:
     nodes, counts = map(np.concatenate, zip(*chunks, strict=True))
-    steps = flatten(parent, step, nodes)[1].reshape(-1, size)
-    keys = steps.astype(">u4").view(f"S{4 * size}").ravel()  # bytes compare as the rows do
-    rows = np.argsort(keys, kind="stable")
-    keys = keys[rows]
-    if (keys[1:] == keys[:-1]).any():
+    order = np.argsort(ranks[nodes], kind="stable")
+    if not np.diff(ranks[nodes[order]]).all():
         raise PluginError("The generator proposed a pattern twice in generate_candidates.")
-    return [(nodes[rows], counts[rows])]
+    return nodes[order], counts[order]
 
 
 def _by_count(chunks: list[Chunk], largest: int) -> Chunk:

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import os
+import traceback
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
@@ -88,38 +90,27 @@ class Engine:
         The keywords are `threads`, `max_patterns`, `time_limit`, a Dask `client`, and `on_start`,
         which is called with the plan, whose `run.statistics` another thread may then watch.
         """
-        from seqframe.collector import Collector
-
-        plan, find = self._start(data, min_support, **keywords)
-        run, collector = plan.run, Collector(plan.run, plan.details)
-        try:
-            with _stopping(run):
-                find(collector.add)
-                return wiring.chain(run.hooks.condense_patterns, run, collector.patterns())
-        except Stopped as stop:
-            stop.partial = collector.patterns()[: run.budget.max_patterns]
-            raise
+        return _collect(*self._start(data, min_support, **keywords))
 
     def stream(
         self, data: Any, min_support: MinSupport = None, **keywords: Any
     ) -> Iterator[Patterns]:
-        """The same patterns in batches, unordered, without ever holding them all."""
+        """The same patterns in batches, unordered. Only a condensed answer is ever held whole."""
         from seqframe.streaming import batches
 
-        condensing = [part.name for part in self.parts if "condense_patterns" in part.hooks]
         plan, find = self._start(data, min_support, **keywords)
-        run = plan.run
 
         def stream() -> Iterator[Patterns]:
-            with _stopping(run):
-                if not condensing:
-                    yield from batches(run, find, **plan.details)
-                    return
-                from seqframe.collector import Collector
-
-                collector = Collector(run, plan.details)
-                find(collector.add)
-                yield wiring.chain(run.hooks.condense_patterns, run, collector.patterns())
+            if not plan.answering("condense_patterns"):
+                with stopping(plan.run):
+                    yield from batches(plan.run, find, **plan.details)
+                return
+            try:
+                yield _collect(plan, find)
+            except Stopped as stop:
+                found, stop.partial = stop.partial, None
+                yield found
+                raise
 
         return stream()
 
@@ -132,32 +123,46 @@ class Engine:
         **limits: Any,
     ) -> tuple[Plan, Callable[[Sink], None]]:
         """The plan, and the function that carries it out."""
-        plan = self.plan(data, min_support, **limits)
+        if client is None:
+            plan = self.plan(data, min_support, **limits)
+            find: Callable[[Sink], None] = partial(search, plan.run)
+        else:
+            from seqframe.cluster.dispatch import plan_on
+
+            plan, find = plan_on(client, self, data, min_support, **limits)
         if not plan.run.threshold:
             raise OptionError("min_support is missing. Give a count (20) or a share (5%).")
         if on_start:
             on_start(plan)
-
-        def find(sink: Sink) -> None:
-            search(plan.run, sink)
-            plan.run.check()
-
         return plan, find
 
 
+def _collect(plan: Plan, find: Callable[[Sink], None]) -> Patterns:
+    from seqframe.collector import Collector
+
+    run, collector = plan.run, Collector(plan.run, plan.details)
+    try:
+        with stopping(run):
+            find(collector.add)
+            return wiring.chain(run.hooks.condense_patterns, run, collector.patterns())
+    except Stopped as stop:
+        stop.partial = collector.patterns()[: run.budget.max_patterns]
+        raise
+
+
 @contextmanager
-def _stopping(run: Run) -> Iterator[None]:
+def stopping(run: Run) -> Iterator[None]:
     """End a run, and turn Ctrl-C and a failed allocation into `Stopped`."""
     try:
         yield
-    except KeyboardInterrupt:
-        raise Interrupted(
-            f"Stopped by Ctrl-C, with {run.statistics.total.reported:,} patterns found."
-        ) from None
-    except MemoryError:
-        raise run.budget.out_of_memory(run.statistics) from None
-    except Stopped as stop:
-        raise stop.with_traceback(None) from None  # its frames hold the search's memory
+    except (Stopped, KeyboardInterrupt, MemoryError) as error:
+        traceback.clear_frames(error.__traceback__)  # they hold the search's memory
+        if isinstance(error, Stopped):
+            raise
+        if isinstance(error, MemoryError):
+            raise run.budget.out_of_memory(run.statistics) from None
+        found = run.statistics.total.reported
+        raise Interrupted(f"Stopped by Ctrl-C, with {found:,} patterns found.") from None
     finally:
         run.statistics.seconds = monotonic() - run.budget.began
         run.finish()

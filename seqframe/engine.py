@@ -41,6 +41,7 @@ def search(run: Run, sink: Sink) -> None:
     everywhere = np.array([len(run.database)], np.int64)
     root = Kept(Batch.root(run.database.names), everywhere, everywhere, np.array([True]))
     drain(root, grow, run.threads, on_error=run.abort)
+    run.check()
 
 
 def settle(run: Run, generated: Candidates, sink: Sink) -> Kept:

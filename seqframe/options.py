@@ -13,6 +13,8 @@ from seqframe.errors import OptionError, suggest
 DEFAULTS = {"choose_parts": "auto", "count_support": "cobj"}
 DEFAULT_INDEX = "scan"  # asked last, so it answers whatever the other indexes leave
 SINGLETONS = "singletons"  # joins every run on a database that declares singleton sets
+PARTITIONS = "partitions"  # counts when the sequences are split over a cluster
+BLIND_GENERATOR = "level-growth"  # proposes candidates when the client has no sequences
 SCHEME = "counting"  # in the table: the option belongs to whichever scheme is chosen
 
 

@@ -28,6 +28,10 @@ ROLES = {
     "locate_occurrences": "index",
     "count_support": "counting scheme",
 }
+# The hooks that change a count. The others only choose which patterns are reported, or how fast.
+COUNTING_HOOKS = frozenset(
+    {"rewrite_database", "limit_timing", "declare_counting", "count_support"}
+)
 _CLOSURES = {
     Closure.ALL: "every sub-pattern bounds a pattern's count",
     Closure.CONTIGUOUS: "only contiguous sub-patterns bound a pattern's count",
@@ -41,8 +45,14 @@ class Plan:
 
     run: Run
     parts: Sequence[Part]
-    config: dict[str, Any]
     named: tuple[Part, ...]  # the engine's own parts, without the recipe's
+    without: Collection[str]
+    min_support: threshold.MinSupport
+
+    @property
+    def config(self) -> dict[str, Any]:
+        """What reproduces the run."""
+        return config.record(self.named, self.without, self.min_support)
 
     @property
     def question(self) -> str:
@@ -107,15 +117,8 @@ def plan(
     named, parts = tuple(parts), list(parts)
     if database.singletons and options.SINGLETONS not in {*without, *(p.name for p in parts)}:
         parts.append(resolve(options.SINGLETONS))
-    run = Run(database, parts, threads, budget or Budget()).connect()
-    run.database = wiring.chain(run.hooks.rewrite_database, run, database)
-    run.timing = reduce(and_, run.hooks.limit_timing(run=run), Timing())
-    run.timing.check()
-    counting = run.hooks.declare_counting(run=run)
-    if counting is None:
-        raise OptionError("A counting scheme must implement declare_counting too.")
-    run.counting, run.closure = counting, counting.closure
-    run.threshold = threshold.to_count(min_support, counting)
+    run = _understand(Run(database, parts, threads, budget or Budget()))
+    run.threshold = threshold.to_count(min_support, run.counting)
 
     for part in map(resolve, run.hooks.choose_parts(run=run) or ()):
         if not replaced(part, parts) and part.name not in without:
@@ -130,7 +133,31 @@ def plan(
         if "locate_occurrences" in part.hooks and (objection := part.objection(run)):
             run.note(part.plugin, f"switched off, because {objection}")
     run.connect().start()
-    return Plan(run, parts, config.record(named, without, min_support), named)
+    return Plan(run, parts, named, without, min_support)
+
+
+def counting_run(
+    parts: Sequence[Part], database: Database, threads: int = 1, timing: Timing | None = None
+) -> Run:
+    """A run that only counts given patterns, of any items. `timing` replaces the parts' own."""
+    counting = [part for part in parts if part.hooks & COUNTING_HOOKS]
+    run = Run(database, [*counting, resolve(options.DEFAULT_INDEX)], threads, threshold=1)
+    _understand(run, timing).connect().hooks.start_run(run=run)
+    run.wanted = None
+    return run
+
+
+def _understand(run: Run, timing: Timing | None = None) -> Run:
+    """Settle what a count means: the data, the timing and the scheme."""
+    hooks = run.connect().hooks
+    run.database = wiring.chain(hooks.rewrite_database, run, run.database)
+    run.timing = timing or reduce(and_, hooks.limit_timing(run=run), Timing())
+    run.timing.check()
+    run.counting = hooks.declare_counting(run=run)
+    if run.counting is None:
+        raise OptionError("A counting scheme must implement declare_counting too.")
+    run.closure = run.counting.closure
+    return run
 
 
 @attrs.frozen

@@ -28,6 +28,7 @@ class Counting:
     closure: Closure = Closure.PREFIX  # the sub-patterns whose bound holds for a pattern's count
     needs: Literal["sequences", "spans"] = "spans"
     per_sequence: int | None = None  # the most that one sequence adds to a count, if limited
+    counts_sequences: bool = False  # whether a count is just the number of sequences that hold it
 
 
 @attrs.frozen(eq=False)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from threading import Lock
+from typing import Any
 
 import attrs
 
@@ -68,6 +69,16 @@ class Statistics:
             work.candidates += candidates
             work.dropped += dropped
             work.seconds += seconds
+
+    def add(self, other: Statistics) -> None:
+        """Include the work of another process."""
+        with self._lock:
+            pairs: list[tuple[Any, Any]] = [(self.total, other.total)]
+            pairs += [(self.levels[size], level) for size, level in other.levels.items()]
+            pairs += [(self.plugins[key], work) for key, work in other.plugins.items()]
+            for own, added in pairs:
+                for field, value in attrs.asdict(added).items():
+                    setattr(own, field, getattr(own, field) + value)
 
     def __str__(self) -> str:
         levels = [(size, *attrs.astuple(level)) for size, level in sorted(self.levels.items())]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any
 
@@ -54,10 +55,19 @@ def command(
             if output.path or not unordered:
                 stack.enter_context(showing_progress(plan.run.statistics))
 
-        database = seqframe.read(file, **source)
+        data: Any
+        database = None
+        if scheduler:
+            from seqframe.cluster.tasks import connect
+
+            flags["client"] = stack.enter_context(connect(scheduler))
+        if scheduler and os.path.isdir(file):
+            data = seqframe.read_partitioned(file, flags["client"], **source)
+        else:
+            data = database = seqframe.read(file, **source)
         try:
             find = engine.stream if unordered else engine.mine
-            patterns = find(database, on_start=announce, **flags)
+            patterns = find(data, on_start=announce, **flags)
         except Stopped as stop:
             stack.close()
             output.write_partial(stop.partial)

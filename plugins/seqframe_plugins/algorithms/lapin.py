@@ -11,10 +11,12 @@ import attrs
 import numpy as np
 
 from seqframe import Kept, Proposals, Run, hookimpl
-from seqframe_plugins.algorithms.prefixspan import PrefixGrowth
+from seqframe_plugins.algorithms.prefixspan import units
+from seqframe_plugins.indexes.projection import extensions
 
 MAX_ITEMS = 64 * 64
 MAX_TABLE_BYTES = 1 << 30
+_LIGHTER = 8  # an end costs less here than in a scan, so a unit of work holds more of them
 
 
 @attrs.frozen
@@ -35,26 +37,32 @@ class BitsetGrowth:
 
     @hookimpl(trylast=True)
     def start_run(self, run: Run) -> None:
-        if reason := run.memo(BitsetGrowth, lambda: obstacle(run)):
+        if reason := obstacle(run):
             run.note(self, f"reads the suffixes instead, because {reason}")
 
     @hookimpl
     def generate_candidates(self, run: Run, kept: Kept) -> Proposals:
-        if run.memo(BitsetGrowth, lambda: obstacle(run)):
-            yield from PrefixGrowth().generate_candidates(run, kept)
-            return
-        from seqframe_plugins.indexes.bitsets import ends_of, tally
+        from seqframe_plugins.indexes.bitsets import Tables, ends_of, tally
 
-        if kept.patterns.size:
-            prefix, step, notes = tally(run, kept.derive(run, ends_of))
-        else:
+        if not kept.patterns.size:
             holders = run.database.sequences_holding
-            step = np.flatnonzero(holders >= run.min_sequences).astype(np.int32)
-            prefix, notes = np.zeros_like(step), {"sequences": holders[step]}
-        survivors = yield kept.extended(prefix, step, **notes)
+            items = np.flatnonzero(holders >= run.min_sequences)
+            survivors = yield kept.extended(np.zeros_like(items), items, sequences=holders[items])
+        elif not run.memo(id(self), lambda: obstacle(run)):
+            prefix, step, notes = tally(run, kept.derive(run, ends_of))
+            survivors = yield kept.extended(prefix, step, **notes)
+        else:
+            survivors = yield extensions(run, kept)
+
         prefixes = survivors.growing()
-        if len(prefixes):
-            yield from prefixes.split(prefixes.derive(run, ends_of).starts // 4)
+        if not len(prefixes):
+            return
+        if run.memo(id(self), lambda: obstacle(run)):
+            yield from units(run, prefixes)
+            return
+        if prefixes.patterns.size == 1:  # the threshold may have risen since they were counted
+            prefixes = prefixes[Tables.of(run).slot_of[prefixes.patterns.step] >= 0]
+        yield from prefixes.split(prefixes.derive(run, ends_of).starts // _LIGHTER)
 
 
 def frequent_items(run: Run) -> int:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 import attrs
 
 from seqframe import Kept, Proposals, Run, hookimpl
@@ -29,13 +31,14 @@ class PrefixGrowth:
     @hookimpl
     def generate_candidates(self, run: Run, kept: Kept) -> Proposals:
         survivors = yield extensions(run, kept)
-        prefixes = survivors.growing()
-        if len(prefixes):
-            projection = prefixes.derive(run, frequent_suffixes)
-            yield from prefixes.split(projection.starts * _suffix_weight(run))
+        yield from units(run, survivors.growing())
 
 
-def _suffix_weight(run: Run) -> int:
-    if run.timing.limits & {"max_gap", "max_span"} or run.counting.needs == "spans":
-        return 1
-    return max(1, len(run.database.items) // (_USUAL_SUFFIX * len(run.database)))
+def units(run: Run, prefixes: Kept) -> Iterator[Kept]:
+    """Project the prefixes in one pass, and cut them into units of about equal work."""
+    if not len(prefixes):
+        return
+    weight = 1
+    if not run.timing.limits & {"max_gap", "max_span"} and run.counting.needs == "sequences":
+        weight = max(1, len(run.database.items) // (_USUAL_SUFFIX * len(run.database)))
+    yield from prefixes.split(prefixes.derive(run, frequent_suffixes).starts * weight // 2)

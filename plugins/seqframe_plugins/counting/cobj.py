@@ -21,6 +21,7 @@ class Cobj:
             closure=Closure.ALL if run.timing.max_gap is None else Closure.CONTIGUOUS,
             needs="sequences",
             per_sequence=1,
+            counts_sequences=True,
         )
 
     @hookimpl

@@ -199,7 +199,8 @@ def project(
             room = child_starts[high + 1] - child_starts[high]
             cursor[step[high] & CODE] = room << 32 | child_starts[high]
             high += 1
-        at, end = u64(0), u64(starts[parent + 1])
+        at = u64(0)
+        end = u64(starts[parent + 1]) if child_starts[high] > child_starts[low] else at
         for row in range(u64(starts[parent]), end):
             prefetch(text, _position(entries[min(row + u64(8), end - ONE)]))
             sequence += entries[row] & ONE

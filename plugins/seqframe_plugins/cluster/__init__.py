@@ -1,0 +1,1 @@
+"""Parts for data that lies on a cluster."""

@@ -1,0 +1,116 @@
+"""Count on a cluster: counts and bounds add over sequences, and so over parts of a database."""
+
+from __future__ import annotations
+
+from threading import Lock
+from typing import Any
+
+import attrs
+import numpy as np
+
+from seqframe import (
+    LIMITS,
+    Batch,
+    Candidates,
+    Counting,
+    Database,
+    Occurrences,
+    OptionError,
+    Run,
+    Support,
+    Timing,
+    hookimpl,
+)  # fmt: skip
+from seqframe.arrays import Codes, Counts, pieces
+from seqframe.planning import counting_run
+from seqframe_plugins.counting.shared import SATURATED, refuse_overflow
+
+_CANDIDATES_AT_ONCE = 1 << 16  # in one task
+
+
+@attrs.frozen(eq=False)
+class Partitions:
+    """Send each batch to the parts of a database on a Dask cluster, and add up their counts.
+
+    `mine(..., client=client)` adds it. `parts` are the scheme and what else changes a count.
+    """
+
+    client: Any
+    databases: Any
+    parts: Any
+    thread_safe = True
+    honours = LIMITS
+
+    @hookimpl
+    def declare_counting(self, run: Run) -> Counting:
+        each: list[Counting] = self._ask(run, _Counter.declare)
+        baselines = [counting.baseline for counting in each]
+        most = [counting.per_sequence for counting in each]
+        return Counting(
+            baseline=None if None in baselines else sum(filter(None, baselines)),
+            unit=each[0].unit,
+            closure=min(counting.closure for counting in each),
+            needs="sequences",
+            per_sequence=None if None in most else max(filter(None, most), default=None),
+            counts_sequences=each[0].counts_sequences,
+        )
+
+    @hookimpl
+    def locate_occurrences(self, run: Run, candidates: Candidates) -> Occurrences:
+        totals = np.zeros((3, len(candidates)), np.int64)
+        for low, high in pieces(np.arange(len(candidates) + 1), _CANDIDATES_AT_ONCE):
+            own = totals[:, low:high]
+            for found in self._ask(run, _Counter.count, candidates[low:high].steps):
+                own += np.minimum(found, SATURATED - own)
+        run.memo(id(self), dict)[candidates] = Support(totals[1], totals[2])
+        return Occurrences(totals[0])
+
+    @hookimpl
+    def count_support(self, run: Run, candidates: Candidates) -> Support:
+        support: Support = run.memo(id(self), dict).pop(candidates)
+        refuse_overflow(candidates, support.counts, "Set max_span, max_gap or max_length.")
+        return support
+
+    def _ask(self, run: Run, question: Any, *arguments: Any) -> list[Any]:
+        from seqframe.cluster.tasks import gather
+
+        submit = self.client.submit
+        counters = run.memo(
+            (id(self), _Counter),
+            lambda: [
+                submit(_Counter, part, self.parts, run.timing, len(run.database.names), pure=False)
+                for part in self.databases or [Database.from_sequences([])]
+            ],
+        )
+        return gather([submit(question, each, *arguments, pure=False) for each in counters], run)
+
+
+class _Counter:
+    """One part on its worker. Dask may move it, so its run is made where it is first needed."""
+
+    def __init__(self, database: Database, parts: Any, timing: Timing, alphabet: int) -> None:
+        self._arguments = database, parts, timing, alphabet
+        self._run: Run | None = None
+        self._lock = Lock()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Counter, self._arguments
+
+    def _started(self) -> Run:
+        database, parts, timing, alphabet = self._arguments
+        with self._lock:
+            self._run = self._run or counting_run(parts, database, timing=timing)
+        if len(self._run.database.names) != alphabet:
+            raise OptionError("A plugin gives each part other items. Mine without splitting.")
+        return self._run
+
+    def declare(self) -> Counting:
+        return self._started().counting
+
+    def count(self, steps: Codes) -> Counts:
+        run = self._started()
+        candidates = Candidates.of(Batch.of_steps(run.database.names, steps))
+        with self._lock:
+            found = run.hooks.locate_occurrences(run=run, candidates=candidates)
+            support = run.hooks.count_support(run=run, candidates=candidates, occurrences=found)
+        return np.stack([found.sequences, support.counts, support.bounds])

@@ -1,0 +1,1 @@
+"""Mining on a Dask cluster: split the search by prefix, or else split the sequences."""

@@ -1,0 +1,63 @@
+"""Choose how a run is split, and plan it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import attrs
+import numpy as np
+
+from seqframe import options, planning
+from seqframe.cluster import prefixes
+from seqframe.cluster.partitioned import Partitioned, is_partitioned, read_partitioned
+from seqframe.cluster.tasks import capacity, place
+from seqframe.composition import Engine, as_database
+from seqframe.engine import Sink, search
+from seqframe.parts import resolve
+from seqframe.planning import Plan
+
+if TYPE_CHECKING:
+    from seqframe.threshold import MinSupport
+
+_BYTES_PER_ITEM = 100  # of a database with its indexes, on each thread that searches it
+
+
+def plan_on(
+    client: Any, engine: Engine, data: Any, min_support: MinSupport, **limits: Any
+) -> tuple[Plan, Callable[[Sink], None]]:
+    """The plan, and the function that carries it out."""
+    if is_partitioned(data):
+        data = read_partitioned(data, client)
+    if isinstance(data, Partitioned):
+        database, futures = data.outline, data.futures
+        swapped = [resolve(options.BLIND_GENERATOR)]
+        why = "the data is in parts"
+    else:
+        database, swapped = as_database(data), []
+        plan = engine.plan(database, min_support, **limits)
+        threads, memory = capacity(client)
+        if plan.run.joins == "level":
+            why = "the generator needs whole levels"
+        elif len(plan.answering("condense_patterns")) > 1:
+            why = "one condenser depends on another's whole result"
+        elif plan.run.extras:
+            why = "a part records the search"
+        elif _BYTES_PER_ITEM * len(database.items) > memory:
+            why = "the database does not fit on a worker"
+        else:
+            plan.run.note(client, f"the search is split by prefix into {threads} shares")
+            return plan, partial(prefixes.search, client, plan, database, engine.without, threads)
+        plan.run.finish()
+        shares = np.array_split(np.arange(len(database)), threads)
+        futures = [place(client, database.take(rows)) for rows in shares]
+
+    counting = [part for part in engine.parts if part.hooks & planning.COUNTING_HOOKS]
+    summing = {"client": client, "databases": futures, "parts": counting}
+    swapped.append(resolve((options.PARTITIONS, summing)))
+    parts = [part for part in engine.parts if not planning.replaced(part, swapped)]
+    split = Engine([*parts, *swapped], engine.without, engine.min_support)
+    plan = split.plan(database, min_support, **limits)
+    plan.run.note(client, f"the sequences are split into {len(futures)} parts, because {why}")
+    return attrs.evolve(plan, named=tuple(engine.parts)), partial(search, plan.run)

@@ -1,0 +1,138 @@
+"""Split by prefix: every task runs the whole engine, constrained to its share of the pairs."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from time import monotonic
+from typing import Any
+
+import attrs
+import numpy as np
+
+from seqframe import engine
+from seqframe.arrays import Array, Codes, Counts, Mask
+from seqframe.batch import Batch, Candidates
+from seqframe.cluster.tasks import distributed, place, results
+from seqframe.composition import Engine, stopping
+from seqframe.database import Database
+from seqframe.errors import Stopped
+from seqframe.hookspecs import hookimpl
+from seqframe.planning import Plan
+from seqframe.records import Verdict
+from seqframe.run import Run
+from seqframe.statistics import Statistics
+from seqframe.wiring import Part
+
+_POLL = 0.25  # seconds between a task's looks at the signal to stop
+
+
+def search(
+    client: Any, plan: Plan, database: Database, without: Sequence[str], shares: int,
+    sink: engine.Sink,
+) -> None:  # fmt: skip
+    """Search on the cluster, and pass what the tasks report to the sink."""
+    run, halt, placed = plan.run, distributed.Event(client=client), place(client, database)
+    futures = [
+        client.submit(
+            _search_share, placed, [*plan.named, Share(number, shares, halt)], without,
+            run.threshold, run.budget.max_patterns, pure=False,
+        )
+        for number in range(shares)
+    ]  # fmt: skip
+    waiting = set(range(shares))
+
+    def take(number: int, log: _Log) -> None:
+        waiting.remove(number)
+        log.replay(run, sink)
+
+    try:
+        for number, log in results(futures, run):
+            take(number, log)
+            if log.stop is not None:
+                raise log.stop
+    except BaseException:
+        halt.set()
+        with suppress(TimeoutError):
+            distributed.wait(futures, timeout=3 * _POLL)
+        for number in [each for each in waiting if futures[each].status == "finished"]:
+            take(number, futures[number].result())
+        raise
+    run.check()
+
+
+@attrs.frozen
+class Share:
+    """Reports and extends only the patterns whose first two items fall to this share."""
+
+    number: int
+    shares: int
+    halt: Any
+    monotone = True  # the shares together reject nothing
+
+    @hookimpl
+    def check_constraints(self, run: Run, candidates: Candidates) -> Verdict:
+        looked = run.memo(id(self), lambda: [monotonic()])
+        if monotonic() - looked[0] > _POLL:
+            looked[0] = monotonic()
+            if self.halt.is_set():
+                raise Stopped("The client stopped the run.")
+        if candidates.size == 1:
+            return Verdict(report=self.number == 0)
+        hashes = _hash(run, candidates.prefix_state(run, _hash), candidates, {})
+        own = hashes % self.shares == self.number
+        return Verdict(report=own, extend=own)
+
+
+def _hash(run: Run, prefixes: Array | None, batch: Batch, notes: Mapping[str, Array]) -> Array:
+    """For `Kept.derive`: a hash of each pattern's first two steps."""
+    if prefixes is None:
+        return np.zeros(1, np.uint32)
+    hashes = prefixes.take(batch.prefix)
+    if batch.size <= 2:
+        hashes = (hashes + batch.step.view(np.uint32)) * np.uint32(0x9E3779B1)
+        hashes ^= hashes >> 16
+    return hashes
+
+
+@attrs.define
+class _Log:
+    """What a task reported: its batches, each after that of its prefixes, and their counts."""
+
+    statistics: Statistics
+    batches: list[tuple[int, Codes, Codes]] = attrs.Factory(list)
+    reports: list[tuple[int, Counts, Mask | None]] = attrs.Factory(list)
+    stop: Stopped | None = None
+
+    def replay(self, run: Run, sink: engine.Sink) -> None:
+        run.statistics.add(self.statistics)
+        batches = [Batch.root(run.database.names)]
+        for prefixes, prefix, step in self.batches:
+            batches.append(batches[prefixes].followed_by(prefix, step))
+        for number, counts, reported in self.reports:
+            sink(batches[number], counts, reported)
+
+
+def _search_share(
+    database: Database, parts: list[Part | Share], without: Sequence[str], threshold: int,
+    max_patterns: int | None,
+) -> _Log:  # fmt: skip
+    run = Engine(parts, without).plan(database, threshold, threads=1, max_patterns=max_patterns).run
+    log, numbers = _Log(run.statistics), dict[Batch, int]()
+
+    def record(batch: Batch, counts: Counts, reported: Mask | None) -> None:
+        chain, ancestor = [], batch
+        while ancestor.prefixes is not None and ancestor not in numbers:
+            chain.append((ancestor, ancestor.prefixes))
+            ancestor = ancestor.prefixes
+        for new, prefixes in reversed(chain):
+            log.batches.append((numbers.get(prefixes, 0), new.prefix, new.step))
+            numbers[new] = len(log.batches)
+        log.reports.append((numbers[batch], counts, reported))
+
+    try:
+        with stopping(run):
+            engine.search(run, record)
+    except Stopped as stop:
+        log.stop = stop
+    return log

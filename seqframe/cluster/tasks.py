@@ -1,0 +1,74 @@
+"""What both ways of splitting need of Dask."""
+
+from __future__ import annotations
+
+import math
+import warnings
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from seqframe.errors import OptionError, SeqframeError, Stopped
+from seqframe.run import Run
+
+try:
+    import distributed
+except ImportError:
+    raise OptionError('A cluster needs Dask. In the checkout, run pip install ".[dask]".') from None
+
+_PATIENCE = 10  # seconds to wait for a scheduler or a first worker
+
+
+def connect(address: str) -> Any:
+    """A client of the scheduler at this address."""
+    try:
+        return distributed.Client(address, timeout=_PATIENCE)
+    except (OSError, ValueError) as error:
+        raise OptionError(f"No Dask scheduler answers at {address}: {error}") from None
+
+
+def capacity(client: Any) -> tuple[int, float]:
+    """The cluster's threads, and the least memory that one of them has."""
+    if not isinstance(client, distributed.Client):
+        raise OptionError(f"client is {client!r}, but it must be a dask.distributed.Client.")
+    try:
+        client.wait_for_workers(1, timeout=_PATIENCE)
+    except TimeoutError:
+        raise SeqframeError("The cluster has no workers. Start one with `dask worker`.") from None
+    workers = client.scheduler_info(n_workers=-1)["workers"].values()
+    memory = min((each["memory_limit"] or math.inf) / each["nthreads"] for each in workers)
+    return sum(each["nthreads"] for each in workers), memory
+
+
+def place(client: Any, value: Any) -> Any:
+    """A future of a local value. Unlike a scattered one, it outlives the loss of any worker."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sending large graph")
+        return client.submit(_itself, value, pure=False)
+
+
+def _itself(value: Any) -> Any:
+    return value
+
+
+def results(futures: list[Any], run: Run | None = None) -> Iterator[tuple[int, Any]]:
+    """Each future's number and result, as they finish. The run's limits act meanwhile."""
+    pending = {future: number for number, future in enumerate(futures)}
+    while pending:
+        if run is not None:
+            run.check()
+        with suppress(TimeoutError):
+            distributed.wait(list(pending), timeout=0.1, return_when="FIRST_COMPLETED")
+        for future in [each for each in pending if each.done()]:
+            try:
+                yield pending.pop(future), future.result()
+            except distributed.KilledWorker:
+                raise Stopped(
+                    "One task ended several workers in turn, most likely for lack of memory. "
+                    "Raise min_support or the workers' memory."
+                ) from None
+
+
+def gather(futures: list[Any], run: Run | None = None) -> list[Any]:
+    """All the results, in order."""
+    return [result for _, result in sorted(results(futures, run), key=lambda pair: pair[0])]
