@@ -82,7 +82,7 @@ def test_any_superset_of_the_ends_changes_nothing(lines, pattern, timing, others
     found = list(every_occurrence(lines, pattern, timing))
     ends = sorted({o[-1] for line in found for o in line} | others)
     batch = Batch.of_steps(database.names, np.array([encode(pattern, database)]))
-    run = Run(database, lambda run: None, timing=limits)
+    run = Run(database, [], timing=limits)
     located = locate(run, batch, (np.array([0, len(ends)]), np.array(ends)))
     assert located.sequences.tolist() == [sum(map(bool, found))]
     assert span_list(located.spans, 0) == earliest_ends(found)

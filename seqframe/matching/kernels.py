@@ -3,7 +3,7 @@
 Every timing limit bounds the difference of two times. So the step-by-step minimum of two
 occurrences is an occurrence too, and any set of them has a least one. `_settle` finds it by
 moving one cursor for each step, and only ever forwards: GSP's forward and backward phases, with
-galloping, so that the work follows the rarest item and not the length of a sequence.
+leaps, so that the work follows the rarest item and not the length of a sequence.
 """
 
 from __future__ import annotations
@@ -11,80 +11,80 @@ from __future__ import annotations
 import numpy as np
 from numpy import uint64 as u64
 
-from seqframe.arrays import Array, Codes, Counts
+from seqframe.arrays import Codes, Counts
 from seqframe.batch import CODE, JOIN
-from seqframe.jit import inlined, kernel
-
-# The columns of `limits`. For an element that ends at the row's event: the first event at which
-# the occurrence, this element, the one before and the one after may start.
-SPAN, WINDOW, GAP, AFTER = range(4)
-# The columns of `cursors`, which has a row for each step and a last one for the guide.
-AT, STOP = range(2)
-# The columns of `elements`: each one's first step, and the first event of its placement.
-STEP, LOW = range(2)
-# The other columns of `stack`, where LOW is the last element's: an occurrence's first event, the
-# first at which another element may start, and the end of its sequence.
-FIRST, NEXT, BEYOND = 0, 2, 3
+from seqframe.jit import bare_kernel, inlined
+from seqframe.matching.tables import AFTER, BEYOND, GAP, SLOTS, SPAN, WINDOW, Tables
 
 NONE = -1
 NEVER = 2**31 - 1
-LEAP = 8  # what leaping to one of the rarest item's events costs, in visits to a prefix's sequences
+LEAP = 8  # what a leap to the rarest item's next event costs, in visits to a prefix's sequences
+
+# The columns of `cursors`. Row `s` has step `s`'s place in its list, the list's end and its
+# directory; element `s`'s first step and first event; and for the `s`th prefix on the stack of
+# `walk`, its size and the row after its last. The last row is the cursor of a guide.
+AT, STOP, BASE, SCALE, STEP, LOW, SIZE, TOP = range(8)
+# The columns of the stack: an occurrence's first event, that of its last element, the first at
+# which another element may start, and the end of its sequence.
+FIRST, LATEST, NEXT, END = range(4)
 
 
-@kernel
-def list_events(items: Codes, event_starts: Codes, item_starts: Counts) -> Codes:
-    """Each item's events, ascending, laid end to end."""
-    events = np.empty(len(items), np.int32)
-    free = item_starts.copy()
-    for event in range(len(event_starts) - 1):
-        for entry in range(u64(event_starts[event]), u64(event_starts[event + 1])):
-            item = u64(items[entry])
-            events[u64(free[item])] = event
-            free[item] += 1
-    return events
+def new_cursors(size: int) -> Counts:
+    """A kernel's scratch space for patterns of up to `size` steps."""
+    return np.zeros((size + 1, 8), np.int64)
 
 
-@inlined
-def _seek(events: Codes, cursors: Counts, row: int, floor: int) -> int:
-    """Move a cursor to its first event from `floor` on, and return that event or NEVER."""
-    at, stop = cursors[u64(row), AT], cursors[u64(row), STOP]
-    if at < stop and events[u64(at)] < floor:
-        leap = 1
-        while at + leap < stop and events[u64(at + leap)] < floor:
-            at += leap
-            leap *= 4
-        leap = min(leap, stop - at)
-        while leap > 1:
-            half = leap >> 1
-            at += half if events[u64(at + half)] < floor else 0
-            leap -= half
-        at += 1
-        cursors[u64(row), AT] = at
-    return events[u64(at)] if at < stop else NEVER
-
-
-@inlined
-def _open(item_starts: Counts, steps: Codes, cursors: Counts, elements: Counts) -> tuple[int, int]:
+@bare_kernel
+def _open(tables: Tables, steps: Codes, cursors: Counts) -> tuple[int, int]:
     """Point the cursors at a pattern's lists. Return its length and its rarest step."""
     length = rarest = 0
     for step in range(len(steps)):
         item = steps[step] & CODE
-        cursors[step, AT], cursors[step, STOP] = item_starts[item], item_starts[item + 1]
-        if cursors[step, STOP] - cursors[step, AT] < cursors[rarest, STOP] - cursors[rarest, AT]:
+        at, stop = tables.starts[item], tables.starts[item + 1]
+        cursors[step, AT], cursors[step, STOP] = at, stop
+        cursors[step, BASE] = tables.starts[len(tables.starts) - 1] + SLOTS * at
+        cursors[step, SCALE] = tables.scales[item]
+        if stop - at < cursors[rarest, STOP] - cursors[rarest, AT]:
             rarest = step
         if steps[step] < JOIN:
-            elements[length, STEP] = step
+            cursors[length, STEP] = step
             length += 1
-    elements[length, STEP] = len(steps)
+    cursors[length, STEP] = len(steps)
     return length, rarest
+
+
+@bare_kernel
+def _gallop(events: Codes, at: int, stop: int, floor: int) -> int:
+    """The first place from `at` until `stop` whose event is `floor` or later."""
+    leap = 1
+    while at < stop and events[u64(at)] < floor:
+        if at + leap < stop and events[u64(at + leap)] < floor:
+            at, leap = at + leap, 2 * leap
+        else:
+            at, leap = at + 1, max(1, leap >> 2)
+    return at
+
+
+@inlined
+def _find(events: Codes, cursors: Counts, step: int, at: int, floor: int) -> int:
+    """As `_gallop` in a step's list, but its directory usually gives the place at one look."""
+    stop = cursors[u64(step), STOP]
+    at = max(at, events[u64(cursors[u64(step), BASE] + (floor * cursors[u64(step), SCALE] >> 32))])
+    at += (at < stop) & (events[u64(at)] < floor)
+    return _gallop(events, at, stop, floor) if (at < stop) & (events[u64(at)] < floor) else at
+
+
+@bare_kernel
+def _seek(events: Codes, cursors: Counts, step: int, floor: int) -> int:
+    """Move a cursor to its first event from `floor` on, and return that event or NEVER."""
+    at = cursors[u64(step), AT] = _find(events, cursors, step, cursors[u64(step), AT], floor)
+    return events[u64(at)] if at < cursors[u64(step), STOP] else NEVER
 
 
 @inlined
 def _settle(
-    events: Codes,
-    limits: Codes,
+    tables: Tables,
     cursors: Counts,
-    elements: Counts,
     length: int,
     floor: int,
     until: int,
@@ -94,41 +94,43 @@ def _settle(
 ) -> int:
     """Move the cursors to the least occurrence from `floor` on, and return its last event.
 
-    That is `until` or more if none ends before. The step `guided` (or NONE) skips to the events of `guide`.
+    That is `until` or more if none ends before. The step `guided`, or NONE, skips along `guide`.
     """
+    events, limits = tables.events, tables.limits
     element = high = 0
     while element < length:
-        if element == 0 and rarest >= elements[1, STEP]:
+        if element == 0 and rarest >= cursors[1, STEP]:
             high = _seek(events, cursors, rarest, floor)
             if high >= until:
                 break
             floor = max(floor, limits[u64(high), SPAN])
         low, high = NEVER, 0
-        for step in range(elements[u64(element), STEP], elements[u64(element + 1), STEP]):
-            event = _seek(guide, cursors, len(cursors) - 1, floor) if step == guided else floor
+        for step in range(cursors[u64(element), STEP], cursors[u64(element + 1), STEP]):
+            event = floor
+            if step == guided:
+                row = u64(len(cursors) - 1)
+                at = cursors[row, AT] = _gallop(guide, cursors[row, AT], cursors[row, STOP], floor)
+                event = min(guide[u64(at)] if at < cursors[row, STOP] else NEVER, len(limits))
             event = _seek(events, cursors, step, event)
             low, high = min(low, event), max(high, event)
         if high >= until:
             break
-        elements[u64(element), LOW] = low
-        if elements[0, LOW] < limits[u64(high), SPAN]:
+        cursors[u64(element), LOW] = low
+        if cursors[0, LOW] < limits[u64(high), SPAN]:
             element, floor = 0, limits[u64(high), SPAN]
         elif low < limits[u64(high), WINDOW]:
             floor = limits[u64(high), WINDOW]
-        elif element and elements[u64(element - 1), LOW] < limits[u64(high), GAP]:
+        elif element and cursors[u64(element - 1), LOW] < limits[u64(high), GAP]:
             element, floor = element - 1, limits[u64(high), GAP]
         else:
             element, floor = element + 1, limits[u64(high), AFTER]
     return high
 
 
-@kernel
+@bare_kernel
 def search(
-    item_starts: Counts,
-    events: Codes,
-    limits: Codes,
-    sequence_of: Codes,
-    sequence_starts: Codes,
+    tables: Tables,
+    cursors: Counts,
     starts: Counts,
     steps: Codes,
     end_starts: Counts,
@@ -141,27 +143,21 @@ def search(
 
     Stop before a pattern for which `out` has no room, and return how many are done.
     """
-    longest = _longest(starts)
-    cursors, elements = np.empty((longest + 1, 2), np.int64), np.empty((longest + 1, 2), np.int64)
     used = 0
     for pattern in range(len(sequences)):
         own = steps[starts[pattern] : starts[pattern + 1]]
-        length, rarest = _open(item_starts, own, cursors, elements)
+        length, rarest = _open(tables, own, cursors)
         guided = NONE
         if len(end_starts):
             guided, rarest = len(own) - 1, 0
-            cursors[longest, AT] = end_starts[pattern]
-            cursors[longest, STOP] = end_starts[pattern + 1]
-        floor = beyond = found = 0
-        began = used
+            cursors[-1, AT], cursors[-1, STOP] = end_starts[pattern], end_starts[pattern + 1]
+        floor, beyond, found, began = 0, 0, 0, used
         while True:
-            last = _settle(events, limits, cursors, elements, length, floor, NEVER, rarest, ends, guided)
+            last = _settle(tables, cursors, length, floor, NEVER, rarest, ends, guided)
             if last == NEVER:
                 break
-            first = elements[0, LOW]
-            if first >= beyond:
-                found += 1
-                beyond = sequence_starts[u64(sequence_of[u64(first)] + 1)]
+            first = cursors[0, LOW]
+            found, beyond = found + (first >= beyond), tables.limits[u64(last), BEYOND]
             floor = first + 1 if len(out) else beyond
             if len(out):
                 if used == out.shape[1]:
@@ -172,16 +168,14 @@ def search(
     return len(sequences)
 
 
-@kernel
+@bare_kernel
 def walk(
-    item_starts: Counts,
-    events: Codes,
-    limits: Codes,
-    sequence_of: Codes,
-    sequence_starts: Codes,
+    tables: Tables,
+    cursors: Counts,
     starts: Counts,
     steps: Codes,
     stack: Codes,
+    sequence_of: Codes,
     sequences: Counts,
     out: Codes,
 ) -> int:
@@ -190,109 +184,111 @@ def walk(
     Patterns in ascending order share their prefixes' work: `stack` keeps a prefix's least
     occurrence in each sequence, and only those sequences are searched. Return as `search` does.
     """
-    longest = _longest(starts)
-    cursors, elements = np.empty((longest + 1, 2), np.int64), np.empty((longest + 1, 2), np.int64)
-    sizes, tops = np.zeros(longest + 2, np.int64), np.zeros(longest + 2, np.int64)
     depth = shared = used = 0
     for pattern in range(len(sequences)):
         own = steps[starts[pattern] : starts[pattern + 1]]
-        while sizes[depth] > shared:
+        while cursors[depth, SIZE] > shared:
             depth -= 1
         following = steps[starts[pattern + 1] : starts[min(pattern + 2, len(sequences))]]
         shared = 0
         while shared < min(len(own), len(following)) and own[shared] == following[shared]:
             shared += 1
+        _, rarest = _open(tables, own, cursors)
+        alone = LEAP * (cursors[rarest, STOP] - cursors[rarest, AT])  # the cost with no prefix
         for size in (shared, len(own)):
-            if size <= sizes[depth]:
-                continue
-            _, rarest = _open(item_starts, own, cursors, elements)
-            fewest = LEAP * (cursors[rarest, STOP] - cursors[rarest, AT])
-            length, rarest = _open(item_starts, own[:size], cursors, elements)
-            if cursors[rarest, STOP] - cursors[rarest, AT] > fewest:
-                continue  # the prefix would cost far more than the pattern
-            row, top = tops[max(depth - 1, 0)], tops[depth]
-            narrowed = depth > 0 and top - row <= fewest
-            one_more = size == sizes[depth] + 1 and own[size - 1] < JOIN
-            depth += 1
-            sizes[depth], floor, beyond = size, 0, NEVER
-            while not narrowed or row < tops[depth - 1]:
-                if narrowed:
-                    first, low = stack[u64(row), FIRST], stack[u64(row), LOW]
-                    after, beyond = stack[u64(row), NEXT], stack[u64(row), BEYOND]
-                    row += 1
-                    if one_more:  # the prefix's least occurrence usually decides
-                        last = _seek(events, cursors, size - 1, after)
-                        if last >= beyond:
-                            continue
-                        if limits[u64(last), SPAN] <= first and limits[u64(last), GAP] <= low:
-                            _push(stack, top, first, last, limits[u64(last), AFTER], beyond)
-                            top += 1
-                            continue
-                    floor = limits[u64(first), WINDOW]
-                last = _settle(
-                    events, limits, cursors, elements, length, floor, beyond, rarest, steps, NONE
-                )
-                if last < beyond:
-                    first, low = elements[0, LOW], elements[length - 1, LOW]
-                    floor = sequence_starts[u64(sequence_of[u64(first)] + 1)]
-                    _push(stack, top, first, low, limits[u64(last), AFTER], floor)
-                    top += 1
-                elif not narrowed:
-                    break
-            tops[depth] = top
-        sequences[pattern] = tops[depth] - tops[depth - 1]
+            length, rarest = _open(tables, own[:size], cursors)
+            if size > cursors[depth, SIZE] and cursors[rarest, STOP] - cursors[rarest, AT] <= alone:
+                row, top = cursors[max(depth - 1, 0), TOP], cursors[depth, TOP]
+                if not depth or top - row > alone:
+                    row = NONE
+                one_more = size == cursors[depth, SIZE] + 1 and own[size - 1] < JOIN
+                step = size - 1 if one_more else NONE
+                depth += 1
+                cursors[depth, SIZE] = size
+                cursors[depth, TOP] = _push(tables, cursors, length, rarest, step, stack, row, top)
+        low, high = cursors[depth - 1, TOP], cursors[depth, TOP]
+        sequences[pattern] = high - low
         if len(out):
-            if used + sequences[pattern] > out.shape[1]:
+            if used + high - low > out.shape[1]:
                 return pattern
-            for row in range(u64(tops[depth - 1]), u64(tops[depth])):
-                out[0, u64(used)] = sequence_of[u64(stack[row, FIRST])]
+            for row in range(low, high):
+                out[0, u64(used)] = sequence_of[u64(stack[u64(row), FIRST])]
                 used += 1
     return len(sequences)
 
 
-@inlined
-def _push(stack: Codes, row: int, first: int, low: int, after: int, beyond: int) -> None:
-    stack[u64(row), FIRST], stack[u64(row), LOW] = first, low
-    stack[u64(row), NEXT], stack[u64(row), BEYOND] = after, beyond
+@bare_kernel
+def _push(
+    tables: Tables,
+    cursors: Counts,
+    length: int,
+    rarest: int,
+    step: int,
+    stack: Codes,
+    row: int,
+    stop: int,
+) -> int:
+    """Stack the open pattern's least occurrence in each sequence, and return the new top.
+
+    A prefix's are in the rows from `row` (or NONE) to `stop`. `step`, unless NONE, is an element of
+    one item and all that the prefix lacks. Then the prefix's least occurrence mostly decides.
+    """
+    events, limits = tables.events, tables.limits
+    top, floor, end = stop, 0, NEVER
+    while row < stop:
+        if row != NONE:
+            first, latest = stack[u64(row), FIRST], stack[u64(row), LATEST]
+            floor, end = stack[u64(row), NEXT], stack[u64(row), END]
+            row += 1
+            if step != NONE:
+                at = _find(events, cursors, step, 0, floor)
+                last = events[u64(at)]
+                if (at == cursors[u64(step), STOP]) | (last >= end):
+                    continue
+                if (limits[u64(last), SPAN] <= first) & (limits[u64(last), GAP] <= latest):
+                    top = _put(stack, top, first, last, limits[u64(last), AFTER], end)
+                    continue
+            floor = limits[u64(first), WINDOW]
+        last = _settle(tables, cursors, length, floor, end, rarest, events, NONE)
+        if last < end:
+            after, floor = limits[u64(last), AFTER], limits[u64(last), BEYOND]
+            top = _put(stack, top, cursors[0, LOW], cursors[u64(length - 1), LOW], after, floor)
+        elif row == NONE:
+            break
+    return top
 
 
 @inlined
-def _longest(starts: Counts) -> int:
-    longest = 0
-    for pattern in range(len(starts) - 1):
-        longest = max(longest, starts[pattern + 1] - starts[pattern])
-    return longest
+def _put(stack: Codes, row: int, first: int, latest: int, after: int, end: int) -> int:
+    stack[u64(row), FIRST], stack[u64(row), LATEST] = first, latest
+    stack[u64(row), NEXT], stack[u64(row), END] = after, end
+    return row + 1
 
 
-@kernel
+@bare_kernel
 def next_occurrence(
-    item_starts: Counts, events: Codes, limits: Codes, steps: Codes, floor: int, places: Counts
+    tables: Tables, cursors: Counts, steps: Codes, floor: int, places: Counts
 ) -> bool:
-    """Replace `places`, an occurrence as places in `events`, with the next in lexicographic order.
+    """Replace `places`, an occurrence as places in the lists, with the lexicographically next.
 
     If the first is NONE, find the least occurrence. It must start at `floor` or later.
     """
-    size = len(steps)
-    cursors, elements = np.empty((size + 1, 2), np.int64), np.empty((size + 1, 2), np.int64)
-    for moved in range(0 if places[0] == NONE else size - 1, -1, -1):
-        length, _ = _open(item_starts, steps, cursors, elements)
+    for moved in range(0 if places[0] == NONE else len(steps) - 1, -1, -1):
+        length, _ = _open(tables, steps, cursors)
         for step in range(moved):
             cursors[step, AT], cursors[step, STOP] = places[step], places[step] + 1
         cursors[moved, AT] = max(cursors[moved, AT], places[moved] + 1)
-        if _settle(events, limits, cursors, elements, length, floor, NEVER, 0, events, NONE) != NEVER:
-            for step in range(size):
+        if _settle(tables, cursors, length, floor, NEVER, 0, steps, NONE) < NEVER:
+            for step in range(len(steps)):
                 places[step] = cursors[step, AT]
             return True
     return False
 
 
-@kernel
+@bare_kernel
 def list_occurrences(
-    item_starts: Counts,
-    events: Codes,
-    limits: Codes,
-    sequence_of: Codes,
-    sequence_starts: Codes,
+    tables: Tables,
+    cursors: Counts,
     starts: Counts,
     steps: Codes,
     per_sequence: int,
@@ -311,26 +307,23 @@ def list_occurrences(
         own = steps[starts[pattern] : starts[pattern + 1]]
         if not wanted:
             places[0] = NONE
-        if not next_occurrence(item_starts, events, limits, own, 0 if wanted else beyond, places):
+        if not next_occurrence(tables, cursors, own, 0 if wanted else beyond, places):
             pattern, beyond, wanted = pattern + 1, 0, 0
             continue
-        if events[places[0]] >= beyond:
-            beyond, wanted = sequence_starts[sequence_of[events[places[0]]] + 1], per_sequence
+        if tables.events[places[0]] >= beyond:
+            beyond, wanted = tables.limits[tables.events[places[0]], BEYOND], per_sequence
         for step in range(len(own)):
-            out[used + step] = events[places[step]]
+            out[used + step] = tables.events[places[step]]
         found[pattern] += 1
         used, wanted = used + len(own), wanted - 1
     state[0], state[1], state[2] = pattern, beyond, wanted
     return used
 
 
-@kernel
+@bare_kernel
 def count_disjoint(
-    item_starts: Counts,
-    events: Codes,
-    limits: Codes,
-    sequence_of: Codes,
-    sequence_starts: Codes,
+    tables: Tables,
+    cursors: Counts,
     patterns: Codes,
     span_starts: Counts,
     first: Codes,
@@ -346,51 +339,41 @@ def count_disjoint(
     A first pass moves every cursor on after each occurrence. If an item repeats, a second pass also
     skips what other steps have `taken`. That and `uses` are zeros, by place and by item.
     """
-    size = patterns.shape[1]
-    cursors, elements = np.empty((size + 1, 2), np.int64), np.empty((size + 1, 2), np.int64)
-    supply = np.empty((size + 1, 2), np.int64)
     for pattern in range(len(patterns)):
         steps, passes, stop = patterns[pattern], 1, span_starts[pattern + 1]
-        for step in range(size):
-            uses[steps[step] & CODE] += 1
-            passes = 2 if uses[steps[step] & CODE] > 1 else passes
+        for step in steps:
+            uses[step & CODE] += 1
+            passes = 2 if uses[step & CODE] > 1 else passes
         for second in range(passes):
-            length, rarest = _open(item_starts, steps, cursors, elements)
-            for step in range(size):
-                supply[step, AT], supply[step, STOP] = cursors[step, AT], cursors[step, STOP]
-            guided = NONE if windowed and elements[1, STEP] > 1 else 0
+            length, rarest = _open(tables, steps, cursors)
+            guided = NONE if windowed and cursors[1, STEP] > 1 else 0
             rarest = rarest if guided == NONE else 0
-            cursors[size, AT], cursors[size, STOP] = span_starts[pattern], stop
+            cursors[-1, AT], cursors[-1, STOP] = span_starts[pattern], stop
             span, busy, total, here, began, beyond = span_starts[pattern], NONE, 0, 0, 0, 0
             while True:
-                low = first[u64(span)] if span < stop else NEVER
-                if low != NEVER:
-                    high = last[u64(span)]
-                    if low <= busy or (span + 1 < stop and first[u64(span + 1)] <= high):
-                        high = _settle(
-                            events, limits, cursors, elements, length, low, NEVER, rarest, first, guided
-                        )
-                        low = NEVER if high == NEVER else elements[0, LOW]
-                        if low != NEVER and not _take(cursors, taken, second * (pattern + 1)):
-                            continue
+                low, high = (first[u64(span)], last[u64(span)]) if span < stop else (NEVER, NEVER)
+                # A span that overlaps no other needs no matching.
+                if low <= busy or (span + 1 < stop and first[u64(span + 1)] <= high):
+                    high = _settle(tables, cursors, length, low, NEVER, rarest, first, guided)
+                    low = cursors[0, LOW] if high < NEVER else NEVER
+                    if high < NEVER and not _take(cursors, taken, second * (pattern + 1)):
+                        continue
                 if low >= beyond:
                     if here > 1 and passes == 2 and not second:
-                        here = min(here, _supply(events, supply, steps, uses, began, beyond))
+                        here = min(here, _supply(tables, cursors, steps, uses, began, beyond))
                     total, here, began = total + here, 0, low
                     if low == NEVER:
                         break
-                    beyond = sequence_starts[u64(sequence_of[u64(low)] + 1)]
+                    beyond = tables.limits[u64(low), BEYOND]
                 here, busy = here + 1, high
                 while span < stop and first[u64(span)] <= low:
                     span += 1
-            counts[pattern] = total
-            if not second:
-                bounds[pattern] = total
-        for step in range(size):
-            uses[steps[step] & CODE] = 0
+            counts[pattern], bounds[pattern] = total, bounds[pattern] if second else total
+        for step in steps:
+            uses[step & CODE] = 0
 
 
-@inlined
+@bare_kernel
 def _take(cursors: Counts, taken: Codes, mark: int) -> bool:
     """Mark the cursors' places and move on. If some have the mark already, move only those."""
     free = True
@@ -405,14 +388,13 @@ def _take(cursors: Counts, taken: Codes, mark: int) -> bool:
     return free
 
 
-@inlined
-def _supply(events: Codes, cursors: Counts, steps: Codes, uses: Codes, low: int, high: int) -> int:
+@bare_kernel
+def _supply(tables: Tables, cursors: Counts, steps: Codes, uses: Codes, low: int, high: int) -> int:
     """For how many occurrences the repeated items from event `low` to before `high` suffice."""
     most = NEVER
     for step in range(len(steps)):
         if uses[steps[step] & CODE] > 1:
-            for floor in (np.int64(low), np.int64(high)):
-                before = cursors[step, AT]
-                _seek(events, cursors, step, floor)
-            most = min(most, (cursors[step, AT] - before) // uses[steps[step] & CODE])
+            at = _find(tables.events, cursors, step, 0, low)
+            held = _find(tables.events, cursors, step, at, high) - at
+            most = min(most, held // uses[steps[step] & CODE])
     return most

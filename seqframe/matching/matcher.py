@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
 from itertools import pairwise
 from typing import TypeAlias
 
@@ -13,8 +12,7 @@ import numpy as np
 from seqframe.arrays import Array, Codes, Counts, offsets, pieces
 from seqframe.batch import CODE, JOIN, Batch
 from seqframe.database import Database
-from seqframe.matching import kernels
-from seqframe.reach import Reach, backwards
+from seqframe.matching import kernels, tables
 from seqframe.records import Occurrences, Spans, Support
 from seqframe.run import Run
 from seqframe.timing import Timing
@@ -53,7 +51,7 @@ class Matcher:
     ) -> None:
         self.database = database
         threads = threads or os.cpu_count() or 1
-        self._run = Run(database, lambda run: None, threads, timing=timing or Timing())
+        self._run = Run(database, [], threads, timing=timing or Timing())
 
     @staticmethod
     def of(run: Run) -> Matcher:
@@ -66,32 +64,15 @@ class Matcher:
 
         return run.memo(Matcher, make)
 
-    @cached_property
-    def item_events(self) -> Lists:
-        """Each item's events, ascending."""
-        database = self.database
-        self._run.check(12 * len(database.items))
-        starts = offsets(np.bincount(database.items, minlength=len(database.names)))
-        return starts, kernels.list_events(database.items, database.event_starts, starts)
-
-    @cached_property
-    def _limits(self) -> Codes:
-        """The tables of `Reach` that a search reads together, side by side."""
-        self._run.check(48 * len(self.database.times))
-        reach = Reach.of(self._run)
-        limits = np.zeros((len(self.database.times), 4), np.int32)
-        limits[:, kernels.SPAN] = backwards(reach.span_end)
-        limits[:, kernels.WINDOW] = reach.window_start
-        limits[:, kernels.AFTER] = reach.after
-        if reach.timing.max_gap is not None:
-            limits[:, kernels.GAP] = backwards(reach.gap_end)
-        return limits
+    @property
+    def _tables(self) -> tables.Tables:
+        return self._run.memo(tables.Tables, lambda: tables.build(self._run))
 
     @property
-    def _tables(self) -> tuple[Counts, Codes, Codes, Codes, Codes]:
-        """The first arguments of the kernels."""
-        database = self.database
-        return *self.item_events, self._limits, database.sequence_of, database.sequence_starts
+    def item_events(self) -> Lists:
+        """Each item's events, ascending."""
+        starts, events, *_ = self._tables
+        return starts, events[: starts[-1]]
 
     def sequence_counts(self, starts: Array, steps: Array) -> Counts:
         """How many sequences hold each pattern."""
@@ -115,13 +96,13 @@ class Matcher:
         _, pattern = self._checked(np.array([0, len(steps)]), np.asarray(steps))
         if not 0 <= sequence < len(self.database):
             raise IndexError(f"there is no sequence {sequence} among {len(self.database)}")
-        item_starts, events = self.item_events
+        own, cursors = self._tables, kernels.new_cursors(len(pattern))
         low, high = self.database.sequence_starts[sequence : sequence + 2].tolist()
         places = np.full(len(pattern), kernels.NONE)
-        while kernels.next_occurrence(item_starts, events, self._limits, pattern, low, places):
-            if events[places[0]] >= high:
+        while kernels.next_occurrence(own, cursors, pattern, low, places):
+            if own.events[places[0]] >= high:
                 return
-            yield tuple(events[places].tolist())
+            yield tuple(own.events[places].tolist())
 
     def first_occurrences(
         self, starts: Array, steps: Array, per_sequence: int = 1
@@ -136,10 +117,11 @@ class Matcher:
         longest = int(np.diff(starts).max(initial=1))
         found, state = np.zeros(len(starts) - 1, np.int64), np.zeros(3, np.int64)
         places, out = np.zeros(longest, np.int64), np.empty(BUFFER + longest, np.int32)
+        cursors, most = kernels.new_cursors(longest), min(per_sequence, 2**62)
         parts, size = [out[:0]], 0
         while state[0] < len(found):
             used = kernels.list_occurrences(
-                *self._tables, starts, steps, min(per_sequence, 2**62), state, places, found, out
+                self._tables, cursors, starts, steps, most, state, places, found, out
             )
             parts.append(out[:used].copy())
             size += parts[-1].nbytes
@@ -153,14 +135,14 @@ class Matcher:
         numbers: the most occurrences in which no one step reuses an event, and the most for which
         each item's events suffice.
         """
-        database, tables = self.database, self._tables
+        database = self.database
         counts, bounds = np.zeros((2, len(batch)), np.int64)
         steps, windowed = batch.steps, self._run.timing.window > 0
 
         def task(piece: tuple[int, int]) -> None:
             low, high = piece
             kernels.count_disjoint(
-                *tables,
+                self._tables, kernels.new_cursors(batch.size),
                 steps[low:high], spans.starts[low : high + 1], spans.first, spans.last, windowed,
                 counts[low:high], bounds[low:high],
                 np.zeros(len(database.names), np.int32), np.zeros(len(database.items), np.int32),
@@ -184,7 +166,7 @@ class Matcher:
         self, starts: Counts, steps: Codes, listing: bool, ends: Lists | None = None
     ) -> tuple[Counts, Counts, Codes]:
         """Each pattern's number of sequences and, if `listing`, of spans, and those in two rows."""
-        tables, (sequences, listed) = self._tables, np.zeros((2, len(starts) - 1), np.int64)
+        sizes, (sequences, listed) = np.diff(starts), np.zeros((2, len(starts) - 1), np.int64)
         if ends is None:
             (end_starts, end_events), rarest = _NO_ENDS, self._rarest(starts, steps)
         else:
@@ -196,15 +178,15 @@ class Matcher:
 
         def call(low: int, high: int, out: Codes) -> int:
             return kernels.search(
-                *tables, starts[low : high + 1], steps, end_starts[low : high + 1], end_events,
-                sequences[low:high], listed[low:high], out,
+                self._tables, kernels.new_cursors(sizes[low:high].max()), starts[low : high + 1],
+                steps, end_starts[low : high + 1], end_events, sequences[low:high], listed[low:high], out,
             )  # fmt: skip
 
-        return sequences, listed, self._share(call, (rarest + 1) * np.diff(starts), listed, 2 * listing)
+        return sequences, listed, self._share(call, (rarest + 1) * sizes, listed, 2 * listing)
 
     def _walk(self, starts: Counts, steps: Codes, listing: bool) -> tuple[Counts, Codes]:
         """Each ascending pattern's number of sequences and, if `listing`, those in one row."""
-        tables, sequences = self._tables, np.zeros(len(starts) - 1, np.int64)
+        sequences = np.zeros(len(starts) - 1, np.int64)
         rarest, sizes = np.minimum(self._rarest(starts, steps), len(self.database)), np.diff(starts)
         # A sequence is on the stack once for each prefix that it holds.
         rows = min(len(self.database.items), len(self.database) * int(sizes.max(initial=0)))
@@ -212,7 +194,10 @@ class Matcher:
         def call(low: int, high: int, out: Codes) -> int:
             self._run.check(16 * rows)
             stack = np.empty((rows, 4), np.int32)
-            return kernels.walk(*tables, starts[low : high + 1], steps, stack, sequences[low:high], out)
+            return kernels.walk(
+                self._tables, kernels.new_cursors(sizes[low:high].max()), starts[low : high + 1],
+                steps, stack, self.database.sequence_of, sequences[low:high], out,
+            )  # fmt: skip
 
         return sequences, self._share(call, rarest + sizes, sequences, int(listing))
 
@@ -257,4 +242,6 @@ def _sorted(starts: Counts, steps: Codes) -> tuple[Counts, Lists]:
 def _taken(starts: Counts, values: Codes, order: Counts) -> Lists:
     """The lists in another order."""
     lists = map(slice, starts[order].tolist(), starts[order + 1].tolist())
-    return offsets(np.diff(starts)[order]), np.concatenate([values[:0], *map(values.__getitem__, lists)])
+    return offsets(np.diff(starts)[order]), np.concatenate(
+        [values[:0], *map(values.__getitem__, lists)]
+    )

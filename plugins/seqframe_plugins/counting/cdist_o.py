@@ -69,7 +69,7 @@ def _count(run: Run, steps: Codes, spans: Spans, growth: Growth) -> Counts:
         status = paths.count_paths(
             item_starts, events, reach.after, reach.gap_end, reach.span_end, reach.window_end,
             *growth, steps, spans.starts, spans.first, patience, *result,
-            np.empty((room, 8), np.int64), state,
+            np.empty((room, 8), np.int64), np.empty((steps.shape[1], 4), np.int64), state,
         )  # fmt: skip
     for row in np.flatnonzero(result[0] == paths.CROWDED):
         starts = spans.first[spans.starts[row] : spans.starts[row + 1]]

@@ -10,7 +10,7 @@ from numpy import uint64 as u64
 
 from seqframe import Run
 from seqframe.arrays import Codes, Counts, Mask, offsets, pieces
-from seqframe.jit import inlined, kernel
+from seqframe.jit import bare_kernel, inlined, kernel
 from seqframe.reach import Reach
 
 ENDLESS = 2**31 - 1  # a factor that stands for any larger one too
@@ -92,7 +92,7 @@ def _log_step(count: int) -> int:
     return int(math.log2(count / (count - 1)) * LOG_UNIT) + 2 if count > 1 else 0
 
 
-@kernel
+@bare_kernel
 def _fill(
     items: Codes,
     event_starts: Codes,
@@ -124,7 +124,7 @@ def _fill(
             _add(tree, items, event_starts, event, -factors[u64(shift + event)])
 
 
-@inlined
+@bare_kernel
 def _add(tree: Counts, items: Codes, event_starts: Codes, event: int, amount: int) -> None:
     """Add to the sums of an event's items: the leaves of a tournament that `tree[1]` wins."""
     for entry in range(u64(event_starts[u64(event)]), u64(event_starts[u64(event + 1)])):

@@ -7,12 +7,11 @@ Placements with the same first event make a row. All arithmetic saturates.
 
 from __future__ import annotations
 
-import numpy as np
 from numpy import uint64 as u64
 
 from seqframe import CODE, JOIN
 from seqframe.arrays import Codes, Counts
-from seqframe.jit import kernel
+from seqframe.jit import bare_kernel
 from seqframe_plugins.counting.growth import ENDLESS
 from seqframe_plugins.counting.shared import SATURATED
 
@@ -33,7 +32,7 @@ NEVER = 2**31 - 1
 HALF = 31
 
 
-@kernel
+@bare_kernel
 def count_paths(
     item_starts: Counts,
     events: Codes,
@@ -50,6 +49,7 @@ def count_paths(
     counts: Counts,
     bounds: Counts,
     table: Counts,
+    cursors: Counts,
     state: Counts,
 ) -> int:
     """Add to `counts` and `bounds`, from `state` on, until done, due for a pause or out of room.
@@ -57,7 +57,6 @@ def count_paths(
     A pattern is given up if its work passes its `patience`, taken pro rata of its spans.
     """
     size = patterns.shape[1]
-    cursors = np.empty((size, 4), np.int64)
     room, span, work, spent = len(table) // 2, state[SPAN], state[WORK], 0
     for pattern in range(state[PATTERN], len(patterns)):
         steps, start, stop = patterns[pattern], span_starts[pattern], span_starts[pattern + 1]
@@ -149,7 +148,7 @@ def count_paths(
     return DONE
 
 
-@kernel
+@bare_kernel
 def _group(
     first: Codes,
     span: int,
@@ -179,7 +178,7 @@ def _group(
     return group, horizon
 
 
-@kernel
+@bare_kernel
 def _seek(events: Codes, at: int, stop: int, floor: int) -> int:
     """The first place from `at` whose event is `floor` or later, by galloping."""
     leap = 1
@@ -191,7 +190,7 @@ def _seek(events: Codes, at: int, stop: int, floor: int) -> int:
     return at
 
 
-@kernel
+@bare_kernel
 def _admit(table: Counts, after: Codes, full: int, rows: int, low: int) -> tuple[int, int]:
     """Sum the placements that min_gap lets event `low` follow.
 
@@ -210,7 +209,7 @@ def _admit(table: Counts, after: Codes, full: int, rows: int, low: int) -> tuple
     return full, row
 
 
-@kernel
+@bare_kernel
 def _sum(table: Counts, low: int, high: int) -> int:
     """The sum of some rows. Running sums are kept in halves, as saturated ones do not subtract."""
     upper = table[u64(high), UPPER] - table[u64(low), UPPER]
@@ -218,7 +217,7 @@ def _sum(table: Counts, low: int, high: int) -> int:
     return SATURATED if upper >> (63 - HALF) else _plus(upper << HALF, lower)
 
 
-@kernel
+@bare_kernel
 def _ways(
     events: Codes, cursors: Counts, element: int, end: int, low: int, high: int
 ) -> tuple[int, int]:
@@ -240,11 +239,11 @@ def _ways(
     return both if low < high else 1, following
 
 
-@kernel
+@bare_kernel
 def _plus(a: int, b: int) -> int:
     return a + min(b, SATURATED - a)
 
 
-@kernel
+@bare_kernel
 def _times(a: int, b: int) -> int:
     return SATURATED if (a | b) >> HALF and b and a > SATURATED // b else a * b
