@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import attrs
 import numpy as np
@@ -133,8 +133,8 @@ class Machines:
 
         shape = self.readings, self.sequences
         values = random.normal(size=(*shape, self.features))
-        for hour in range(1, self.readings):  # each sensor drifts around its mean
-            values[hour] = 0.5 * values[hour - 1] + 0.75**0.5 * values[hour]
+        for now in range(1, self.readings):  # each sensor drifts around its mean
+            values[now] = 0.5 * values[now - 1] + 0.75**0.5 * values[now]
         fails = random.random(shape) < self.failures / self.readings
         hour, machine = np.nonzero(fails & (random.random(shape) < 0.9))
         for sensor, hours_before, shift in [(0, 4, 4), (1, 2, -4)][: self.features]:
@@ -156,7 +156,7 @@ class Pathways:
     sequences: int = _option(500, "Cases.")
 
     # Each activity's mean wait in minutes, and the chances of what follows it.
-    STEPS = (
+    STEPS: ClassVar[Any] = (
         ("register", 1, {"triage": 1.0}),
         ("triage", 15, {"blood test": 0.6, "x-ray": 0.25, "discharge": 0.15}),
         ("blood test", 40, {"antibiotics": 0.5, "x-ray": 0.2, "discharge": 0.3}),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
@@ -38,7 +39,7 @@ class LogOutput:
         format = format or Path(path or "").suffix[1:].lower() or "csv"
         if format not in FORMATS:
             raise OptionError(f"Cannot write a table as {format}. Use {', '.join(FORMATS)}.")
-        if format == "parquet" and path is None and click.get_text_stream("stdout").isatty():
+        if format == "parquet" and path is None and sys.stdout.isatty():
             raise OptionError("parquet is not text for a terminal. Add -o FILE.")
         check_paths([path], inputs)
         return cls(path, format)

@@ -17,7 +17,7 @@ _FLAGS: dict[str, dict[str, Any]] = {
     "one_stream": {"is_flag": True, "help": "The whole table is one sequence."},
     "untimed": {"is_flag": True, "help": "Take each sequence's rows in the file's order."},
     "format": {"metavar": "FORMAT[:KEY=VALUE,...]", "help": "The input format, if in doubt."},
-    "missing": {"metavar": "error|drop", "help": "For rows with no sequence, time or item."},
+    "missing": {"metavar": "error|drop|name", "help": "For rows with no sequence, time or item."},
     "date_order": {"metavar": "dmy|mdy|ymd", "help": "What 01/02/03 means."},
     "time_format": {"metavar": "FORMAT", "help": "A strptime format, or 'number'."},
     "decimal": {"metavar": ".|,", "help": "The decimal mark, if in doubt."},

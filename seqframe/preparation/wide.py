@@ -10,7 +10,7 @@ import polars as pl
 from seqframe.errors import InputError
 from seqframe.reading import Events, Layout, Table, parse_numbers
 from seqframe.reading.layout import find_column
-from seqframe.reading.numbers import looks_numeric, present
+from seqframe.reading.numbers import holds_numbers, present
 from seqframe.reading.table import column
 
 
@@ -35,7 +35,7 @@ class Readings:
         chosen = {name: find_column(name, names, table.name) for name in columns or ()}
         cells = table.select(*map(column, names))
         roles, free = layout.match([n for n in names if n not in chosen.values()], table.name)
-        numeric = [name for name in free if _holds_numbers(cells[name])]
+        numeric = [name for name in free if _numeric(cells[name])]
         if numeric == free:
             roles.setdefault("sequence", [])
         roles.setdefault("item", [])
@@ -69,9 +69,7 @@ def _items(cells: pl.Series) -> pl.Series:
     return cells.cast(pl.String).str.strip_chars().replace("", None)
 
 
-def _holds_numbers(cells: pl.Series) -> bool:
-    """Most of its first values are numbers. The others are then errors, not a reason to skip it."""
+def _numeric(cells: pl.Series) -> bool:
     if cells.dtype != pl.String:
         return cells.dtype.is_numeric() or cells.dtype == pl.Null
-    sample = present(cells).drop_nulls().head(9).to_list()
-    return 2 * sum(map(looks_numeric, sample)) >= len(sample)
+    return holds_numbers(present(cells))

@@ -2,6 +2,9 @@ from .description import Description as Description
 from .description import describe as describe
 from .events import Events as Events
 from .events import read_events as read_events
+from .items import as_items as as_items
+from .items import encode as encode
+from .items import merge as merge
 from .layout import EMPTY as EMPTY
 from .layout import SET as SET
 from .layout import Layout as Layout
@@ -13,7 +16,6 @@ from .sources import read_table as read_table
 from .table import HEADER_SEARCH as HEADER_SEARCH
 from .table import Table as Table
 from .table import failures as failures
-from .text import as_items as as_items
 from .text import head as head
 from .text import is_utf8 as is_utf8
 from .text import open_bytes as open_bytes

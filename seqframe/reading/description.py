@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from datetime import datetime
 from decimal import Decimal
 from typing import Any
+from unicodedata import normalize
 
 import attrs
 import numpy as np
@@ -33,6 +35,15 @@ class Description:
         order = np.argsort(-counts, kind="stable")[:count]
         return [(self.database.names[code], int(counts[code])) for code in order]
 
+    def lookalikes(self) -> list[list[Item]]:
+        """Groups of distinct items that differ only in case, spacing or a last full stop."""
+        groups = defaultdict(list)
+        for name in self.database.names:
+            groups["".join(normalize("NFKC", str(name)).casefold().split()).rstrip(".")].append(
+                name
+            )
+        return [names for names in groups.values() if len(names) > 1]
+
     def __repr__(self) -> str:
         database = self.database
         absent = {"sequence": "none: one stream", "time": "none: the order of the rows"}
@@ -48,13 +59,17 @@ class Description:
         lines["distinct items"] = f"{len(database.names):,}"
         if len(database.times):
             lengths = np.diff(database.sequence_starts)
-            first, last = (database.clock.time(f(database.times)) for f in (np.min, np.max))
+            first, last = (database.clock.time(int(f(database.times))) for f in (np.min, np.max))
             lines["events per sequence"] = (
                 f"{lengths.min():,} to {lengths.max():,}, median {np.median(lengths):,g}"
             )
             lines["items per event"] = f"at most {database.widest_event:,}"
             lines["times"] = f"{_spell(first)} to {_spell(last)}"
             lines["commonest"] = ", ".join(f"{item!r} ({n:,})" for item, n in self.commonest())
+        if alike := self.lookalikes():
+            lines["nearly equal items"] = (
+                f"{len(alike):,}, such as {' and '.join(map(repr, alike[0]))}"
+            )
         if database.singletons:
             lines["singleton sets"] = f"{len(database.singletons):,}"
         return "\n".join(f"{name:<21}{value}" for name, value in lines.items())

@@ -13,11 +13,12 @@ from seqframe.arrays import Array, Mask
 from seqframe.database import Database
 from seqframe.errors import InputError, OptionError
 from seqframe.reading import nested
+from seqframe.reading.columns import read_columns
 from seqframe.reading.labels import ABSENT, Labels
 from seqframe.reading.layout import EMPTY, SET, Layout, Roles
 from seqframe.reading.sources import open_table
 from seqframe.reading.table import Table, column
-from seqframe.reading.times import SAMPLE, may_be_times, parse_times, shortcut, to_ticks
+from seqframe.reading.times import SAMPLE, may_be_times, to_ticks
 
 log = logging.getLogger("seqframe")
 
@@ -63,7 +64,8 @@ class Events:
         cls, table: Table, layout: Layout, roles: Roles, wanted: pl.Series | None
     ) -> Events:
         """As `of`, with the roles settled. With no item column, each row's number is its item."""
-        cells = _read_columns(table, layout, roles, wanted)
+        table = attrs.evolve(table, na_is_name=layout.missing == "name")
+        cells = read_columns(table, layout, roles, wanted)
         rows = len(cells)
         sequence = Labels(pl.Series([1] if rows else [], dtype=pl.Int64), np.zeros(rows, np.int32))
         if roles["sequence"]:
@@ -80,7 +82,9 @@ class Events:
             "time": ~empty & (time is not None and time.is_null().to_numpy()),
             "item": ~empty & (item.codes == ABSENT),
         }
-        keep, dropped = _complete_rows(table, layout, roles, absent, wanted)
+        keep, dropped = _complete_rows(
+            table, layout, roles, absent, wanted, sequence.marker or item.marker
+        )
         if keep is not None:
             sequence, item = sequence.keep(keep), item.keep(keep)
             time, sets, itemsets = (
@@ -114,7 +118,7 @@ class Events:
         rows = self.sequence.codes, ticks, self.item.codes
         if self.time.has_nulls():
             timed = self.time.is_not_null().to_numpy()
-            rows = tuple(each[timed] for each in rows)  # type: ignore[assignment]
+            rows = tuple(each[timed] for each in rows)
         names, ids = self.item.values.to_list(), self.sequence.values.to_list()
         singletons = []
         if self.sets is not None:
@@ -134,59 +138,13 @@ def mark_empty(frame: pl.DataFrame) -> pl.DataFrame:
     return frame.with_columns(pl.col("item").is_null().alias(EMPTY))
 
 
-def _read_columns(
-    table: Table, layout: Layout, roles: Roles, wanted: pl.Series | None
-) -> pl.DataFrame:
-    """The roles' columns in one pass, with labels compact and times parsed."""
-    schema = table.schema
-
-    def joined(role: str, separator: str) -> tuple[pl.Expr, pl.DataType]:
-        names = roles[role]
-        for name in names:
-            dtype = schema[name]
-            if role == "item" and len(names) == 1 and isinstance(dtype, pl.List | pl.Array):
-                return column(name).cast(pl.List(dtype.inner)), pl.List(dtype.inner)
-            if dtype.is_nested() or dtype == pl.Object:
-                raise InputError(
-                    f"The column {name!r} of {table.name} holds {dtype}, which is no {role}."
-                )
-        if len(names) == 1:
-            return column(names[0]), schema[names[0]]
-        parts = [column(name).cast(pl.String).str.strip_chars() for name in names]
-        return pl.concat_str(parts, separator=separator), pl.String()
-
-    wanted_cells = {"item": pl.int_range(pl.len(), dtype=pl.UInt32)}
-    for role in filter(roles.get, ("sequence", "item")):
-        cells, dtype = joined(role, "+")
-        wanted_cells[role] = cells if dtype == pl.List else Labels.compact(cells, dtype)
-    if EMPTY in schema:
-        marks = column(EMPTY).cast(pl.String).str.strip_chars().str.to_lowercase()
-        wanted_cells[EMPTY] = marks.is_in(["true", "1"]).fill_null(False)
-    if SET in schema:
-        wanted_cells[SET] = Labels.compact(column(SET), pl.String())
-    if not roles["time"]:
-        return table.select(*(cells.alias(name) for name, cells in wanted_cells.items()))
-
-    raw = joined("time", " ")[0].alias("time")
-    quick = shortcut(raw, table.select(raw, rows=SAMPLE).to_series(), layout)
-    wanted_cells["time"] = raw
-    if quick is not None:
-        wanted_cells |= {"time": quick, "written": raw.is_not_null()}
-    found = table.select(*(cells.alias(name) for name, cells in wanted_cells.items()))
-    times = found["time"]
-    if quick is not None and (found.drop_in_place("written") & times.is_null()).any():
-        times = table.select(raw).to_series()
-    if wanted is not None:
-        times = times.zip_with(wanted, times.clear(len(times)))
-    return found.with_columns(parse_times(times, table, layout).alias("time"))
-
-
 def _complete_rows(
     table: Table,
     layout: Layout,
     roles: Roles,
     absent: dict[str, Mask],
     wanted: pl.Series | None,
+    marker: str | None,
 ) -> tuple[Mask | None, int]:
     """The rows to keep (None for all), and how many that held something are dropped."""
     lacking = absent["sequence"] | absent["time"] | absent["item"]
@@ -203,8 +161,10 @@ def _complete_rows(
     dropped = int(np.count_nonzero(faulty))
     if dropped and layout.missing != "drop":
         raise InputError(
-            f"Of the {len(faulty):,} rows, there are {causes}, the first in "
+            f"Some of the {len(faulty):,} rows are incomplete: {causes}. The first is in "
             f"{table.place(int(faulty.argmax()))}. Fill them in, or add --missing drop."
+            + f" If {marker} is a real name, add --missing name."
+            * bool(marker)
         )
     if dropped:
         log.warning("Dropped %s of %s rows: %s.", f"{dropped:,}", f"{len(faulty):,}", causes)

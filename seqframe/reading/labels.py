@@ -8,14 +8,15 @@ import attrs
 import numpy as np
 import polars as pl
 
-from seqframe.arrays import Codes, Mask
+from seqframe.arrays import Array, Codes, Mask
 from seqframe.errors import InputError
+from seqframe.reading.items import INTEGER, as_items, encode, unify
 from seqframe.reading.table import Table
-from seqframe.reading.text import INTEGER, as_items
 
 ABSENT = -1
 # How programs write a missing value. Among names, these are names.
-NOT_AVAILABLE = ["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NaT", "NULL", "null", "None", r"\N"]
+NOT_AVAILABLE = ["NA", "N/A", "n/a", "NaN", "nan", "NaT", "NULL", "null", "None", r"\N"]
+SHEET_ERRORS = ["#N/A", "#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"]
 
 
 @attrs.frozen(eq=False)
@@ -24,6 +25,7 @@ class Labels:
 
     values: pl.Series
     codes: Codes
+    marker: str | None = None  # a word such as NA that was read as no value
 
     @staticmethod
     def compact(cells: pl.Expr, dtype: Any) -> pl.Expr:
@@ -32,28 +34,41 @@ class Labels:
             return cells
         return cells.cast(pl.String).cast(pl.Categorical(pl.Categories.random()))
 
+    @staticmethod
+    def shortcut(cells: pl.Expr) -> pl.Expr:
+        """Text as the integers that `typed` would make of it, but sooner, or else null."""
+        plain = ((cells >= "1") & (cells.str.len_bytes() <= 18)) | (cells == "0")
+        return pl.when(plain).then(cells.cast(pl.Int64, strict=False))
+
     @classmethod
     def of(cls, cells: pl.Series, table: Table) -> Labels:
         if isinstance(cells.dtype, pl.Categorical):
-            values = _clean(cells.dtype.categories.to_series(), table)
-            places = cells.to_physical()
-        else:
-            if cells.dtype.is_decimal():
-                cells = cells.cast(pl.Float64 if cells.dtype.scale else pl.Int64)  # type: ignore
-            if cells.dtype.is_float():
-                cells = (
-                    cells.cast(pl.String).cast(pl.Float64) if cells.dtype != pl.Float64 else cells
-                )
-                if cells.is_infinite().any():
-                    raise InputError(f"The {cells.name} column of {table.name} holds infinity.")
-                cells = cells.fill_nan(None)
-            values = cells.drop_nulls().unique()
-            places = cells.replace_strict(
-                values, pl.int_range(len(values), eager=True), default=None, return_dtype=pl.UInt32
-            )
-        ranks = (values.rank("dense").cast(pl.Int32) - 1).fill_null(ABSENT).to_numpy()
-        codes = np.append(ranks, np.int32(ABSENT))[places.fill_null(len(values)).to_numpy()]
-        return cls(values.drop_nulls().unique().sort(), codes)
+            values, marker = _clean(cells.dtype.categories.to_series(), table)
+            places = cells.to_physical().fill_null(len(values)).to_numpy()
+            return attrs.evolve(cls._sorted(values, places), marker=marker)
+        if cells.dtype.is_decimal() or cells.dtype == pl.Float32:  # as they are written
+            whole = getattr(cells.dtype, "scale", None) == 0
+            cells = cells.cast(pl.String).cast(pl.Int128 if whole else pl.Float64)
+        if cells.dtype.is_float():
+            if cells.is_infinite().any():
+                raise InputError(f"The {cells.name} column of {table.name} holds infinity.")
+            cells = cells.fill_nan(None)
+        if cells.dtype in (pl.Int128, pl.UInt128):  # NumPy has none
+            return cls._sorted(cells, np.arange(len(cells)))
+        numbers, codes = encode(cells.drop_nulls().to_numpy())
+        if cells.has_nulls():
+            known, codes = codes, np.full(len(cells), ABSENT, np.int32)
+            codes[cells.is_not_null().to_numpy()] = known
+        return cls(pl.Series(numbers), codes)
+
+    @classmethod
+    def _sorted(cls, values: pl.Series, places: Array) -> Labels:
+        """From values in any order, perhaps repeated or null. The place past the end is absent."""
+        order = values.arg_sort(nulls_last=True).head(values.count())
+        ordered = values.gather(order)
+        codes = np.full(len(values) + 1, ABSENT, np.int32)
+        codes[order.to_numpy()] = ordered.rle_id().to_numpy()
+        return cls(ordered.filter(ordered.ne_missing(ordered.shift())), codes[places])
 
     def keep(self, rows: Mask) -> Labels:
         """Only these rows, and the values that they use."""
@@ -70,27 +85,30 @@ class Labels:
         if not table.untyped or values.dtype != pl.String or values.is_empty():
             return self
         if values.str.contains(f"^(?:{INTEGER})$").all():
-            values = values.cast(pl.Int64)
-        elif _numeric(values) and not isinstance(as_items(values.to_list())[0], str):
-            values = values.cast(pl.Float64)
-        else:
-            return self
-        ranks = values.rank("dense").cast(pl.Int32).to_numpy() - 1
-        return Labels(values.sort(), np.append(ranks, np.int32(ABSENT))[self.codes])
+            return self._sorted(values.cast(pl.Int64), self.codes)
+        if _numeric(values) and not isinstance(as_items(values.to_list())[0], str):
+            return self._sorted(values.cast(pl.Float64), self.codes)
+        return self
 
     def to_series(self) -> pl.Series:
         return self.values.gather(pl.Series(self.codes).replace(ABSENT, None))
 
 
-def _clean(values: pl.Series, table: Table) -> pl.Series:
-    """Null for the values that stand for none."""
+def _clean(values: pl.Series, table: Table) -> tuple[pl.Series, str | None]:
+    """The values with null for those that stand for none, and a word that was taken so."""
     stripped = values.str.strip_chars()
-    absent = stripped == ""
-    if table.untyped:
-        marked = stripped.is_in(NOT_AVAILABLE)
-        if (marked & ~absent).any() and not marked.all() and _numeric(stripped.filter(~marked)):
-            absent = marked
-    return (stripped if table.from_file else values).set(absent, None)
+    if not table.from_file:
+        return values.set(stripped == "", None), None
+    values = stripped.set(stripped == "", None)
+    if (values.str.len_bytes() != values.str.len_chars()).any():
+        values = pl.Series(unify(values.fill_null("").to_list())).replace("", None)
+    marked = values.is_in(NOT_AVAILABLE + SHEET_ERRORS).fill_null(False)
+    if table.na_is_name or not marked.any():
+        return values, None
+    others = values.filter(~marked).drop_nulls()
+    if others.is_empty() or not others.str.contains(rf"^(?:{INTEGER})(\.[0-9]+)?$").all():
+        marked = values.is_in(SHEET_ERRORS).fill_null(False)
+    return values.set(marked, None), values.filter(marked).first()  # type: ignore[return-value]
 
 
 def _numeric(text: pl.Series) -> bool:

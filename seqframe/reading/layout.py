@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import shlex
 from collections.abc import Callable, Sequence
 from typing import Any, Literal, TypeAlias
 
@@ -22,10 +21,15 @@ Roles: TypeAlias = dict[str, list[str]]  # no column if a role is absent, severa
 NAMES = {
     "sequence": (
         "caseconceptname",
-        "(case|trace|sequence|seq)(id)?|sid",
-        "(customer|client|user|visitor|member|session|patient|machine|device)(id|no|number)?",
+        "case|(case|trace|sequence|seq)id|sid",
+        "(customer|client|user|visitor|member|session|patient|machine|device)(id|no|number)?"
+        "|sequence|trace",
     ),
-    "time": ("timetimestamp", ".*(timestamp|date|time)|eid"),
+    "time": (
+        "timetimestamp",
+        "(event|start|end|complete|invoice|order|purchase|transaction|visit)?"
+        "(timestamp|datetime|date|time)|eid",
+    ),
     "item": (
         "conceptname",
         "(activity|item)(name)?",
@@ -57,7 +61,7 @@ class Layout:
     sequence: Columns = None
     time: Columns = None
     item: Columns = None
-    missing: str = one_of("error", "drop")
+    missing: str = one_of("error", "drop", "name")
     date_order: str | None = one_of(None, "dmy", "mdy", "ymd")
     time_format: str | None = None
     decimal: str | None = one_of(None, ".", ",")
@@ -68,7 +72,7 @@ class Layout:
         if not free:
             roles.setdefault("sequence", [])
         if "sequence" in roles and "item" in roles and "time" not in roles:
-            timely = (re.fullmatch(NAMES["time"][-1], plain(c)) or may_be_time(c) for c in free)
+            timely = (re.search("time|date", plain(c)) or may_be_time(c) for c in free)
             if not any(timely):
                 roles["time"] = []
         self.require(roles, columns, name)
@@ -128,11 +132,11 @@ def _listed(given: Any) -> list[Any]:
 
 def _listing(columns: Sequence[str]) -> str:
     more = f" and {len(columns) - 40:,} more" if len(columns) > 40 else ""
-    return f"Its columns are {', '.join(shlex.quote(c[:60]) for c in columns[:40])}{more}."
+    return f"Its columns are {', '.join(repr(c[:60]) for c in columns[:40])}{more}."
 
 
-def is_header(cells: Sequence[str]) -> bool:
+def is_header(cells: Sequence[str | None]) -> bool:
     """Whether these are the usual names for at least two of the roles."""
     patterns = ("|".join(tiers) for tiers in NAMES.values())
-    short = [plain(cell) for cell in cells if len(cell) < 40]
+    short = [plain(cell) for cell in cells if cell and len(cell) < 40]
     return sum(any(re.fullmatch(names, cell) for cell in short) for names in patterns) > 1

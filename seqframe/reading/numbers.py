@@ -7,7 +7,7 @@ from collections.abc import Callable
 import polars as pl
 
 from seqframe.errors import InputError
-from seqframe.reading.labels import NOT_AVAILABLE
+from seqframe.reading.labels import NOT_AVAILABLE, SHEET_ERRORS
 
 Place = Callable[[int], str]
 
@@ -20,10 +20,16 @@ def looks_numeric(text: str) -> bool:
     return any(_respell(cell, mark).is_not_null().all() for mark in _OTHER)
 
 
+def holds_numbers(text: pl.Series) -> bool:
+    """Most of its first values are numbers, so that any others are mistakes."""
+    sample = text.drop_nulls().head(9).to_list()
+    return 2 * sum(map(looks_numeric, sample)) >= len(sample)
+
+
 def present(text: pl.Series) -> pl.Series:
     """Stripped text, with null for the usual spellings of a missing number or time."""
     text = text.str.strip_chars()
-    return text.set(text.is_in(NOT_AVAILABLE), None)
+    return text.set(text.is_in(["", *NOT_AVAILABLE, *SHEET_ERRORS]), None)
 
 
 def parse_numbers(
@@ -76,7 +82,7 @@ def exact_numbers(text: pl.Series, place: Place) -> pl.Series:
     places = text.str.extract(r"\.([0-9]*[1-9])").str.len_bytes().fill_null(0).cast(pl.Int64)
     if text.str.contains("[eE]").any():
         places -= text.str.extract("[eE](.+)").cast(pl.Int64).fill_null(0)
-    scale = max(0, places.max() or 0)  # type: ignore[type-var]
+    scale = max(0, places.max() or 0)
     numbers = text.cast(pl.Decimal(38, min(scale, 37)), strict=False)  # type: ignore
     lost = (numbers.is_null() & text.is_not_null()) | (places > 37)
     if lost.any():

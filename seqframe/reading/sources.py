@@ -34,11 +34,13 @@ def read(source: Any, *, format: Any = None, **options: Any) -> Database:
     are spelt. `format` names a reader, and other keywords, such as `encoding`, are its options.
     """
     data, layout = open_source(source, format, options)
-    if isinstance(data, Database):
-        return data
-    from seqframe.reading.events import Events
+    if not isinstance(data, Database):
+        from seqframe.reading.events import Events
 
-    return Events.of(data, layout).to_database()
+        data = Events.of(data, layout).to_database()
+    if not len(data) and isinstance(source, str | os.PathLike):
+        raise InputError(f"{source} holds no events.")
+    return data
 
 
 def read_table(source: Any, *, format: Any = None, **options: Any) -> pl.DataFrame:

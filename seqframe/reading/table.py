@@ -12,7 +12,8 @@ import attrs
 import polars as pl
 
 from seqframe.errors import InputError
-from seqframe.reading.text import as_items
+from seqframe.reading.items import as_items
+from seqframe.reading.layout import is_header
 
 HEADER_SEARCH = 50  # the rows among which a header is looked for
 
@@ -27,6 +28,7 @@ class Table:
     unit: str = "row"
     from_file: bool = False  # text then loses its surrounding spaces
     untyped: bool = False  # the format has no types, so text may stand for numbers
+    na_is_name: bool = False  # even among numbers
     points_may_group: bool = False  # 1.234 may be a thousand and more
     overflow: str | None = None  # a column past the last, which must be blank
     diagnose: Callable[[], None] | None = None  # raises a precise error after a failure
@@ -48,11 +50,13 @@ class Table:
     def select(self, *columns: pl.Expr, rows: int | None = None) -> pl.DataFrame:
         """Read these columns, of all rows or of the first."""
         frame = self.frame if rows is None else self.frame.head(rows)
-        extra = [~blank(self.overflow, pl.String())] if self.overflow else []
+        extra = [pl.col(self.overflow).is_not_null()] if self.overflow else []
         with failures(self.name, self.diagnose):
             found = frame.select(*columns, *extra).collect(engine="streaming")
             if self.overflow and found.drop_in_place(self.overflow).any():
-                raise pl.exceptions.ShapeError("a row has more cells than the header")
+                harmless = frame.select(blank(self.overflow, pl.String()).all())
+                if not harmless.collect(engine="streaming").item():
+                    raise pl.exceptions.ShapeError("a row has more cells than the header")
         return found
 
     def blank_rows(self) -> pl.Series:
@@ -82,7 +86,9 @@ class Table:
             return 0
         width = max(widths, key=lambda width: (widths[width], width))
         wide = (n for n, cells in enumerate(filled) if len(cells) > 1 and cells[-1] >= width)
-        return next(wide, next(n for n, cells in enumerate(filled) if cells))
+        first = next(wide, next(n for n, cells in enumerate(filled) if cells))
+        # A header may be narrower than its rows.
+        return first - (first > 0 and is_header(rows[first - 1]) and not is_header(rows[first]))
 
     @staticmethod
     def name_columns(header: Iterable[str | None]) -> list[str]:
@@ -145,6 +151,8 @@ def _convert(data: Any) -> pl.DataFrame | None:
 
 def _from_pandas(frame: Any) -> pl.DataFrame:
     """Column by column: pandas allows repeated names, mixed types and data in the index."""
+    if frame.index.name is None and frame.index.dtype.kind == "M":
+        frame = frame.rename_axis("time")
     named = [name for name in frame.index.names if name is not None and name not in frame.columns]
     frame = frame.reset_index(named) if named else frame
     columns = []
@@ -153,7 +161,7 @@ def _from_pandas(frame: Any) -> pl.DataFrame:
         if values.dtype == object and values.map(lambda v: hasattr(v, "utcoffset")).any():
             values = values.map(str, na_action="ignore")  # keeps each time's own offset
         try:
-            columns.append(pl.from_pandas(values).alias(name))
+            columns.append(pl.Series(name, values))
         except (TypeError, ValueError, OverflowError, ImportError):  # mixed types, or no PyArrow
             cells = values.astype(object).where(values.notna(), None).tolist()
             columns.append(pl.Series(name, cells, strict=False))

@@ -13,7 +13,6 @@ from typing import Any, TextIO
 
 from seqframe.errors import InputError, OptionError
 
-INTEGER = "0|-?[1-9][0-9]{0,17}"  # as Python writes it, so that 007 and 7 stay apart
 _HEAD = 1 << 16
 
 
@@ -60,14 +59,3 @@ def _wrong_encoding(path: Path, encoding: str) -> InputError:
         f"{path} is not {encoding} text. Save it as UTF-8, or name its encoding, "
         "as in --encoding cp1252 or --encoding utf-16."
     )
-
-
-def as_items(words: list[str]) -> list[Any]:
-    """Distinct words as numbers if all are written as Python writes numbers, else as they are."""
-    if all(map(re.compile(INTEGER).fullmatch, words)):
-        return list(map(int, words))
-    if all(re.fullmatch(r"-?[0-9]{1,16}(\.[0-9]+)?", word) for word in words):
-        numbers = [float(word) if "." in word else int(word) for word in words]
-        if list(map(str, numbers)) == words and len(set(numbers)) == len(words):
-            return numbers
-    return words

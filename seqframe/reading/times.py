@@ -9,11 +9,17 @@ import numpy as np
 import polars as pl
 
 from seqframe.arrays import Counts
-from seqframe.clock import MAX_TICK, MICROSECOND, SECONDS, Clock
+from seqframe.clock import MAX_TICK, MICROSECOND, Clock
 from seqframe.errors import InputError
 from seqframe.reading import dates
 from seqframe.reading.layout import Layout
-from seqframe.reading.numbers import exact_numbers, looks_numeric, plain_numbers, present
+from seqframe.reading.numbers import (
+    exact_numbers,
+    holds_numbers,
+    looks_numeric,
+    plain_numbers,
+    present,
+)
 from seqframe.reading.table import Table, failures
 
 SAMPLE = 1000  # rows
@@ -48,10 +54,10 @@ def shortcut(cells: pl.Expr, sample: pl.Series, layout: Layout) -> pl.Expr | Non
         fitting += [] if times.has_nulls() else [format]
     if len(fitting) != 1 or looks_numeric(sample[0]):
         return None
-    times = dates.strptime(cells, fitting[0])
+    parsed = dates.strptime(cells, fitting[0])
     if "f" in fitting[0]:  # digits past the microsecond must not be cut off
-        return pl.when(~cells.str.contains(r"[.,][0-9]{7}")).then(times)
-    return times
+        return pl.when(~cells.str.contains(r"[.,][0-9]{7}")).then(parsed)
+    return parsed
 
 
 def parse_times(cells: pl.Series, table: Table, layout: Layout) -> pl.Series:
@@ -68,10 +74,9 @@ def parse_times(cells: pl.Series, table: Table, layout: Layout) -> pl.Series:
         if cells.dtype.is_nested() or cells.dtype == pl.Boolean:
             raise InputError(f"The times of {table.name} are {cells.dtype}, not numbers or dates.")
         text = present(cells.cast(pl.String))
-        first = text.drop_nulls().head(1).to_list()
-        if not first or layout.time_format == "number":
+        if not text.count() or layout.time_format == "number":
             return _numbers(text, table, layout)
-        if not layout.time_format and looks_numeric(first[0]):
+        if not layout.time_format and holds_numbers(text):
             return _compact_dates(_numbers(text, table, layout))
         return dates.parse_dates(text, layout.date_order, layout.time_format, table.place)
 
@@ -112,7 +117,7 @@ def to_ticks(times: pl.Series) -> tuple[Clock, Counts]:
     dtype: Any = times.dtype
     ticks, clock = times.to_physical().fill_null(0), Clock()
     if dtype == pl.Datetime:
-        tick = MICROSECOND if dtype.time_unit == "us" else Fraction(SECONDS["ns"])
+        tick = MICROSECOND if dtype.time_unit == "us" else MICROSECOND / 1000
         clock = Clock(tick, datetimes=True, utc=dtype.time_zone is not None)
     elif dtype.is_decimal():  # the coarsest tick that holds them all, as in Clock.fit
         common = 1

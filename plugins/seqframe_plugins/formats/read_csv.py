@@ -8,7 +8,7 @@ from collections import Counter
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import attrs
 
@@ -54,7 +54,7 @@ class CsvReader:
             raise InputError(f"{path} has no header in row {header + 1}. Check its quotes.")
         names = reading.Table.name_columns(rows[header])
         frame = pl.scan_csv(
-            self._source(path),
+            self._source(path, separator, lines),
             has_header=False,
             separator=separator,
             quote_char='"' if self.quotes else None,
@@ -93,7 +93,7 @@ class CsvReader:
 
     def _split(self, lines: list[str], separator: str) -> tuple[list[list[str]], list[int]]:
         """The first rows, and the line on which each ends."""
-        quoting = csv.QUOTE_MINIMAL if self.quotes else csv.QUOTE_NONE
+        quoting: Any = csv.QUOTE_MINIMAL if self.quotes else csv.QUOTE_NONE
         reader = csv.reader(lines, delimiter=separator, quoting=quoting, skipinitialspace=True)
         rows, ends = [], []
         try:
@@ -104,18 +104,22 @@ class CsvReader:
             pass
         return rows, ends
 
-    def _source(self, path: Path) -> Path | bytes:
-        """Polars takes UTF-8 with line feeds."""
+    def _source(self, path: Path, separator: str, lines: list[str]) -> Path | bytes:
+        """Polars takes UTF-8 with line feeds, and no space before an opening quote."""
+        gap = re.escape(separator)
+        padding = re.compile(rf'("[^"]*")|(?<={gap}) +(?=")')
+        padded = self.quotes and padding.sub(r"\1", start := "".join(lines)) != start
         with reading.open_text(path, self.encoding) as file:
-            start = file.read(1 << 16)
-            if reading.is_utf8(self.encoding) and file.newlines in ("\n", "\r\n"):
+            text = file.read(1 << 16)
+            if reading.is_utf8(self.encoding) and file.newlines in ("\n", "\r\n") and not padded:
                 return path
-            return (start + file.read()).encode() + b"\n"
+            text += file.read()
+        return (padding.sub(r"\1", text) if padded else text).encode() + b"\n"
 
     def _diagnose(self, path: Path, separator: str, skipped: int, width: int) -> None:
         """Raise an error for the first line that Polars cannot have read."""
         other = f"[^{re.escape(separator)}"
-        cell = rf'(?:"(?:[^"]|"")*+"|{other}"]*+)' if self.quotes else rf"{other}]*+"
+        cell = rf'(?: *"(?:[^"]|"")*+"|{other}"]*+)' if self.quotes else rf"{other}]*+"
         gap = re.escape(separator)
         well_quoted = re.compile(rf"{cell}(?:{gap}{cell})*+")
         fitting = re.compile(rf"{cell}(?:{gap}{cell}){{0,{width - 1}}}+[\s{gap}]*")

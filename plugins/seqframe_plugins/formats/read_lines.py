@@ -33,8 +33,8 @@ class LinesReader:
                     lengths.append(len(words))
         sequence = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
         time = np.arange(1, len(items) + 1) - offsets(np.asarray(lengths))[sequence]
-        names = reading.as_items(list(codes))
-        return Database.from_rows(sequence, time, np.asarray(items), names, len(lengths))
+        names, item = reading.merge(reading.as_items(list(codes)), np.asarray(items))
+        return Database.from_rows(sequence, time, item, names, len(lengths))
 
     def _words(self, line: str) -> list[str]:
         if self.separator is None:

@@ -12,12 +12,13 @@ import attrs
 import numpy as np
 
 from seqframe import Database, InputError, Item, hookimpl, reading
-from seqframe.arrays import Array, offsets
+from seqframe.arrays import Array, Codes, offsets
+from seqframe.database import NO_ITEM
 
 CHUNK = 1 << 20  # characters
 END_OF_EVENT, END_OF_SEQUENCE = -1, -2
 _TIME, _NEWLINE = -3, -4  # what these become before NumPy parses the text
-_LARGEST = 10**18 - 1
+_LIMITS = 10**18, 2**62  # of an item and of a time
 
 _COMMENT = re.compile(r"^[ \t]*[#%@].*", re.MULTILINE)
 _NAME = re.compile(r"\s*@ITEM=\s*(-?[0-9]{1,18})\s*=(.*)")
@@ -39,7 +40,7 @@ class SpmfReader:
         return any(
             line.startswith(("@CONVERTED", "@ITEM="))
             or re.search(r"\s-1\s+-2\s*$|^[\d\s<>-]*(?<!\S)-[12]\s*$", line)
-            for line in lines[:100]
+            for line in lines
         )
 
     @hookimpl
@@ -61,7 +62,7 @@ class SpmfReader:
         del chunks
         if 0 < len(times) < len(sizes):
             raise InputError(f"In {path}, some itemsets have a <time> and some do not.")
-        distinct, codes = _encode(ids)
+        distinct, codes = reading.encode(ids)
         del ids
         if not len(times):  # 1, 2, 3, ... in each sequence
             times = np.ones(len(sizes), np.int64)
@@ -70,10 +71,12 @@ class SpmfReader:
             np.cumsum(times, out=times)
         if not names:
             try:
-                return Database(tuple(distinct), codes, offsets(sizes), times, offsets(lengths))
+                return Database(
+                    tuple(distinct.tolist()), codes, _starts(sizes), times, _starts(lengths)
+                )
             except InputError:  # items or times are out of order, or repeated
                 pass
-        return _reordered(_named(distinct, names), codes, sizes, times, lengths)
+        return _reordered(_named(distinct.tolist(), names), codes, sizes, times, lengths)
 
 
 def _parse(text: str) -> tuple[Array, Array, Array, Array]:
@@ -91,7 +94,7 @@ def _parse(text: str) -> tuple[Array, Array, Array, Array]:
     characters = np.frombuffer(data, np.uint8)
     if (
         tokens.min() < _NEWLINE
-        or tokens.max() > _LARGEST
+        or tokens.max() >= _LIMITS[0]
         or ((characters[:-1] == ord("-")) & (characters[1:] <= ord("0"))).any()
         or np.count_nonzero(is_newline) != lines
         or np.count_nonzero(is_time) != len(stamps)
@@ -111,42 +114,35 @@ def _parse(text: str) -> tuple[Array, Array, Array, Array]:
 
 
 def _first_fault(path: Path, text: str, first_line: int) -> InputError:
+    timed = "<" in text
     for number, line in enumerate(text.split("\n"), first_line):
-        tokens = re.findall(r"[^ \t]+", line)
-        for token in tokens:
-            if not _TOKEN.fullmatch(token):
-                problem = f"holds {token[:40]!r}, which is not an item number, a <time>, -1 or -2"
-                break
-            if (
-                len(token) > 18
-                and abs(int(token.strip("<>")[:40])) > (2**62, _LARGEST)[token[0] != "<"]
-            ):
-                problem = f"holds {token[:40]}, which is too large"
-                break
-        else:
-            stamps = {
-                event.count("<") for event in re.split(r"(?<!\S)-[12]", line) if event.strip()
-            }
-            if tokens and tokens[-1] != "-2":
-                problem = "does not end with -2. Each line is a sequence, as in 1 2 -1 3 -1 -2"
-            elif tokens.count("-2") > 1:
-                problem = "has -2 before its end. Put each sequence on its own line"
-            elif "<" in text and stamps - {1}:
-                problem = "has an itemset without exactly one <time>"
-            else:
-                continue
-        return InputError(f"In {path}, line {number:,} {problem}.")
-    return InputError(f"In {path}, some itemsets have a <time> and some do not.")
+        if problem := _fault(re.findall(r"[^ \t]+", line), timed):
+            return InputError(f"In {path}, line {number:,} {problem}.")
+    return InputError(f"{path} is not SPMF from line {first_line:,} on.")
 
 
-def _encode(ids: Array) -> tuple[list[int], Array]:
-    """The distinct ids in order, and each id's place among them."""
-    if ids.max(initial=0) > max(len(ids), 1 << 22):
-        distinct = np.unique(ids)
-        return distinct.tolist(), np.searchsorted(distinct, ids)
-    used = np.zeros(ids.max(initial=0) + 1, np.bool_)
-    used[ids] = True
-    return np.flatnonzero(used).tolist(), (np.cumsum(used, dtype=np.int32) - 1)[ids]
+def _fault(tokens: list[str], timed: bool) -> str | None:
+    stamps, is_open = 0, False
+    for token in tokens:
+        if not _TOKEN.fullmatch(token):
+            return f"holds {token[:40]!r}, which is not an item number, a <time>, -1 or -2"
+        if abs(float(token.strip("<>"))) >= _LIMITS[token[0] == "<"]:
+            return f"holds {token[:40]}, which is too large"
+        if token not in ("-1", "-2"):
+            stamps, is_open = stamps + (token[0] == "<"), True
+        elif is_open or token == "-1":
+            if stamps != timed:
+                return "has an itemset without exactly one <time>, but the file has times"
+            stamps, is_open = 0, False
+    if tokens and tokens[-1] != "-2":
+        return "does not end with -2. Each line is a sequence, as in 1 2 -1 3 -1 -2"
+    if tokens.count("-2") > 1:
+        return "has -2 before its end. Put each sequence on its own line"
+    return None
+
+
+def _starts(sizes: Array) -> Codes:
+    return offsets(sizes).astype(np.int32)
 
 
 def _named(ids: list[int], names: dict[int, str]) -> list[Item]:
@@ -160,12 +156,11 @@ def _named(ids: list[int], names: dict[int, str]) -> list[Item]:
 def _reordered(
     names: list[Item], codes: Array, sizes: Array, times: Array, lengths: Array
 ) -> Database:
-    merged = {name: code for code, name in enumerate(dict.fromkeys(names))}
-    codes = np.array([merged[name] for name in names], np.int32)[codes]
+    names, codes = reading.merge(names, codes)
     if not sizes.all():
-        codes = np.insert(codes, offsets(sizes)[:-1][sizes == 0], -1)
+        codes = np.insert(codes, offsets(sizes)[:-1][sizes == 0], NO_ITEM)
     rows = np.maximum(sizes, 1)
     sequences = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
     return Database.from_rows(
-        np.repeat(sequences, rows), np.repeat(times, rows), codes, list(merged), len(lengths)
+        np.repeat(sequences, rows), np.repeat(times, rows), codes, names, len(lengths)
     )

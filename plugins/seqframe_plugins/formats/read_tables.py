@@ -38,7 +38,7 @@ class ParquetReader:
 class JsonLinesReader:
     """Read an event table or a nested column from JSON Lines."""
 
-    suffixes = (".jsonl", ".ndjson", ".json")
+    suffixes = (".jsonl", ".ndjson")
     thread_safe = True
 
     @hookimpl
@@ -77,15 +77,18 @@ class ExcelReader:
                 )
             load = partial(book.load_sheet, header_row=None, skip_rows=0, dtypes="string")
             names = book.sheet_names if self.sheet is None else [self.sheet]
-            sheets = {name: sheet for name in names if (sheet := load(name)).height}
-            if len(sheets) > 1:
-                raise InputError(f"{path} has the sheets {', '.join(sheets)}. Add --sheet NAME.")
-            if not sheets:
-                raise InputError(f"{path} is empty.")
-            cells = sheets.popitem()[1].to_polars()
+            sheets = {name: load(name).to_polars() for name in names}
         except fastexcel.FastExcelError as error:
             raise InputError(f"Cannot read {path}: {str(error).splitlines()[0]}.") from None
-        header = self.skip_rows
+        tables = [name for name, cells in sheets.items() if min(cells.shape) > 1]
+        tables = tables or [name for name, cells in sheets.items() if len(cells)]
+        if not tables:
+            raise InputError(f"{path} is empty.")
+        if len(tables) > 1:
+            raise InputError(
+                f"{path} has tables on the sheets {', '.join(tables)}. Add --sheet NAME."
+            )
+        cells, header = sheets[tables[0]], self.skip_rows
         if header is None:
             header = reading.Table.find_header(cells.head(reading.HEADER_SEARCH).rows())
         if not 0 <= header < len(cells):
@@ -104,10 +107,11 @@ def _find_bad_json(path: Path) -> None:
     with reading.open_text(path) as file:
         for number, line in enumerate(file, 1):
             try:
-                fine = not line.strip() or isinstance(json.loads(line), dict)
+                fine = not line.strip() or isinstance(json.loads(line, parse_constant=int), dict)
             except (ValueError, RecursionError):
                 fine = False
             if not fine:
                 raise InputError(
-                    f"In {path}, line {number:,} is not one whole JSON object, as JSON Lines needs."
+                    f"In {path}, line {number:,} is not one whole JSON object. "
+                    "JSON Lines has one on each line, with null and never NaN."
                 )

@@ -1,0 +1,77 @@
+"""Read a table's sequence, time and item cells in one pass, without holding their text."""
+
+from __future__ import annotations
+
+import polars as pl
+
+from seqframe.errors import InputError
+from seqframe.reading.labels import Labels
+from seqframe.reading.layout import EMPTY, SET, Layout, Roles
+from seqframe.reading.table import Table, column
+from seqframe.reading.times import SAMPLE, parse_times, shortcut
+
+JOINERS = {"sequence": "", "time": " ", "item": "+"}  # between the cells of several columns
+
+
+def read_columns(
+    table: Table, layout: Layout, roles: Roles, wanted: pl.Series | None
+) -> pl.DataFrame:
+    """A column for each role, with labels compact and the `wanted` rows' times parsed.
+
+    Where the first rows suggest a shortcut, it is tried. If a later cell defeats it, that column is
+    read again the general way.
+    """
+    schema = table.schema
+    raw = {role: _joined(table, role, names).alias(role) for role, names in roles.items() if names}
+    sample = table.select(*raw.values(), rows=SAMPLE) if raw else pl.DataFrame()
+    general = {"item": pl.int_range(pl.len(), dtype=pl.UInt32)}
+    quick = {}
+    for role, cells in raw.items():
+        dtype = sample[role].dtype
+        general[role] = (
+            cells if role == "time" or dtype == pl.List else Labels.compact(cells, dtype)
+        )
+        if role == "time":
+            quick[role] = shortcut(cells, sample[role], layout)
+        elif table.untyped and dtype == pl.String:
+            numbers = sample.select(Labels.shortcut(pl.col(role))).to_series()
+            quick[role] = (
+                Labels.shortcut(cells) if 0 < numbers.count() == sample[role].count() else None
+            )
+    if EMPTY in schema:
+        marks = column(EMPTY).cast(pl.String).str.strip_chars().str.to_lowercase()
+        general[EMPTY] = marks.is_in(["true", "1"]).fill_null(False)
+    if SET in schema:
+        general[SET] = Labels.compact(column(SET), pl.String())
+
+    tried = {role: cells for role, cells in quick.items() if cells is not None}
+    written = {f"{role} written": raw[role].is_not_null() for role in tried}
+    found = _select(table, general | tried | written)
+    failed = [r for r in tried if found.drop_in_place(f"{r} written").sum() > found[r].count()]
+    if failed:
+        found = found.with_columns(_select(table, {role: general[role] for role in failed}))
+    if "time" not in raw:
+        return found
+    times = found["time"]
+    if wanted is not None:
+        times = times.zip_with(wanted, times.clear(len(times)))
+    return found.with_columns(parse_times(times, table, layout).alias("time"))
+
+
+def _select(table: Table, columns: dict[str, pl.Expr]) -> pl.DataFrame:
+    return table.select(*(cells.alias(name) for name, cells in columns.items()))
+
+
+def _joined(table: Table, role: str, names: list[str]) -> pl.Expr:
+    for name in names:
+        dtype = table.schema[name]
+        if role == "item" and len(names) == 1 and isinstance(dtype, pl.List | pl.Array):
+            return column(name).cast(pl.List(dtype.inner))
+        if dtype.is_nested() or dtype == pl.Object:
+            raise InputError(
+                f"The column {name!r} of {table.name} holds {dtype}, which is no {role}."
+            )
+    if len(names) == 1:
+        return column(names[0])
+    parts = [column(name).cast(pl.String).str.strip_chars() for name in names]
+    return pl.concat_str(parts, separator=JOINERS[role])
