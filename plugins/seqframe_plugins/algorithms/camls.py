@@ -1,4 +1,4 @@
-"""CAMLS (Gonen et al., 2010): find the frequent itemsets, then grow patterns by whole itemsets."""
+"""CAMLS (DASFAA 2010): find the frequent itemsets, then grow patterns by whole itemsets."""
 
 from __future__ import annotations
 
@@ -53,8 +53,8 @@ class ItemsetJoin:
             # Every itemset is one item, so no candidate contains another of its length, and the
             # classes need not wait for each other. The first unit to get here holds all items.
             items = run.memo(id(self), lambda: kept.patterns.step)
-            generators, rows = kept.growing(), np.flatnonzero(kept.extend)
-            partners = _partners(run, kept, rows, items, 0, len(kept.patterns.names))
+            generators, places = kept.growing(), np.flatnonzero(kept.extend)
+            partners = _partners(run, kept, places, items, 0, len(kept.patterns.names))
             for rows, steps in partners.only(joining.frequent(run, generators)).pairs(run):
                 yield from joining.units((yield generators.extended(rows, steps)))
 

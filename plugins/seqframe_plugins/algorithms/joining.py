@@ -34,12 +34,12 @@ class Partners:
         """With no partners for the other rows."""
         return Partners(self.pool, self.low, np.where(rows[:, None], self.high, self.low))
 
-    def pairs(self, run: Run, limit: int = SLICE) -> Iterator[tuple[Codes, Codes]]:
+    def pairs(self, run: Run, limit: int | None = None) -> Iterator[tuple[Codes, Codes]]:
         """Every (row, partner) in order, about `limit` at a time. No row is cut in two."""
         from seqframe_plugins.algorithms.joining_kernels import expand
 
         starts = offsets((self.high - self.low).sum(axis=1))
-        for first, stop in pieces(starts, limit):
+        for first, stop in pieces(starts, limit or SLICE):
             if size := starts[stop] - starts[first]:
                 run.check(64 * size)
                 rows, partners = np.empty(size, np.int32), np.empty(size, np.int32)

@@ -62,6 +62,6 @@ def _with_pairs(siblings: Partners, patterns: Batch, first: Codes, second: Codes
     """Under max_gap `<P x y>` may be frequent when `<P y>` is not, but `<x y>` always is."""
     alone, last = patterns.step < JOIN, patterns.step & CODE
     low, high = siblings.low.copy(), siblings.high.copy()
-    for bound, side in (low, "left"), (high, "right"):
-        bound[alone, 0] = len(siblings.pool) + np.searchsorted(first, last[alone], side)
+    pairs = np.searchsorted(first, last[alone] + [[0], [1]])
+    low[alone, 0], high[alone, 0] = len(siblings.pool) + pairs
     return Partners(np.concatenate([siblings.pool, second]), low, high)

@@ -31,8 +31,8 @@ class NonGenerator:
             run.extras["non-generators"] = NonGenerators()
         if run.timing.max_gap is None:
             return
-        ungapped = attrs.evolve(run, timing=_ungapped(run), memos={}, making={})
-        if run.hooks.declare_counting(run=ungapped).closure is not Closure.ALL:
+        ungapped = run.fork(timing=_ungapped(run))
+        if ungapped.hooks.declare_counting(run=ungapped).closure is not Closure.ALL:
             run.note(self, "switched off, because joins are unsound here even without max_gap")
         elif run.joins != "siblings":
             run.note(self, "keeps nothing, because this generator joins no siblings")

@@ -10,7 +10,7 @@ import numpy as np
 
 from seqframe import JOIN
 from seqframe.arrays import Array, Counts
-from seqframe.jit import inlined, kernel
+from seqframe.jit import bare_kernel, inlined, kernel
 
 _NEVER = np.uint32(0xFFFFFFFF)
 _ONE = np.uint64(1)
@@ -80,15 +80,16 @@ def _write(
     entry.first, entry.last = events[place], events[end - _ONE]
 
 
-@kernel
+@bare_kernel
 def look_up(
     low: Counts, high: Counts, entries: Array, prefix: Array, element: Array, after: Array,
     lines: Array, item: Array, last: Array, starts: Array, events: Array, line_of: Array,
-    alphabet: int, cursor: Counts, out: Array,
+    slot: Array, tally: Array, cursor: Counts, out: Array,
 ) -> None:  # fmt: skip
-    """Walk the candidates or each sequence's lines of the `Timetable`, whichever are fewer."""
-    slot = np.zeros(alphabet, np.uint32)  # 1 + the candidate that an element makes
-    tally = np.zeros(alphabet, np.uint32)
+    """Walk the candidates or each sequence's lines of the `Timetable`, whichever are fewer.
+
+    `slot` and `tally` are scratch by element, all 0. A slot is 1 + the element's candidate.
+    """
     first = np.uint64(0)
     while first < len(prefix):
         parent, stop = prefix[first], _family_end(prefix, element, first)

@@ -105,8 +105,8 @@ class Elements:
                     more = found[0][part], table.events, len(self.database)
                     kernels.join(*common, *more, cursor[part], out)
                 else:
-                    alphabet = len(self.database.names)
-                    kernels.look_up(*common, *table, line_of, alphabet, cursor[part], out)
+                    scratch = np.zeros((2, len(self.database.names)), np.uint32)
+                    kernels.look_up(*common, *table, line_of, *scratch, cursor[part], out)
 
             by_prefix(run, prefix, work if rows is None else work[rows], join)
 

@@ -5,11 +5,13 @@ Node 0 is the root, and the candidates themselves come last, in order.
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from seqframe import CODE, JOIN
 from seqframe.arrays import Array
-from seqframe.jit import inlined, kernel
+from seqframe.jit import bare_kernel, inlined, kernel
 
 _ONE = np.uint64(1)
 
@@ -46,7 +48,7 @@ def build(prefixes: Array, prefix: Array, leaves: Array) -> tuple[Array, Array]:
 
 
 @inlined
-def _search(values: Array, low: np.uint64, high: np.uint64, wanted: int) -> np.uint64:
+def _search(values: Array, low: np.uint64, high: np.uint64, wanted: Any) -> Any:
     """The first place in `low:high` whose value is not below `wanted`, or `high`."""
     size = high - low
     while size > _ONE:
@@ -56,7 +58,7 @@ def _search(values: Array, low: np.uint64, high: np.uint64, wanted: int) -> np.u
     return low + np.uint64(low < high and values[low] < wanted)
 
 
-@kernel
+@bare_kernel
 def walk(
     step: Array, children: Array,
     lines: Array, item: Array, last: Array, starts: Array, events: Array,
@@ -85,7 +87,8 @@ def walk(
             if depth:
                 line = np.uint64(line_of[np.uint64(step[node] & CODE)])
                 at, end = np.uint64(starts[line]), np.uint64(starts[line + _ONE])
-                for place in range(_ONE, _ONE + (lists[depth - _ONE, 0] if depth > 1 else _ONE)):
+                parents = np.uint64(lists[depth - _ONE, 0]) if depth > 1 else _ONE
+                for place in range(_ONE, _ONE + parents):
                     begin, beyond = np.uint64(0), np.uint64(len(after))
                     if depth > 1:
                         begin = np.uint64(lists[depth - _ONE, place])

@@ -33,7 +33,7 @@ class Lists:
         return Lists(starts[:-1], starts[1:] - spare, np.empty(starts[-1], dtype))
 
     def __getitem__(self, rows: slice | Array) -> Lists:
-        return Lists(self.low[rows], self.high[rows], self.entries)
+        return self if self is EVERYWHERE else Lists(self.low[rows], self.high[rows], self.entries)
 
     @cached_property
     def sizes(self) -> Counts:
@@ -83,8 +83,8 @@ def id_lists(run: Run, lists: Lists | None, batch: Batch, notes: Mapping[str, Ar
     return (join or Sweep(run, run.database, lists, batch.prefix, batch.step)).lists()
 
 
-# The empty pattern's id-list: one event, from which the whole database is within reach.
-EVERYWHERE = Lists(np.zeros(1, np.int64), np.ones(1, np.int64), np.zeros(1, np.uint32))
+# Stands for the empty pattern's id-list: all of each sequence is within its reach.
+EVERYWHERE = Lists(np.zeros(1, np.int64), np.zeros(1, np.int64), np.zeros(0, np.uint32))
 
 
 @attrs.frozen(eq=False)
@@ -149,36 +149,52 @@ class Sweep:
 
     def count(self) -> tuple[Counts, Counts]:
         """For each step, how many sequences hold it, and how many events."""
-        events = np.zeros(len(self.step), np.int64)
-        return self._call(events, np.empty(0, np.uint32)), events
+        sequences, events = np.zeros((2, len(self.step)), np.int64)
+
+        def tally(rows: slice, *common: Array) -> None:
+            scratch = np.empty((len(self.database.names), 4), np.uint32)
+            kernels.tally(*common, scratch, sequences[rows], events[rows])
+
+        self._call(tally)
+        return sequences, events
 
     def lists(self) -> Lists:
         lists = Lists.empty(self.run, self.count()[1])
-        if len(lists.entries):
-            self._call(lists.low.copy(), lists.entries)
+
+        def deliver(rows: slice, *common: Array) -> None:
+            scratch = np.zeros(len(self.database.names), np.uint64)
+            event_of = self.database.event_of.view(np.uint32)
+            kernels.deliver(*common, event_of, scratch, lists.low[rows], lists.entries)
+
+        self._call(deliver)
         return lists
 
-    def _call(self, cursor: Counts, entries: Array) -> Counts:
-        database, parents, reach = self.database, self.parents, Reach.of(self.run)
-        sequences = np.zeros(len(self.step), np.int64)
-        if not len(database.items):
-            return sequences
-        if parents.entries is EVERYWHERE.entries:
-            after, gap_end = np.zeros(1, np.int32), np.array([len(database.times)], np.int32)
+    def _call(self, function: Callable[..., None]) -> None:
+        database, parents = self.database, self.parents
+        if parents is EVERYWHERE:
+            everyone = np.arange(len(database), dtype=np.uint32)
+            parents = Lists(EVERYWHERE.low, np.array([len(database)], np.int64), everyone)
+            starts = database.sequence_starts
+            reach = _reach_table(database, starts[:-1], starts[1:], everyone)
         else:
-            after, gap_end = reach.after, reach.gap_end
-        tables = unsigned(
-            database.event_starts, database.items, database.event_of,
-            self.run.database.sequence_of, after, gap_end,
+            reach = self.run.memo((Sweep, database), self._reach)
+        lists = parents.low, parents.high, parents.entries
+        prefix, step, *tables = unsigned(
+            self.prefix, self.step, database.event_starts, database.items
+        )
+        work = parents.sizes * (1 + len(database.items) // max(1, len(database)))
+        by_prefix(
+            self.run, self.prefix, work,
+            lambda rows: function(rows, *lists, prefix[rows], step[rows], reach, *tables),
         )  # fmt: skip
-        prefix, step = unsigned(self.prefix, self.step)
 
-        def sweep(rows: slice) -> None:
-            kernels.sweep(
-                parents.low, parents.high, parents.entries, prefix[rows], step[rows], *tables,
-                len(database.names), sequences[rows], cursor[rows], entries,
-            )  # fmt: skip
+    def _reach(self) -> Array:
+        reach = Reach.of(self.run)
+        self.run.check(24 * len(self.database.times))
+        return _reach_table(self.database, reach.after, reach.gap_end, reach.database.sequence_of)
 
-        per_entry = 1 + len(database.items) // len(database)
-        by_prefix(self.run, self.prefix, parents.sizes * per_entry, sweep)
-        return sequences
+
+def _reach_table(database: Database, first: Array, stop: Array, sequence: Array) -> Array:
+    """Rows of: the entries of `items` in the events `first:stop`, and their sequence."""
+    columns = database.event_starts[first], database.event_starts[stop], sequence
+    return np.stack(columns, axis=1, dtype=np.uint32, casting="unsafe")

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from seqframe import CODE, JOIN
 from seqframe.arrays import Array, Counts
-from seqframe.jit import inlined, kernel
+from seqframe.jit import bare_kernel, inlined, kernel, prefetch
 
 _NEVER = np.uint32(0xFFFFFFFF)
 _ONE = np.uint64(1)
+_AHEAD = np.uint64(4)
 
 
 @inlined
@@ -18,20 +21,20 @@ def _rows(low: Counts, high: Counts, row: int) -> range:
 
 
 @inlined
-def _family_end(prefix: Array, first: int) -> int:
+def _family_end(prefix: Array, first: Any) -> Any:
     stop = first + 1
     while stop < len(prefix) and prefix[stop] == prefix[first]:
         stop += 1
     return stop
 
 
-@kernel
+@bare_kernel
 def find_siblings(
     classes: Array, atoms: Array, prefix: Array, step: Array,
     sizes: Counts, partner: Array, work: Counts,
 ) -> bool:  # fmt: skip
     """For each candidate, the sibling of its prefix that ends in its item, if all have one."""
-    low = high = at = 0
+    low = high = at = np.int64(0)
     for row in range(len(prefix)):
         parent = np.int64(prefix[row])
         if not low <= parent < high:
@@ -144,7 +147,7 @@ def make_joins(
         first = stop
 
 
-@kernel
+@bare_kernel
 def pack(low: Counts, high: Counts, entries: Array, out: Array) -> None:
     at = np.uint64(0)
     for row in range(len(low)):
@@ -153,35 +156,78 @@ def pack(low: Counts, high: Counts, entries: Array, out: Array) -> None:
             at += _ONE
 
 
-@kernel
-def sweep(
+@inlined
+def _kind_end(prefix: Array, step: Array, first: int) -> int:
+    """Where the candidates of one prefix and one kind of step end."""
+    stop = first + 1
+    while stop < len(step) and prefix[stop] == prefix[first] and step[stop] ^ step[first] < JOIN:
+        stop += 1
+    return stop
+
+
+@inlined
+def _within_reach(
+    ends: Array, place: np.uint64, joined: bool, reach: Array, event_starts: Array, items: Array
+) -> tuple[np.uint64, np.uint64]:
+    """The entries of `items` that can follow, or join, an element that ends at `ends[place]`."""
+    end, ahead = np.uint64(ends[place]), place + _AHEAD
+    if ahead + _AHEAD < len(ends) and ends[ahead] < len(reach):
+        prefetch(reach, np.uint64(ends[ahead + _AHEAD]) * np.uint64(reach.shape[1]))
+        prefetch(items, np.uint64(reach[ends[ahead], 0]))
+    if joined:
+        return np.uint64(event_starts[end]), np.uint64(event_starts[end + _ONE])
+    return np.uint64(reach[end, 0]), np.uint64(reach[end, 1])
+
+
+@bare_kernel
+def tally(
     low: Counts, high: Counts, ends: Array, prefix: Array, step: Array,
-    event_starts: Array, items: Array, event_of: Array, sequence_of: Array,
-    after: Array, gap_end: Array, alphabet: int, sequences: Counts, cursor: Counts, out: Array,
+    reach: Array, event_starts: Array, items: Array, by_item: Array,
+    sequences: Counts, events: Counts,
 ) -> None:  # fmt: skip
-    """Advance each candidate's cursor over its end events, and write them if `out` has room."""
-    slot = np.zeros(alphabet, np.uint32)  # 1 + the candidate that an item makes
-    seen = np.full(len(step), _NEVER, np.uint32)
+    """Each candidate's sequences and end events. `by_item` is scratch, valid for candidates only."""
     first = 0
     while first < len(prefix):
-        parent, joined, stop = prefix[first], step[first] >= JOIN, first
-        while stop < len(prefix) and prefix[stop] == parent and (step[stop] >= JOIN) == joined:
-            slot[step[stop] & CODE] = stop + 1
-            stop += 1
-        done = np.uint64(0)
-        for place in _rows(low, high, parent):
-            end = ends[place]
-            begin = max(done, np.uint64(event_starts[end if joined else after[end]]))
-            done = np.uint64(event_starts[end + _ONE if joined else gap_end[end]])
-            for entry in range(begin, done):
-                if slot[items[entry]]:
-                    row, event = slot[items[entry]] - _ONE, event_of[entry]
-                    if len(out):
-                        out[np.uint64(cursor[row])] = event
-                    else:
-                        sequences[row] += seen[row] != sequence_of[event]
-                        seen[row] = sequence_of[event]
-                    cursor[row] += 1
+        joined, stop = step[first] >= JOIN, _kind_end(prefix, step, first)
         for row in range(first, stop):
-            slot[step[row] & CODE] = 0
+            code = np.uint64(step[row] & CODE)
+            by_item[code, 0], by_item[code, 1], by_item[code, 2] = _NEVER, 0, 0
+        done = np.uint64(0)
+        for place in _rows(low, high, prefix[first]):
+            begin, beyond = _within_reach(ends, place, joined, reach, event_starts, items)
+            sequence = reach[ends[place], 2]
+            for entry in range(max(begin, done), beyond):
+                item = items[entry]
+                by_item[item, 1] += by_item[item, 0] != sequence
+                by_item[item, 0] = sequence
+                by_item[item, 2] += 1
+            done = beyond
+        for row in range(first, stop):
+            code = np.uint64(step[row] & CODE)
+            sequences[row], events[row] = by_item[code, 1], by_item[code, 2]
+        first = stop
+
+
+@bare_kernel
+def deliver(
+    low: Counts, high: Counts, ends: Array, prefix: Array, step: Array,
+    reach: Array, event_starts: Array, items: Array, event_of: Array, cursor: Array,
+    starts: Counts, out: Array,
+) -> None:  # fmt: skip
+    """Write each candidate's end events from its start. `cursor` is scratch by item, all 0."""
+    first = 0
+    while first < len(prefix):
+        joined, stop = step[first] >= JOIN, _kind_end(prefix, step, first)
+        for row in range(first, stop):
+            cursor[step[row] & CODE] = starts[row] + 1
+        done = np.uint64(0)
+        for place in _rows(low, high, prefix[first]):
+            begin, beyond = _within_reach(ends, place, joined, reach, event_starts, items)
+            for entry in range(max(begin, done), beyond):
+                if cursor[items[entry]]:
+                    out[cursor[items[entry]] - _ONE] = event_of[entry]
+                    cursor[items[entry]] += _ONE
+            done = beyond
+        for row in range(first, stop):
+            cursor[step[row] & CODE] = 0
         first = stop

@@ -46,10 +46,11 @@ class Memory:
 
         def test(first: int) -> None:
             rows = slice(first, first + _ROWS_AT_ONCE)
-            slots = self._known.slots
+            scratch = np.empty((2, candidates.size), np.int64)
             kernels.test(
-                slots, steps, prefix[rows], step[rows], self.ends, self.inner, passed[rows]
-            )
+                self._known.slots, steps, prefix[rows], step[rows], self.ends, self.inner,
+                *scratch, passed[rows],
+            )  # fmt: skip
 
         with self._lock:
             self._reach(candidates.size)
@@ -71,9 +72,9 @@ class Memory:
         steps, prefix, step = _arrays(run, generated)
         with self._lock:
             self._reach(generated.size)
-            trie, done = self._learning, 0
+            trie, path, done = self._learning, np.empty(generated.size, np.int64), 0
             while done < len(dead):
-                done = kernels.add(trie.slots, trie.used, steps, prefix, step, dead, done)
+                done = kernels.add(trie.slots, trie.used, steps, prefix, step, dead, path, done)
                 if done < len(dead):
                     self._make_room(run, trie)
 

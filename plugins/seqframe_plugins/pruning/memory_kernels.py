@@ -10,7 +10,7 @@ import numpy as np
 
 from seqframe import CODE, JOIN
 from seqframe.arrays import Array, Codes, Mask
-from seqframe.jit import inlined, kernel
+from seqframe.jit import bare_kernel, inlined
 
 _DEAD, _UNKNOWN, _ROOT = -1, 0, 1
 _BITS = 1 << 31
@@ -28,12 +28,12 @@ def _slot(slots: Array, key: int) -> np.uint64:
     return at
 
 
-@kernel
+@inlined
 def _is_dead(slots: Array, node: int, step: int) -> bool:
     return slots[_slot(slots, node << 32 | _BITS | step >> 6), 1] >> (step & 63) & 1 != 0
 
 
-@kernel
+@bare_kernel
 def _child(slots: Array, node: int, step: int) -> int:
     if node < _ROOT:
         return node
@@ -50,14 +50,17 @@ def _shared(steps: Codes, row: int, before: int) -> int:
     return common
 
 
-@kernel
+@bare_kernel
 def test(
-    slots: Array, steps: Codes, prefix: Codes, step: Codes, ends: bool, inner: bool, passed: Mask
-) -> None:
-    """Drop each item in turn. A whole element may go if it is first (`ends`) or `inner`."""
+    slots: Array, steps: Codes, prefix: Codes, step: Codes, ends: bool, inner: bool,
+    path: Array, shorter: Array, passed: Mask,
+) -> None:  # fmt: skip
+    """Drop each item in turn. A whole element may go if it is first (`ends`) or `inner`.
+
+    `path` gets the nodes along the prefix, and `shorter` those of the prefix without one item.
+    """
     size = steps.shape[1]
-    path = np.full(size + 1, _ROOT, np.int64)
-    shorter = np.empty(size, np.int64)  # the nodes of the prefix without one item
+    path[0] = _ROOT
     parent, found, alive = -1, 0, True
     for row in range(len(prefix)):
         if prefix[row] != parent:
@@ -90,14 +93,15 @@ def test(
         passed[row] = not dead
 
 
-@kernel
+@bare_kernel
 def add(
-    slots: Array, used: Array, steps: Codes, prefix: Codes, step: Codes, dead: Mask, first: int
-) -> int:
+    slots: Array, used: Array, steps: Codes, prefix: Codes, step: Codes, dead: Mask,
+    path: Array, first: int,
+) -> int:  # fmt: skip
     """Add the dead rows from `first` on, and return the row at which the table got half full."""
     size = steps.shape[1]
-    path = np.full(size + 1, _ROOT, np.int64)
-    parent, key, at = -1, 0, np.uint64(0)
+    path[0] = _ROOT
+    parent, key, at = -1, np.int64(0), np.uint64(0)
     for row in range(first, len(prefix)):
         if not dead[row]:
             continue
@@ -123,7 +127,7 @@ def add(
     return len(prefix)
 
 
-@kernel
+@bare_kernel
 def move(slots: Array, larger: Array) -> None:
     for old in range(len(slots)):
         if slots[old, 0]:
