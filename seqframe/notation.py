@@ -9,6 +9,7 @@ import json
 import math
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import attrs
@@ -30,9 +31,7 @@ def printable(text: str) -> str:
     """Text with each control or invisible character as its JSON escape."""
     if text.isprintable():
         return text
-    return "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in text).replace(
-        "\x7f", "\\u007f"
-    )
+    return "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in text)
 
 
 def literal(name: Item) -> str:
@@ -126,6 +125,7 @@ def parse(text: str) -> Elements:
     return tuple(tuple(sorted(element, key=item_order)) for element in elements)
 
 
+@lru_cache(1 << 16)
 def read_name(text: str) -> Item:
     """The inverse of `word`, `phrase` and `literal`."""
     if not text.startswith('"') and not _is_number(text):

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, overload
 import attrs
 import numpy as np
 
-from seqframe.arrays import Array, Codes, Counts, offsets
+from seqframe.arrays import Array, Codes, Counts, offsets, usable
 from seqframe.batch import CODE, JOIN, Elements, spell
 from seqframe.database import Item, item_order
 from seqframe.errors import InputError
@@ -68,7 +68,7 @@ class Patterns:
         """The inverse of `flat`. The patterns stay in the order given."""
         parent = np.arange(-1, len(steps) - 1, dtype=np.int32)
         parent[starts[:-1]] = -1
-        steps, nodes = np.require(steps, np.int32, "CW"), (starts[1:] - 1).astype(np.int32)
+        steps, nodes = usable(steps, np.int32), (starts[1:] - 1).astype(np.int32)
         return cls(names, parent, steps, nodes, np.asarray(counts, np.int64), baseline, **details)
 
     @classmethod
@@ -93,14 +93,14 @@ class Patterns:
         """`starts` and `steps`: pattern `r` is `steps[starts[r]:starts[r + 1]]`."""
         from seqframe.trie import flatten
 
-        return flatten(self.parent, self.step, np.require(self.nodes, np.int32, "CW"))
+        return flatten(self.parent, self.step, usable(self.nodes, np.int32))
 
     def slices(self) -> Iterator[tuple[Patterns, Counts, Codes]]:
         """Runs of rows of a bounded size in all, each with what its `flat` would give."""
         from seqframe.trie import walk
 
         low = 0
-        for starts, steps in walk(self.parent, self.step, np.require(self.nodes, np.int32, "CW")):
+        for starts, steps in walk(self.parent, self.step, usable(self.nodes, np.int32)):
             yield self[low : low + len(starts) - 1], starts, steps
             low += len(starts) - 1
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from seqframe.arrays import Array, Codes, Counts, offsets
 from seqframe.batch import CODE, JOIN
-from seqframe.jit import kernel
+from seqframe.jit import bare_kernel
 from seqframe.trie import sparing
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ _TOGETHER, _THEN, _FIRST, _LAST, _NAMES = 0, 1, 5, 7, 9
 
 def lines(batches: Iterable[Patterns], style: Style, around: Around) -> Iterator[memoryview]:
     """The UTF-8 text of all the patterns, some whole lines at a time."""
-    lexicon = None
+    lexicon, room = None, 0
     for batch in batches:
         if lexicon is None or lexicon.names is not batch.names:
             lexicon = _Lexicon(batch.names, style)
@@ -37,11 +37,10 @@ def lines(batches: Iterable[Patterns], style: Style, around: Around) -> Iterator
             pieces, text = lexicon.covering(steps, [part for pair in affixes for part in pair])
             heads = len(pieces) - 2 * len(counts) + 2 * ranks
             assemble = sparing(_assemble, len(steps) <= 2000)
-            out = np.empty(0, np.uint8)
-            for _ in "measure", "fill":
-                size = assemble(starts, steps, heads, pieces, text, out)
-                out = out if len(out) else np.empty(size, np.uint8)
-            yield out.data
+            out = np.empty(room, np.uint8)
+            while (size := assemble(starts, steps, heads, pieces, text, out)) > room:
+                out = np.empty(room := size + size // 4, np.uint8)
+            yield out[:size].data
 
 
 def _distinct(counts: Counts) -> tuple[Counts, Counts]:
@@ -86,11 +85,11 @@ def _appended(text: Array, more: list[str]) -> tuple[Counts, Array]:
     return np.column_stack([bounds[:-1], bounds[1:]]), np.concatenate([text, added])
 
 
-@kernel
+@bare_kernel
 def _assemble(
     starts: Counts, steps: Codes, heads: Counts, pieces: Counts, text: Array, out: Array
 ) -> int:
-    """Return the size of the lines, and write them to `out` unless it is empty."""
+    """Return the size of the lines, and write to `out` as much as fits."""
     size = 0
     for row in range(len(heads)):
         low, high = starts[row], starts[row + 1]
@@ -108,7 +107,7 @@ def _assemble(
                 piece = _FIRST if at == low else _THEN + 2 * (steps[at - 1] >= JOIN)
                 piece += at + 1 < high and steps[at + 1] >= JOIN
             begin, end = pieces[piece, 0], pieces[piece, 1]
-            if len(out):
+            if size + end - begin <= len(out):
                 for byte in range(end - begin):
                     out[np.uint64(size + byte)] = text[np.uint64(begin + byte)]
             size += end - begin

@@ -94,8 +94,8 @@ def load(path: str | os.PathLike[str], format: str | None = None) -> Patterns:
             "Upgrade seqframe."
         ) from None
     except (
-        ValueError, TypeError, LookupError, ArithmeticError, EOFError, RuntimeError,
-        zipfile.BadZipFile, zlib.error,
+        ValueError, TypeError, LookupError, ArithmeticError, AttributeError, EOFError,
+        RuntimeError, zipfile.BadZipFile, zlib.error,
     ) as error:  # fmt: skip
         problem = f"it lacks {error}" if isinstance(error, KeyError) else str(error).rstrip(".")
         raise InputError(
@@ -112,7 +112,11 @@ def _details(header: Any) -> dict[str, Any]:
     if header["version"] > VERSION:
         raise _Newer(header["version"])
     baseline, config = header["baseline"], header["config"]
-    if not (baseline is None or _is_count(baseline)) or not isinstance(config, dict):
+    parts = config.get("parts", {}).values()
+    tables = [
+        each for part in parts for each in (part if isinstance(part, list) and part else [part])
+    ]
+    if not (baseline is None or _is_count(baseline)) or any(type(t) is not dict for t in tables):
         raise ValueError("its header is malformed")
     return {"baseline": baseline, "config": config}
 

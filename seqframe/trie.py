@@ -8,18 +8,15 @@ from typing import Any
 import numpy as np
 
 from seqframe.arrays import Codes, Counts, offsets
-from seqframe.jit import kernel
+from seqframe.jit import bare_kernel
 
 STEPS_AT_ONCE = 1 << 17
 
 
 def sparing(function: Any, small: bool) -> Any:
     """A kernel, or for a small job its Python source, which is done before it could compile."""
-    return getattr(function, "py_func", function) if small and not _ready(function) else function
-
-
-def _ready(function: Any) -> bool:
-    return bool(getattr(function, "signatures", None))
+    uncompiled = getattr(function, "signatures", None) == []
+    return function.py_func if small and uncompiled else function
 
 
 def walk(
@@ -47,7 +44,7 @@ def flatten(parent: Codes, step: Codes, nodes: Codes) -> tuple[Counts, Codes]:
     return offsets(np.concatenate(sizes)), np.concatenate(parts)
 
 
-@kernel
+@bare_kernel
 def _spell(parent: Codes, step: Codes, nodes: Codes, starts: Counts, steps: Codes) -> int:
     """Fill `starts` and `steps` with as many whole patterns as fit, and return how many."""
     starts[0] = end = 0
@@ -66,9 +63,13 @@ def _spell(parent: Codes, step: Codes, nodes: Codes, starts: Counts, steps: Code
     return len(nodes)
 
 
-@kernel
 def scatter(ranks: Counts, nodes: Codes, cursors: Counts, ordered: Codes) -> None:
     """One chunk of a counting sort: only count the ranks while `ordered` is empty."""
+    sparing(_scatter, len(ranks) <= 64)(ranks, nodes, cursors, ordered)
+
+
+@bare_kernel
+def _scatter(ranks: Counts, nodes: Codes, cursors: Counts, ordered: Codes) -> None:
     for row in range(len(ranks)):
         rank = np.uint64(ranks[row])
         if len(ordered):

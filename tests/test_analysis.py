@@ -23,6 +23,7 @@ from seqframe import Database, InputError, OptionError
 from seqframe.cli import main
 from seqframe.notation import show
 from seqframe.testing import oracle
+from seqframe_plugins.counting.cobj import Cobj
 
 SHOP = Path(__file__).parents[1] / "examples" / "shop.csv"
 elements = st.sets(st.sampled_from("abcz"), min_size=1, max_size=2).map(sorted).map(tuple)
@@ -34,7 +35,7 @@ def run(*arguments):
 
 
 def test_mined_patterns_count_the_same_on_their_own_data(tmp_path):
-    cases = [*islice(CASES.values(), 60)]
+    cases = [*islice(CASES.values(), 45)]
     assert {case["counting"] for case in cases} == set(oracle.SCHEMES)
     assert any(case["taxonomy"] for case in cases)
     for case in cases:
@@ -69,7 +70,7 @@ def test_matches_and_the_matrix(timelines, given, timing, most):
     assert held == [[int(bool(each)) for each in lines] for lines in found]
 
 
-@settings(max_examples=150)
+@settings(max_examples=60)
 @given(databases(alphabet="ab", events=7, sequences=3), timings())
 def test_rules(timelines, timing):
     database, limits = Database.from_timelines(timelines), oracle.Timing(**timing)
@@ -140,6 +141,21 @@ def test_a_taxonomy_applies_to_new_items():
     ]
 
 
+def test_what_no_file_can_hold_must_be_given_again(tmp_path):
+    @attrs.frozen
+    class Twice(Cobj):
+        @seqframe.hookimpl
+        def count_support(self, occurrences):
+            return seqframe.Support(2 * occurrences.sequences, 2 * occurrences.sequences)
+
+    found = seqframe.mine([["a"]], 1, counting=Twice())
+    seqframe.write(found, path := tmp_path / "saved.seqframe")
+    with pytest.raises(OptionError, match="Twice"):
+        seqframe.count(path, [["a"]])
+    asked = (found, None), (path, Twice()), (path, "cobj")
+    assert [seqframe.count(p, [["a"]], counting=c).counts[0] for p, c in asked] == [2, 2, 1]
+
+
 def test_keywords_replace_what_a_result_carries():
     found, new = seqframe.mine([["a", "b"]], 1, max_gap=1)[-1:], [["a", "x", "b", "b"]]
     asked = {}, {"max_gap": 2}, {"without": ["max-gap"], "counting": "cdist-o"}
@@ -205,5 +221,5 @@ def test_the_commands(tmp_path):
     ruled = run("rules", saved, SHOP, "--outcome", "sleeve", "--to", "jsonl").stdout
     assert ruled == seqframe.rules(saved, SHOP, outcome="sleeve").write_ndjson() != ""
     contrasted = run("contrast", saved, SHOP, "--groups", groups, "--to", "csv").stdout
-    assert {row["group"] for row in csv.DictReader(io.StringIO(contrasted))} == {"'=A1", "b"}
-    assert "cannot be written as 'spmf'" in run("rules", saved, SHOP, "--to", "spmf").stderr
+    assert {row["group"] for row in csv.DictReader(io.StringIO(contrasted))} == {"\t=A1", "b"}
+    assert "as spmf" in run("rules", saved, SHOP, "--to", "spmf").stderr

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -30,7 +30,8 @@ def contrast(
     """Each pattern's count and support in each group, the largest `difference` first.
 
     `groups` maps a sequence's id to its label, lists a label for each sequence, or is a table whose
-    first column holds the ids and whose column `group` (by default the second) holds the labels.
+    first column holds the ids and whose column `group` holds the labels. That is by default
+    the one named group, or the only other.
     `difference` and `ratio` set the support in one group against that in all the others together.
     That group is `target`, or else the one in which the pattern's support is highest.
     """
@@ -79,6 +80,7 @@ def contrast(
 def _labels(database: Database, groups: Any, column: str | None) -> list[str]:
     """Each sequence's label, as text."""
     ids = [*map(str, ids_of(database))]
+    pairs: Iterable[tuple[Any, ...]]
     if isinstance(groups, Mapping):
         pairs = groups.items()
     elif isinstance(groups, list | tuple) or len(getattr(groups, "shape", ())) == 1:
@@ -109,6 +111,8 @@ def _table(source: Any, column: str | None) -> pl.DataFrame:
 
     table = read_table(source)
     others = table.columns[1:]
+    if column is None and "group" in others:  # as `prepare` names it
+        column = "group"
     if column not in others and (column is not None or len(others) != 1):
         raise InputError(
             f"The groups have the columns {', '.join(table.columns)}. The first must hold the "

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any
 
 import attrs
@@ -12,12 +12,11 @@ import numpy as np
 from seqframe import config, discovery, planning
 from seqframe.arrays import Codes, Counts, Mask, offsets
 from seqframe.batch import CODE, JOIN, Batch, Candidates
-from seqframe.composition import Engine
+from seqframe.composition import _cores, _positive, as_database
 from seqframe.database import Database, Item
 from seqframe.errors import InputError, OptionError, suggest
-from seqframe.hookspecs import hookimpl
 from seqframe.matching import Matcher
-from seqframe.options import DEFAULT_INDEX, plugins_for
+from seqframe.options import plugins_for
 from seqframe.parts import resolve
 from seqframe.patterns import Pattern, Patterns, sort_elements
 from seqframe.run import Run
@@ -26,7 +25,6 @@ from seqframe.wiring import Part, hooks_of
 
 # What changes a count. Every other part only chooses which patterns are reported, or how fast.
 KEYWORDS = ("counting", "min_gap", "max_gap", "max_span", "window", "step", "taxonomy")
-_HOOKS = frozenset({"rewrite_database", "limit_timing", "declare_counting", "count_support"})
 _SPANS_AT_ONCE = 1 << 23
 
 
@@ -58,7 +56,8 @@ class Lookup:
         """`keywords` replace the settings that the patterns carry."""
         patterns = as_patterns(given)
         parts = _counting_parts(patterns, **keywords)
-        run = Engine([*parts, _EveryItem(), DEFAULT_INDEX]).plan(data, 1, threads=threads).run
+        threads = _positive(threads, "threads") or _cores()
+        run = planning.counting_run(parts, as_database(data), threads)
         starts, steps = patterns.flat()
         codes = _recoding(patterns.names, run.database)[steps & CODE]
         present: Mask = np.logical_and.reduceat(codes >= 0, starts[:-1])
@@ -104,17 +103,8 @@ class Lookup:
     def _count(self, steps: Codes) -> Counts:
         keys = steps.astype(">u4").view(f"S{4 * steps.shape[1]}").ravel()  # sort as the rows do
         _, distinct, places = np.unique(keys, return_index=True, return_inverse=True)
-        batch = Batch.of_steps(self.known.names, steps[distinct])
-        candidates = Candidates(batch.names, batch.prefixes, batch.prefix, batch.step, batch.size)
+        candidates = Candidates.of(Batch.of_steps(self.known.names, steps[distinct]))
         return self.run.count(candidates).counts[places]
-
-
-class _EveryItem:
-    """Undoes what the parts before it exclude, such as other levels of a taxonomy."""
-
-    @hookimpl
-    def start_run(self, run: Run) -> None:
-        run.wanted = None
 
 
 def _recoding(names: tuple[Item, ...], database: Database) -> Codes:
@@ -139,27 +129,32 @@ def _counting_parts(
     for name in without:
         if name not in patterns.config.get("parts", {}):
             discovery.load(name)
-    given = [*map(resolve, use if isinstance(use, list | tuple) else [use])]
-    inherited = patterns.parts or _recorded_parts(patterns.config, given, without)
-    inherited = [part for part in inherited if part.hooks & _HOOKS and part.name not in without]
+    recorded = _recorded(patterns, without)
     counting = keywords.pop("counting", None)
     if counting is None and keywords.get("step") is not None:
-        counting = next((part.name for part in inherited if "count_support" in part.hooks), None)
-    given += map(resolve, plugins_for(None, counting, keywords))
-    kept = [part for part in inherited if not planning.replaced(part, given)]
-    return tuple(part for part in [*kept, *given] if part.hooks & _HOOKS)
+        counting = next((n for n, hooks in recorded.items() if "count_support" in hooks), None)
+    extra = use if isinstance(use, list | tuple) else [use]
+    given = [*map(resolve, [*plugins_for(None, counting, keywords), *extra])]
+    roles = {hook for part in given for hook in part.hooks} & planning.ROLES.keys()
+    names = {n for n, hooks in recorded.items() if not hooks & roles} - {p.name for p in given}
+    kept = [part for part in patterns.parts if part.name in names]
+    if not patterns.parts:
+        tables = {name: patterns.config["parts"][name] for name in recorded if name in names}
+        kept = [*map(resolve, config.load({"parts": tables}).parts)]
+    return tuple(
+        part for part in planning.complete([*kept, *given]) if part.hooks & planning.COUNTING_HOOKS
+    )
 
 
-def _recorded_parts(
-    recorded: Mapping[str, Any], given: list[Part], without: list[str]
-) -> list[Part]:
-    """Only the parts that change a count are built: the others may need files or code."""
-
-    def counts(name: str, options: Any) -> bool:
-        first = options[0] if isinstance(options, list) else options
-        return bool(_HOOKS & set(first.get("hooks") or hooks_of(discovery.load(name))))
-
-    left_out = {*without, *(part.name for part in given)}
-    tables = recorded.get("parts", {})
-    needed = {n: table for n, table in tables.items() if n not in left_out and counts(n, table)}
-    return [*map(resolve, config.load({"parts": needed}).parts)]
+def _recorded(patterns: Patterns, without: list[str]) -> dict[str, frozenset[str]]:
+    """The hooks of a result's parts that change a count. None is built: it may need lost files."""
+    hooks = {part.name: part.hooks for part in patterns.parts}
+    for name, options in patterns.config.get("parts", {}).items():
+        if name not in hooks and name not in without:
+            listed = (options[0] if isinstance(options, list) else options).get("hooks")
+            hooks[name] = frozenset(listed or hooks_of(discovery.load(name)))
+    return {
+        name: own
+        for name, own in hooks.items()
+        if own & planning.COUNTING_HOOKS and name not in without
+    }

@@ -6,15 +6,13 @@ as `max_gap`, which replace the settings that a result carries.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from importlib import import_module
-from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from seqframe.analysis.lookup import Lookup
-from seqframe.arrays import Array, Counts, offsets
+from seqframe.arrays import Array, Codes, Counts, offsets
 from seqframe.clock import MICROSECOND
 from seqframe.database import Database
 from seqframe.errors import OptionError, SeqframeError
@@ -67,24 +65,11 @@ def match(patterns: Any, data: Any, *, per_sequence: int = 1, **keywords: Any) -
     )
 
 
-def occurrences(lookup: Lookup, per_sequence: int) -> tuple[Counts, Counts]:
+def occurrences(lookup: Lookup, per_sequence: int) -> tuple[Counts, Codes]:
     """Each occurrence's row in `lookup.known`, and their events laid end to end."""
     if not (isinstance(per_sequence, int | np.integer) and 0 < per_sequence < 2**63):
         raise OptionError(f"per_sequence is {per_sequence!r}. Give a whole number of 1 or more.")
-    matcher, (starts, steps) = lookup.matcher, lookup.known.flat()
-    listed, sequences = matcher.sequences(starts, steps)
-    found = np.zeros(len(lookup.known), np.int64)
-
-    def events() -> Iterator[int]:
-        for row in range(len(found)):
-            pattern = steps[starts[row] : starts[row + 1]]
-            for sequence in sequences[listed[row] : listed[row + 1]].tolist():
-                for occurrence in islice(matcher.occurrences(pattern, sequence), per_sequence):
-                    lookup.run.check()
-                    found[row] += 1
-                    yield from occurrence
-
-    flat = np.fromiter(events(), np.int64)
+    found, flat = lookup.matcher.first_occurrences(*lookup.known.flat(), per_sequence)
     return np.repeat(np.arange(len(found)), found), flat
 
 

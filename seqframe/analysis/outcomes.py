@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-import attrs
 import numpy as np
 import polars as pl
 
@@ -43,8 +42,7 @@ def rules(
         raise OptionError(f"min_confidence is {min_confidence!r}. Give a share from 0 to 1.")
     whole = _with_outcome(as_patterns(patterns), outcome)
     prefix, last = _cut(whole)
-    three = attrs.evolve(whole, **_joined(whole, prefix, last))
-    lookup = Lookup.of(three, data, **keywords)
+    lookup = Lookup.of(_joined(whole, prefix, last), data, **keywords)
     holding = lookup.spread(lookup.matcher.sequence_counts(*lookup.known.flat()))
     sequences, prefix_sequences, outcome_sequences = holding.reshape(3, -1)
     ends, prefix_ends, chance = _count_ends(lookup, len(whole))
@@ -101,12 +99,14 @@ def _cut(patterns: Patterns) -> tuple[Patterns, Patterns]:
     return before, after
 
 
-def _joined(*several: Patterns) -> dict[str, Any]:
-    """The trie of these patterns, one after the other."""
-    starts, steps = zip(*(each.flat() for each in several), strict=True)
+def _joined(first: Patterns, *others: Patterns) -> Patterns:
+    """These patterns of one alphabet, one after the other, with the settings of the first."""
+    starts, steps = zip(*(each.flat() for each in (first, *others)), strict=True)
     sizes = np.concatenate([np.diff(each) for each in starts])
-    joined = Patterns.from_steps((), offsets(sizes), np.concatenate(steps), 0 * sizes, None)
-    return {field: getattr(joined, field) for field in ("parent", "step", "nodes", "counts")}
+    settings = {"config": first.config, "parts": first.parts}
+    return Patterns.from_steps(
+        first.names, offsets(sizes), np.concatenate(steps), 0 * sizes, None, **settings
+    )
 
 
 def _count_ends(lookup: Lookup, size: int) -> Counts:
@@ -130,11 +130,10 @@ def _count_ends(lookup: Lookup, size: int) -> Counts:
         return owners, events - 1 - spans.first, events - 1 - spans.last
 
     counts = np.zeros((3, size), np.int64)
-    alike: dict[Any, list[int]] = {None: np.flatnonzero(outcomes < 0).tolist()}
-    for row, pattern in zip(
-        np.flatnonzero(outcomes >= 0), lookup.known[outcomes[outcomes >= 0]], strict=True
-    ):
-        alike.setdefault(pattern.elements, []).append(row)
+    alike: dict[Any, list[int]] = {}  # the rules of each outcome; None if the data lacks an item
+    readable = (pattern.elements for pattern in lookup.known[outcomes[outcomes >= 0]])
+    for row, known in enumerate(outcomes >= 0):
+        alike.setdefault(next(readable) if known else None, []).append(row)
     for elements, listed in alike.items():
         rows = np.array(listed, np.int64)
         done = np.full(events, events)  # after each event, where the outcome is first complete
@@ -174,4 +173,4 @@ def _mirrored(database: Database) -> Database:
 def _reversed(starts: Counts, steps: Codes) -> tuple[Counts, Codes]:
     """Each pattern with its elements in reverse order."""
     owners = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
-    return starts, steps[np.lexsort((-np.cumsum(steps < JOIN), owners))]
+    return starts, steps[np.lexsort((-np.cumsum(steps < JOIN, dtype=np.int64), owners))]

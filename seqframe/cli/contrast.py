@@ -14,7 +14,9 @@ _LEGEND = "difference, ratio: the support in `group` against that in all other g
 
 @click.command(epilog=EPILOG)
 @click.option("--groups", metavar="TABLE", required=True, help="Sequence ids, and their labels.")
-@click.option("--group", metavar="COL", help="The column of labels [default: the second].")
+@click.option(
+    "--group", metavar="COL", help="The column of labels [default: 'group', or the only other]."
+)
 @click.option("--target", metavar="LABEL", help="Set this group against the others.")
 @lookup_options
 def command(groups: str, **flags: Any) -> None:

@@ -7,11 +7,14 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import seqframe
+from seqframe.cli.logs import LogOutput
 from seqframe.cli.output import check_paths, quiet_pipe
 from seqframe.cli.question import Command
 from seqframe.cli.source import source_options, take_source
 from seqframe.errors import OptionError, suggest
+from seqframe.files import whole
 from seqframe.options import OPTIONS
+from seqframe.writing import format_of
 
 if TYPE_CHECKING:
     import polars as pl
@@ -47,7 +50,7 @@ def lookup_options(command: Command) -> Command:
         click.option(
             "--to",
             metavar="FORMAT",
-            help="table, csv, jsonl or parquet [default: by FILE's suffix].",
+            help="table, csv, tsv, jsonl or parquet [default: by FILE's suffix].",
         ),
     ]
     for option in reversed(options):
@@ -80,16 +83,21 @@ class TableOutput:
     """Where a table goes. Making one refuses an unknown format or an unwritable path."""
 
     def __init__(self, flags: dict[str, Any], *inputs: str) -> None:
-        from seqframe.views.tables import table_format
-
         self._path = flags.pop("output")
-        self._format = table_format(self._path, flags.pop("to"))
-        check_paths([self._path], [*flags["patterns"], flags["file"], flags["taxonomy"], *inputs])
+        format = format_of(self._path, flags.pop("to"))
+        inputs = (*flags["patterns"], flags["file"], flags["taxonomy"], *inputs)
+        check_paths([self._path], inputs)
+        self._data = (
+            None if format == "table" else LogOutput.take({"output": self._path, "to": format})
+        )
 
     def write(self, frame: pl.DataFrame, legend: str = "") -> None:
-        from seqframe.views.tables import write_table
+        from seqframe.views.tables import flattened, write_aligned
 
-        with quiet_pipe():
-            write_table(frame, self._path, self._format)
-        if legend and self._format == "table" and len(frame):
+        if self._data is not None:
+            self._data.write(flattened(frame) if self._data.format in ("csv", "tsv") else frame)
+            return
+        with quiet_pipe(), whole(self._path) as file:
+            write_aligned(frame, file)
+        if legend and len(frame):
             click.echo(f"\n{legend}", err=True)

@@ -76,21 +76,21 @@ class Output:
         self, patterns: Patterns | Iterable[Patterns], database: Database | None = None
     ) -> None:
         """Write a result or its batches. Batches that stop early are kept in `FILE.partial`."""
-        page = None
+        page, passing = None, patterns
         if self.report is not None:
             from seqframe.views.report import Report
 
             page = Report(database)
-            patterns = page.passing(patterns)
+            passing = noted = page.passing(patterns)
         try:
             with quiet_pipe():
-                writing.write(patterns, self.path, self.format)
+                writing.write(passing, self.path, self.format)
         except (Stopped, KeyboardInterrupt):
             if partial := files.partial_of(self.path):
                 click.echo(f"The patterns until then are in {partial}.", err=True)
             raise
         if page is not None:
-            page.finish(patterns, self.report)
+            page.finish(noted, self.report)
 
     def write_partial(self, patterns: Patterns | None) -> None:
         """Keep a stopped run's patterns in `FILE.partial`, or else send them to the stream."""

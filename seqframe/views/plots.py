@@ -36,14 +36,14 @@ def plot_timelines(
     data: Any,
     top: int = 20,
     *,
-    align: bool = False,
+    align: bool = True,
     axes: Any = None,
     **keywords: Any,
 ) -> Any:
     """The first sequences that hold one pattern, with their events and its earliest occurrence.
 
-    Pass `patterns[i : i + 1]` to keep a result's timing and taxonomy. `align` puts the start of
-    each occurrence at 0, and shows only the events near it.
+    Pass `patterns[i : i + 1]` to keep a result's timing and taxonomy. Each occurrence starts at 0,
+    among the events near it. Without `align`, whole sequences lie at their own times.
     """
     lookup = Lookup.of(pattern, data, **keywords)
     if len(lookup.patterns) != 1:

@@ -22,7 +22,8 @@ def _write_lines(
 ) -> None:
     from seqframe.spelling import lines
 
-    file.writelines(lines(batches, style, around))
+    for chunk in lines(batches, style, around):
+        file.write(chunk)
 
 
 @attrs.frozen

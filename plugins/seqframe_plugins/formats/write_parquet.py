@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import chain
 from queue import Full, Queue
-from typing import IO
+from typing import IO, Any
 
 import polars as pl
 from polars.io.plugins import register_io_source
@@ -37,9 +37,10 @@ def write_parquet(batches: Iterable[Patterns], file: IO[bytes]) -> None:
                 return waiting.put(frame, timeout=0.05)
 
     source = register_io_source(pull, schema=nested_schema(first))  # type: ignore[arg-type]
-    options = {"row_group_size": ROW_GROUP, "metadata": {PARQUET_KEY: json.dumps(header)}}
+    notes = {PARQUET_KEY: json.dumps(header)}
+    relay: Any = _Relay(file)
     with ThreadPoolExecutor(1) as pool:
-        sink = pool.submit(source.sink_parquet, relay := _Relay(file), **options)
+        sink = pool.submit(source.sink_parquet, relay, row_group_size=ROW_GROUP, metadata=notes)
         try:
             for frame in nested_frames(chain([first], batches)):
                 push(frame)
