@@ -68,6 +68,8 @@ class Pruner(_Plain):
     Define `keeps(pattern)`. It may be false only if no frequent pattern contains this one.
     """
 
+    monotone = True  # it rejects nothing frequent, so condensers may still cut the search
+
     @hookimpl
     def prune_candidates(self, run: Run, candidates: Candidates) -> Mask | None:
         answers = list(map(self._bind(run, "keeps", "pattern"), candidates))
@@ -138,11 +140,10 @@ class Scheme(_Plain):
 
     @hookimpl
     def count_support(self, run: Run, candidates: Candidates) -> Support:
-        from seqframe.matching import Matcher
+        from seqframe.matching.matcher import Matcher, flat
 
         steps, everyone = candidates.steps, _sequences(run)
-        starts = np.arange(len(steps) + 1, dtype=np.int64) * candidates.size
-        offsets, numbers = Matcher.of(run).sequences(starts, steps.ravel())
+        offsets, numbers = Matcher.of(run).sequences(*flat(candidates))
 
         def totals(name: str) -> Iterator[int]:
             ask = self._bind(run, name, "pattern", "sequence", "occurrences")
@@ -211,10 +212,14 @@ class Generator(_Plain):
         items = run.memo(Generator, lambda: _possible_items(run))
         grow = self._bind(run, "grow", "pattern", "items", "kept")
         size, level = kept.patterns.size + 1, frozenset(kept.patterns)
+        growing = kept.extend
         if size == 1 or run.closure < self.relies_on:
             grow = _every_extension
+        elif self.joins and growing.any():
+            # A pattern that is not to be extended may still lead to the partner of one that is.
+            growing = kept.bounds >= run.threshold
         proposed = set()
-        for pattern in kept.growing().patterns:
+        for pattern in kept.patterns[growing]:
             run.check()
             grown = grow(pattern, items, level)
             if grown is None:

@@ -20,7 +20,7 @@ from seqframe.parts import resolve
 from seqframe.records import Outcome
 from seqframe.testing import oracle
 from seqframe.testing.declarations import Answer, Flaw, size
-from seqframe.testing.questions import ALGORITHMS, CONDENSERS, Question, draw
+from seqframe.testing.questions import ALGORITHMS, Question, draw
 from seqframe.testing.reference import Reference, in_order, role_of
 from seqframe.wiring import Part
 
@@ -123,7 +123,7 @@ def _making_room(question: Question, part: Part) -> Question:
     places = {
         "choose_parts": ["algorithm"],
         "count_support": ["counting"],
-        "condense_patterns": [*CONDENSERS],
+        "condense_patterns": ["closed", "maximal"],
         "rewrite_database": ["taxonomy"],
     }
     taken = {keyword for hook in part.hooks for keyword in places.get(hook, ())}

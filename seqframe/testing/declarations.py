@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import TypeAlias
 
 from seqframe.batch import Elements
@@ -89,3 +89,14 @@ def check_kind(kind: str | None, holds: Mapping[Elements, bool]) -> None:
             raise Flaw(
                 f"is not succinct: it holds for each item of {show(pattern)}, but not for it"
             )
+
+
+def check_stable(answer: Answer, condense: Callable[[Answer], Answer]) -> None:
+    """Whether a higher threshold only removes what is below it from a condenser's result."""
+    least = min(answer.values(), default=0)
+
+    def above(patterns: Answer) -> Answer:
+        return {pattern: count for pattern, count in patterns.items() if count > least}
+
+    for pattern in sorted(condense(above(answer)).keys() ^ above(condense(answer)).keys()):
+        raise Flaw(f"is not stable: a threshold above {least} changes the fate of {show(pattern)}")

@@ -19,7 +19,7 @@ import numpy as np
 from seqframe import wiring
 from seqframe.arrays import offsets
 from seqframe.batch import Batch, Candidates, Elements, encode
-from seqframe.constraint import Constraint
+from seqframe.constraint import Constraint, as_candidates
 from seqframe.mining import compose
 from seqframe.notation import show
 from seqframe.patterns import Patterns
@@ -151,8 +151,9 @@ class Reference:
         report, extend, keep = self._verdicts(run, counts)
         answer: Any = {pattern: count for pattern, count in frequent.items() if report[pattern]}
         if "condense_patterns" in self.part.hooks:
-            hook = wiring.connect([self.part], run).condense_patterns
-            answer = {p.elements: p.count for p in wiring.chain(hook, run, _patterns(run, answer))}
+            answer = self._own_subset(run, answer)
+        elif getattr(self.part.plugin, "monotone", None) is True:
+            declarations.check_kind("monotone", {pattern: report[pattern] for pattern in frequent})
         if self.function is not None and role_of(self.part) == "condenser":
             answer = self.function(dict(frequent))
         elif self.function is not None:
@@ -168,6 +169,16 @@ class Reference:
                     raise Flaw(f"does not {verdict} {show(part)}, but wants {show(whole)}")
         return answer
 
+    def _own_subset(self, run: Run, answer: Answer) -> Answer:
+        hook = wiring.connect([self.part], run).condense_patterns
+
+        def condense(patterns: Answer) -> Answer:
+            return {p.elements: p.count for p in wiring.chain(hook, run, _patterns(run, patterns))}
+
+        if getattr(self.part.plugin, "stable", None) is True:
+            declarations.check_stable(answer, condense)
+        return condense(answer)
+
     def _verdicts(self, run: Run, counts: Answer) -> list[dict[Elements, bool]]:
         """Whether the part would report, extend and keep each pattern, if it were proposed."""
         plugin, hooks = self.part.plugin, wiring.connect([self.part], run)
@@ -182,7 +193,7 @@ class Reference:
                 masks[1] &= verdict.extend
             if isinstance(plugin, Constraint):
                 with self.part.blamed("check_constraints"):
-                    masks[0] = plugin.holds_for(run, batch)
+                    masks[0] = plugin.accepts(run, batch, tally)
             elif run.wanted is not None:
                 masks[0] &= run.wanted[batch.items].all(axis=1)
             for verdict, mask in zip(verdicts, masks.tolist(), strict=True):
@@ -195,8 +206,7 @@ class Reference:
 def _batches(run: Run, patterns: Iterable[Elements]) -> Iterator[Candidates]:
     for _, group in groupby(sorted(patterns, key=size), key=size):
         steps = np.array([encode(pattern, run.database) for pattern in group])
-        batch = Batch.of_steps(run.database.names, steps)
-        yield Candidates(batch.names, batch.prefixes, batch.prefix, batch.step, batch.size)
+        yield as_candidates(Batch.of_steps(run.database.names, steps))
 
 
 def _patterns(run: Run, answer: Answer) -> Patterns:

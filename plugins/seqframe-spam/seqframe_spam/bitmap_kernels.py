@@ -39,9 +39,9 @@ class PatternBitmaps:
 
 @attrs.frozen(eq=False)
 class ItemBitmaps:
-    """Word `w` of an item is `words[w, column[item]]`. Rare items share the empty column 0."""
+    """The bitmap of an item is `words[line[item]]`. Rare items share the empty line 0."""
 
-    column: Codes
+    line: Codes
     words: Array
 
     @staticmethod
@@ -49,38 +49,36 @@ class ItemBitmaps:
         def build() -> ItemBitmaps:
             database = run.database
             frequent = database.sequences_holding >= run.min_sequences
-            column = (np.cumsum(frequent) * frequent).astype(np.int32)
-            shape = len(database.times) // 64 + 1, int(frequent.sum()) + 1
+            line = (np.cumsum(frequent) * frequent).astype(np.int32)
+            shape = int(frequent.sum()) + 1, len(database.times) // 64 + 1
             run.check(8 * shape[0] * shape[1])
             words = np.zeros(shape, np.uint64)
-            _set_bits(column[database.items], database.event_of, words)
-            return ItemBitmaps(column, words)
+            _set_bits(line[database.items], database.event_of, words)
+            return ItemBitmaps(line, words)
 
         return run.memo(ItemBitmaps, build)
 
     def covers(self, batch: Batch) -> bool:
         """Whether every item of the batch has a bitmap."""
         assert batch.prefixes is not None
-        return bool(
-            self.column[batch.step & CODE].all() and self.column[batch.prefixes.items].all()
-        )
+        return bool(self.line[batch.step & CODE].all() and self.line[batch.prefixes.items].all())
 
-    def count(self, run: Run, prefixes: PatternBitmaps, batch: Batch) -> tuple[Counts, Counts]:
-        """For each pattern, the sequences that hold it and the entries that its bitmap needs."""
+    def intersect(
+        self, run: Run, prefixes: PatternBitmaps, batch: Batch, into: Sparse | None = None
+    ) -> tuple[Counts, Counts]:
+        """For each pattern, the number of sequences that hold it and of entries in its bitmap."""
         sequences, sizes = np.zeros((2, len(batch)), np.int64)
-        columns, joins = self.column[batch.step & CODE].astype(np.uint32), batch.step >= JOIN
-        sides = {False: prefixes.onward, True: prefixes.ends}
+        lines, joins = self.line[batch.step & CODE], batch.step >= JOIN
+        starts, entries = into or Sparse(sizes, np.empty(0, ENTRY))
 
-        def work(task: tuple[bool, slice]) -> None:
-            joining, rows = task
-            steps = batch.prefix[rows], joins[rows], joining, columns[rows]
-            _count(self.words, *sides[joining], *steps, sequences[rows], sizes[rows])
+        def work(piece: tuple[int, int]) -> None:
+            rows = slice(*piece)
+            steps = batch.prefix[rows], joins[rows], lines[rows]
+            results = sequences[rows], sizes[rows], starts[rows], entries
+            _intersect(self.words, *prefixes.ends, *prefixes.onward, *steps, *results)
 
-        tasks = []
-        for joining, side in sides.items():
-            costs = offsets(np.diff(side.starts)[batch.prefix] * (joins == joining))
-            tasks += [(joining, slice(*rows)) for rows in pieces(costs, WORK) if costs[-1]]
-        run.map(work, tasks)
+        widths = np.diff(prefixes.ends.starts) + np.diff(prefixes.onward.starts)
+        run.map(work, pieces(offsets(widths[batch.prefix]), WORK))
         return sequences, sizes
 
 
@@ -90,10 +88,8 @@ def grow(run: Run, prefixes: PatternBitmaps | None, batch: Batch, notes: Any) ->
     if prefixes is None:
         return PatternBitmaps(_allocate(run, np.zeros(1, np.int64)), _everywhere(run))
     items = ItemBitmaps.of(run)
-    ends = _allocate(run, items.count(run, prefixes, batch)[1])
-    columns, joins = items.column[batch.step & CODE], batch.step >= JOIN
-    _intersect(items.words, *prefixes.onward, batch.prefix, ~joins, columns, *ends)
-    _intersect(items.words, *prefixes.ends, batch.prefix, joins, columns, *ends)
+    ends = _allocate(run, items.intersect(run, prefixes, batch)[1])
+    items.intersect(run, prefixes, batch, into=ends)
 
     limits = reach.after, reach.gap_end, database.sequence_starts
     sizes = np.zeros(len(batch), np.int64)
@@ -121,49 +117,32 @@ def _everywhere(run: Run) -> Sparse:
 
 
 @kernel
-def _set_bits(columns: Codes, events: Codes, words: Array) -> None:
-    for entry in range(len(columns)):
-        if columns[entry]:
-            words[events[entry] >> 6, columns[entry]] |= ONE << np.uint64(events[entry] & 63)
-
-
-@kernel
-def _count(
-    words: Array, starts: Counts, entries: Array,
-    prefix: Codes, joins: Array, joining: bool, columns: Array, sequences: Counts, sizes: Counts,
-) -> None:  # fmt: skip
-    """AND each prefix's bitmap with all its items at once, for the steps of one kind."""
-    latest = np.full(len(prefix), -1, np.int32)  # the last sequence that counted
-    low = 0
-    while low < len(prefix):
-        high = low + 1
-        while high < len(prefix) and prefix[high] == prefix[low] and joins[high] == joins[low]:
-            high += 1
-        if joins[low] == joining:
-            for at in range(starts[prefix[low]], starts[prefix[low] + 1]):
-                bits, word, sequence = entries[at].bits, entries[at].word, entries[at].sequence
-                for row in range(np.uint64(low), np.uint64(high)):
-                    hit = (words[word, columns[row]] & bits) != 0
-                    sizes[row] += hit
-                    sequences[row] += hit & (latest[row] != sequence)
-                    latest[row] = sequence if hit else latest[row]
-        low = high
+def _set_bits(lines: Codes, events: Codes, words: Array) -> None:
+    for entry in range(len(lines)):
+        if lines[entry]:
+            words[lines[entry], events[entry] >> 6] |= ONE << np.uint64(events[entry] & 63)
 
 
 @kernel
 def _intersect(
-    words: Array, starts: Counts, entries: Array,
-    prefix: Codes, chosen: Array, columns: Codes, new_starts: Counts, new: Array,
+    words: Array, end_starts: Counts, ends: Array, onward_starts: Counts, onward: Array,
+    prefix: Codes, joins: Array, lines: Codes,
+    sequences: Counts, sizes: Counts, new_starts: Counts, new: Array,
 ) -> None:  # fmt: skip
+    """AND each prefix's bitmap with its item's. While `new` is empty, only count."""
     for row in range(len(prefix)):
-        if chosen[row]:
-            size = new_starts[row]
-            for at in range(starts[prefix[row]], starts[prefix[row] + 1]):
-                bits = entries[at].bits & words[entries[at].word, columns[row]]
-                if bits:
-                    new[size] = entries[at]
-                    new[size].bits = bits
-                    size += 1
+        starts, entries = (end_starts, ends) if joins[row] else (onward_starts, onward)
+        item, size, count, latest = words[lines[row]], 0, 0, -1
+        for at in range(np.uint64(starts[prefix[row]]), np.uint64(starts[prefix[row] + 1])):
+            bits, sequence = entries[at].bits & item[entries[at].word], entries[at].sequence
+            if len(new) and bits:
+                new[new_starts[row] + size] = entries[at]
+                new[new_starts[row] + size].bits = bits
+            hit = np.int64(bits != 0)  # arithmetic, as a branch here could not be predicted
+            size += hit
+            count += hit & (sequence != latest)
+            latest += (sequence - latest) & -hit
+        sequences[row], sizes[row] = count, size
 
 
 @kernel

@@ -22,4 +22,4 @@ class Bitmaps:
         if not items.covers(candidates):
             return None
         prefixes = candidates.prefix_state(run, bitmap_kernels.grow)
-        return Occurrences(items.count(run, prefixes, candidates)[0])
+        return Occurrences(items.intersect(run, prefixes, candidates)[0])

@@ -15,6 +15,7 @@ class Cmap:
 
     items: int = attrs.field(default=4096, validator=attrs.validators.ge(1))  # how many to tabulate
     thread_safe = True
+    monotone = True  # it rejects nothing frequent, so condensers may still cut the search
 
     @hookimpl
     def start_run(self, run: Run) -> None:

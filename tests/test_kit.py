@@ -1,0 +1,265 @@
+"""The conformance kit catches each false declaration, and every built-in passes it."""
+
+import ast
+import inspect
+from importlib.metadata import distribution
+
+import attrs
+import numpy as np
+import pytest
+from click.testing import CliRunner
+
+import seqframe
+from seqframe import Closure, cli, hookimpl
+from seqframe.matching import Matcher
+from seqframe.matching.matcher import flat
+from seqframe.testing import ConformanceError, ConformanceWarning, check, oracle
+from seqframe.testing.reference import in_order
+
+
+def items_of(pattern):
+    return [item for element in pattern for item in element]
+
+
+def by_oracle(scheme):
+    return lambda timeline, pattern, timing: oracle.count_in(timeline, pattern, timing, scheme)
+
+
+VALUES = {"a": 1, "b": 2, "c": 3, "d": 4}
+# The options and the reference of each built-in that needs either.
+BUILT_INS = {
+    **{scheme: ({}, by_oracle(scheme)) for scheme in oracle.SCHEMES},
+    **{limit: ({"limit": 2}, None) for limit in ("max-gap", "max-span", "min-gap", "window")},
+    "aggregate": (
+        {"values": VALUES, "bounds": ["sum<6"]},
+        lambda p, _: sum(map(VALUES.get, items_of(p))) < 6,
+    ),
+    "contains": ({"items": ["a", "b"]}, lambda p, _: {"a", "b"} <= {*items_of(p)}),
+    "ends-with": ({"items": ["b"]}, lambda p, _: "b" in p[-1]),
+    "excludes": ({"items": ["b"]}, lambda p, _: "b" not in items_of(p)),
+    "max-element-size": ({"limit": 1}, lambda p, _: max(map(len, p)) == 1),
+    "max-length": ({"limit": 2}, lambda p, _: len(p) <= 2),
+    "max-size": ({"limit": 2}, lambda p, _: len(items_of(p)) <= 2),
+    "min-length": ({"limit": 2}, lambda p, _: len(p) >= 2),
+    "min-size": ({"limit": 3}, lambda p, _: len(items_of(p)) >= 3),
+    "no-repeats": ({}, lambda p, _: not any({*p[i]} & {*p[i + 1]} for i in range(len(p) - 1))),
+    "non-generator": ({}, lambda p, _: True),
+    "only": ({"items": ["a", "b"]}, lambda p, _: {*items_of(p)} <= {"a", "b"}),
+    "singletons": ({"sets": [["a", "b"]]}, lambda p, _: not any({"a", "b"} <= {*e} for e in p)),
+    "starts-with": ({"items": ["b"]}, lambda p, _: "b" in p[0]),
+    "taxonomy": (
+        {"pairs": [("a", "b")]},
+        lambda p, _: not any({"a", "b"} <= {*element} for element in p),
+    ),
+    "where": ({"function": lambda pattern: False}, lambda p, _: False),
+    "closed": ({}, oracle.closed),
+    "maximal": ({}, oracle.maximal),
+    "top-k": ({"k": 3}, lambda answer: dict(in_order(answer)[:3])),
+}
+NAMES = distribution("seqframe").entry_points.select(group="seqframe").names
+# Formats take no part in mining, and `partitions` needs a cluster.
+MINING = sorted(name for name in NAMES if not name.startswith(("from-", "to-", "partitions")))
+
+
+@pytest.mark.filterwarnings("ignore:non-generator never rejected")
+@pytest.mark.filterwarnings("error::seqframe.testing.ConformanceWarning")
+@pytest.mark.parametrize("name", MINING)
+def test_built_in_conforms(name):
+    options, reference = BUILT_INS.get(name, ({}, None))
+    report = check(seqframe.parts.build(name, options), reference=reference, questions=30)
+    assert report.answered >= 10
+
+
+@attrs.frozen
+class Claims(seqframe.Constraint):
+    kind: str
+    rule: object
+
+    def holds(self, pattern):
+        return self.rule(pattern)
+
+
+class Hasty(seqframe.Pruner):
+    def keeps(self, pattern):
+        return len(pattern) < 3
+
+
+class GapBlind(seqframe.Pruner):
+    """Apriori, as if there were no max_gap."""
+
+    def keeps(self, pattern, run):
+        if len(pattern) < 3:
+            return True
+        steps = np.array(seqframe.batch.encode((pattern[0], pattern[-1]), run.database))
+        held = Matcher.of(run).sequence_counts(np.array([0, len(steps)]), steps)
+        return held[0] >= run.min_sequences
+
+
+class Occurrences(seqframe.Scheme):
+    def count(self, occurrences):
+        return len(list(occurrences))
+
+
+class LowBound(Occurrences):
+    bound = Occurrences.count
+
+
+class FalseClosure(seqframe.Scheme):
+    closure = Closure.ALL
+
+    def count(self, pattern):
+        return 1 + ("a" in pattern[0])
+
+
+class PrefixOnly(seqframe.Scheme):
+    closure = Closure.CONTIGUOUS
+
+    def count(self, pattern):
+        return 1 + (pattern[0][0] == "a")
+
+
+class FalseCap(Occurrences):
+    per_sequence = 2
+
+
+class CountsTheAbsent(seqframe.Scheme):
+    def count_support(self, occurrences):
+        return seqframe.Support(occurrences.sequences + 1, occurrences.sequences + 1)
+
+
+class NoItemsets(seqframe.Generator):
+    def grow(self, pattern, items):
+        return [(*pattern, (item,)) for item in items]
+
+
+class FalseReliance(seqframe.Generator):
+    relies_on = Closure.PREFIX
+
+    def grow(self, pattern, items, kept):
+        for item in items:
+            if len(pattern[-1]) > 1 or (*pattern[:-1], (item,)) in kept:
+                yield (*pattern, (item,))
+            if item > pattern[-1][-1]:
+                yield (*pattern[:-1], (*pattern[-1], item))
+
+
+class FalseHonours:
+    honours = frozenset({"max_span"})
+
+    @hookimpl
+    def locate_occurrences(self, run, candidates):
+        return seqframe.Occurrences(Matcher(run.database).sequence_counts(*flat(candidates)))
+
+
+class StopsEarly:
+    @hookimpl
+    def check_constraints(self, candidates):
+        odd = candidates.size % 2 == 1
+        return seqframe.Verdict(report=odd, extend=odd)
+
+
+class FalseMonotone:
+    monotone = True
+
+    @hookimpl
+    def check_constraints(self, candidates):
+        return seqframe.Verdict(report=candidates.size != 3)
+
+
+class FalseStable:
+    stable = True
+
+    @hookimpl
+    def condense_patterns(self, patterns):
+        return patterns[: len(patterns) // 2]
+
+
+class Raises(seqframe.Pruner):
+    def keeps(self, pattern):
+        return 1 / (3 - len(pattern)) > 0
+
+
+@pytest.mark.parametrize(
+    ("part", "message"),
+    [
+        (Claims("anti-monotone", lambda p: p[0] != ("b",)), "is not anti-monotone: it holds for"),
+        (Claims("prefix-anti-monotone", lambda p: "a" in p[-1]), "is not prefix-anti-monotone"),
+        (Claims("monotone", lambda p: len(p) != 3), "is not monotone"),
+        (Claims("succinct", lambda p: len(p) < 3), "is not succinct"),
+        (Claims("succinct", lambda p: "a" in items_of(p)), "is not succinct"),
+        (StopsEarly(), "does not extend"),
+        (FalseMonotone(), "is not monotone"),
+        (FalseStable(), "is not stable"),
+        (Hasty(), r"loses <\w \w \w> \(count 1\) by pruning"),
+        (GapBlind(), r"by pruning(.|\n)*max_gap="),
+        (LowBound(), "its bound is too low"),
+        (FalseClosure(), "its closure is not ALL"),
+        (PrefixOnly(), "its closure is not CONTIGUOUS"),
+        (FalseCap(), "declares per_sequence=2, but counts 3"),
+        (CountsTheAbsent(), "which does not occur"),
+        (NoItemsets(), r"loses <\(\w \w\)>"),
+        (FalseReliance(), "`relies_on`"),
+        (FalseHonours(), r"`honours`(.|\n)*max_span="),
+        (Raises(), "'Raises' raised in prune_candidates: ZeroDivisionError"),
+    ],
+    ids=lambda value: "" if isinstance(value, str) else type(value).__name__,
+)
+def test_a_false_declaration_is_caught(part, message):
+    with pytest.raises(ConformanceError, match=message):
+        check(part)
+
+
+@pytest.mark.parametrize(
+    ("name", "reference"),
+    [
+        ("cdist", by_oracle("cdist-o")),
+        ("max-length:limit=2", lambda p, _: len(p) < 2),
+        ("closed", oracle.maximal),
+    ],
+)
+def test_a_part_that_differs_from_its_reference_is_caught(name, reference):
+    with pytest.raises(ConformanceError):
+        check(name, reference=reference)
+
+
+def test_the_counter_example_is_minimal_and_reproduces():
+    with pytest.raises(ConformanceError) as caught:
+        check(Hasty())
+    data, call = (line.strip() for line in str(caught.value).splitlines()[-2:])
+    assert call == "seqframe.mine(database, 1, use=[Hasty()])"
+    database = eval(data.removeprefix("database = "))
+    assert (len(database), len(database.items)) == (1, 3)
+    assert len(eval(call)) < len(seqframe.mine(database, 1))
+
+
+def test_a_pruner_that_never_fires_is_reported():
+    class Idle(seqframe.Pruner):
+        def keeps(self):
+            return True
+
+    with pytest.warns(ConformanceWarning, match="Idle never dropped a candidate"):
+        assert check(Idle(), questions=5).dropped == 0
+
+
+def test_a_check_that_tested_nothing_does_not_pass():
+    with pytest.raises(seqframe.OptionError, match=r"refused every question.*'laptop'"):
+        check("contains:items=laptop", questions=5)
+    with pytest.raises(seqframe.OptionError, match="nothing to check"):
+        check("to-csv")
+    assert check("contains:items=laptop", items=["laptop", "mouse"], questions=5).answered == 5
+
+
+def test_the_command_runs_the_same_check():
+    def command(*words):
+        return CliRunner().invoke(cli.main, ["check", "--questions", "9", *words])
+
+    passed = command("max-length:limit=99", "--algorithm", "gsp")
+    assert passed.exit_code == 0 and "passed" in passed.stdout
+    assert passed.stderr.startswith("Warning: max-length never rejected")
+    assert command("nonesuch").exit_code == 1
+
+
+def test_the_oracle_owes_nothing_to_seqframe():
+    nodes = ast.walk(ast.parse(inspect.getsource(oracle)))
+    imports = [ast.unparse(node) for node in nodes if isinstance(node, ast.Import | ast.ImportFrom)]
+    assert imports and not [line for line in imports if "seqframe" in line or "from ." in line]
