@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 Keywords: TypeAlias = dict[str, Any]
 Composition: TypeAlias = str | Mapping[str, Any]  # an algorithm's name, or keywords of `mine`
 
+_ADDED = ("use", "without")  # keywords whose values add up
 _ROWS_AT_ONCE = 1 << 18
 
 
@@ -44,7 +45,9 @@ def compare(
     Each row is measured in a process of its own, and a run past `time_limit` is a row too.
     """
     labelled = _labelled(compositions)
-    option, values = _swept(sweep, shared)
+    option, values = _swept(sweep) if sweep else ("min_support", [shared.pop("min_support", None)])
+    if sweep and option not in _ADDED and any(option in k for k in (shared, *labelled.values())):
+        raise OptionError(f"{option} is swept and also fixed. Leave one out.")
     repeats, limit = _positive(repeats, "repeats") or 1, _seconds(time_limit)
     database = as_database(data)
     cells = [
@@ -98,14 +101,10 @@ def _label(keywords: Keywords) -> str:
     return " ".join(words) or "default"
 
 
-def _swept(sweep: Mapping[str, Iterable[Any]] | None, shared: Keywords) -> tuple[str, list[Any]]:
-    if sweep is None:
-        return "min_support", [shared.get("min_support")]
+def _swept(sweep: Mapping[str, Iterable[Any]]) -> tuple[str, list[Any]]:
     if isinstance(sweep, Mapping) and len(sweep) == 1:
         ((option, values),) = sweep.items()
         option = option if "." in option else option.replace("-", "_")
-        if option in shared:
-            raise OptionError(f"{option} is swept and also fixed. Leave one out.")
         if isinstance(values, Iterable) and not isinstance(values, str) and (values := [*values]):
             return option, values
     raise OptionError('sweep takes one option with its values, as in {"min_support": [20, 10]}.')
@@ -113,7 +112,7 @@ def _swept(sweep: Mapping[str, Iterable[Any]] | None, shared: Keywords) -> tuple
 
 def _merged(shared: Keywords, own: Keywords) -> Keywords:
     """A composition's keywords replace the shared ones, but parts add up."""
-    both = {k: _listed(shared.get(k, ())) + _listed(own.get(k, ())) for k in ("use", "without")}
+    both = {k: _listed(shared.get(k, ())) + _listed(own.get(k, ())) for k in _ADDED}
     return {**shared, **own, **both}
 
 
@@ -121,7 +120,8 @@ def _with_value(keywords: Keywords, option: str, value: Any) -> Keywords:
     """The keywords with the swept option set. `plugin.option` keeps the plugin's other options."""
     plugin, dot, field = option.rpartition(".")
     if not dot:
-        return _merged(keywords, {} if value is None else {option: value})
+        swept = {} if value is None else {option: value}
+        return _merged(swept, keywords)
     use, options = [], {}
     for spec in keywords["use"]:
         if isinstance(spec, str) and parts.parse(spec)[0] == plugin:

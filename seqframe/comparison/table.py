@@ -105,7 +105,7 @@ class Comparison:
         figure = new_figure(path, figsize=(13, 4))
         for axes, field in zip(figure.subplots(1, len(_AXES)), _AXES, strict=True):
             self.draw(axes, field)
-        figure.axes[0].legend(frameon=False)
+        add_legend(figure)
         if path is not None:
             with whole(path) as file:
                 figure.savefig(file, format=Path(path).suffix[1:].lower())
@@ -125,7 +125,7 @@ class Comparison:
             axes.plot(
                 places, heights, "^", markevery=late, color=line.get_color(), mfc="white", ms=9
             )
-        found = {str(row.value): f"{row.patterns:,}" for row in self if row.patterns is not None}
+        found = {str(row.value): f"{row.patterns:,}" for row in self if self.agrees(row)}
         top = axes.secondary_xaxis("top")
         top.set_xticks(range(len(values)), [found.get(value, "") for value in values], size="small")
         top.set_xlabel("patterns", size="small")
@@ -134,7 +134,7 @@ class Comparison:
         if field == "seconds" and any(row.status == "time-out" for row in self):
             axes.plot([], [], "^", color="grey", mfc="white", ms=9, label="time-out")
         if field == "megabytes":
-            axes.set_ylim(bottom=0)
+            axes.set_ylim(0, 1.1 * max((row.megabytes or 1 for row in self), default=1))
         elif any(getattr(row, field) for row in self):
             axes.set_yscale("log")
         axes.grid(alpha=0.25)
@@ -153,6 +153,13 @@ def new_figure(path: str | os.PathLike[str] | None, **options: Any) -> Figure:
     return figure
 
 
+def add_legend(figure: Figure) -> None:
+    """One legend below all the axes."""
+    lines = {line.get_label(): line for axes in figure.axes for line in axes.get_lines()}
+    shown = [line for label, line in lines.items() if not str(label).startswith("_")]
+    figure.legend(handles=shown, loc="outside lower center", ncols=4, frameon=False)
+
+
 def _cell(value: Any) -> Any:
     """Six digits of a float, and text that a spreadsheet will not take for a formula."""
     if isinstance(value, float):
@@ -162,5 +169,5 @@ def _cell(value: Any) -> Any:
 
 
 def _text(label: str) -> str:
-    """Text that Matplotlib will not take for mathematics."""
-    return label.replace("$", r"\$")
+    """Text that Matplotlib will neither take for mathematics nor hide."""
+    return " " * label.startswith("_") + label.replace("$", r"\$")

@@ -1,0 +1,80 @@
+"""The benchmarks' own checks must be able to fail."""
+
+import json
+import sys
+
+import pytest
+from support import needs_shared
+
+from benchmarks import bench, chart, commands, made, workloads
+from benchmarks.report import Report
+from benchmarks.results import Result, fastest, mean, ratio
+from benchmarks.workloads import Workload
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the benchmarks need Linux")
+
+OURS = Result("ok", 2.0, 100.0, (3, 7))
+LATE_PEER = Result("time-out", 10.0, peer=True)
+
+
+@pytest.fixture(autouse=True)
+def scratch(tmp_path, monkeypatch):
+    for module in (bench, commands, made):
+        monkeypatch.setattr(module, "SCRATCH", tmp_path)
+    monkeypatch.setattr(commands, "LOG", tmp_path / "log.txt")
+
+
+def test_a_peers_time_out_counts_as_the_limit_and_is_marked():
+    assert str(ratio(LATE_PEER, OURS, "≥ 4")) == "> 5 (≥ 4: met)"
+    assert str(mean([ratio(LATE_PEER, OURS)] * 2, "≥ 10")) == "> 5 (≥ 10: **missed**)"
+
+
+@pytest.mark.parametrize("ours", [OURS.checked((3, 8)), Result("time-out", 1.0), Result("failed")])
+def test_our_failures_meet_no_target(ours):
+    assert not ratio(LATE_PEER, ours, "≥ 1").met
+    assert not ratio(ours, OURS, "≤ 9").met
+    assert not mean([ratio(LATE_PEER, OURS), ratio(LATE_PEER, ours)], "≥ 1").met
+
+
+def test_a_wrong_peer_is_never_the_fastest():
+    assert fastest({"wrong": OURS.checked((1, 1)), "late": LATE_PEER}) == "late"
+
+
+def test_a_report_lists_faults_and_misses_and_feeds_the_chart(tmp_path):
+    row = {"workload": "w", "2 threads": OURS, "other": LATE_PEER, "fastest peer": "other"}
+    report = Report(tmp_path)
+    report.suite("peers", "", [row, {"a": OURS.checked((0, 0)), "b": ratio(OURS, OURS, "≥ 4")}])
+    assert (len(report.faults), len(report.missed), report.met) == (1, 1, 0)
+    assert "| w | 2 s, 100 MB | > 10 s | other |" in (tmp_path / "report.md").read_text()
+    chart.draw(tmp_path / "peers.jsonl", tmp_path / "chart.svg")
+    assert "5.0×" in (tmp_path / "chart.svg").read_text()
+
+
+def test_commands_time_out_fail_and_have_their_own_memory():
+    def python(code, limit=60, cap=0):
+        return commands.run([sys.executable, "-S", "-c", code], limit, cap)
+
+    assert python("while True: pass", 0.2).status == "time-out"
+    assert python("raise SystemExit('no')").message == "Status 1. no"
+    assert python("pass").megabytes < 40 < 200 < python("b'x' * 200_000_000").megabytes
+    assert "MemoryError" in python("b'x' * 900_000_000", cap=500_000_000).message
+
+
+def test_both_interfaces_are_checked_against_the_answer(tmp_path):
+    path = tmp_path / "in.spmf"
+    path.write_bytes(b"0 -1 5 7 -1 -2\r\n\r\n0 -1 7 -1 -2\r\n")
+    right = Workload("tiny", path, {"min_support": 2}, answer=(3, 6))
+    assert made.spmf(right).read_text() == "1 -1 2 3 -1 -2\n1 -1 3 -1 -2\n"
+    runner = bench.Bench()
+    with runner.stopwatch:
+        for run in (runner.mine, runner.command):
+            assert (run(right).status, run(right.expecting((3, 5))).status) == ("ok", "wrong")
+
+
+@needs_shared
+def test_the_held_out_workloads_are_new():
+    def questions(listing):
+        return {(each.path, json.dumps(each.mine)) for each in listing.values()}
+
+    assert all(each.path.exists() for each in workloads.held_out().values())
+    assert not questions(workloads.held_out()) & questions(workloads.listed())
