@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from llvmlite import ir
@@ -10,15 +11,13 @@ from numba import njit, types
 from numba.core import cgutils, event
 from numba.extending import intrinsic
 
-_OPTIONS = {"nogil": True, "cache": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-
 
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile on first call, cache on disk, and release the GIL.
 
     The cache does not notice a changed helper in another file, so keep a kernel with its helpers.
     """
-    return njit(**_OPTIONS)(function)
+    return _compiled(function)
 
 
 def bare_kernel(function: Callable[..., Any]) -> Any:
@@ -26,7 +25,14 @@ def bare_kernel(function: Callable[..., Any]) -> Any:
 
     Passing arrays to a helper in a hot loop is then free, where it otherwise costs atomic updates.
     """
-    return njit(**_OPTIONS, _nrt=False)(function)
+    return _compiled(function, _nrt=False)
+
+
+def _compiled(function: Callable[..., Any], **options: bool) -> Any:
+    compiled = njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
+    with suppress(RuntimeError):  # neither the install nor the user's cache folder is writable
+        compiled.enable_caching()
+    return compiled
 
 
 def inlined(function: Callable[..., Any]) -> Any:

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from time import monotonic
+from time import monotonic, sleep
 from typing import Any
 
 import attrs
@@ -53,8 +52,9 @@ def search(
                 raise log.stop
     except BaseException:
         halt.set()
-        with suppress(TimeoutError):
-            distributed.wait(futures, timeout=3 * _POLL)
+        deadline = monotonic() + 3 * _POLL
+        while monotonic() < deadline and not all(future.done() for future in futures):
+            sleep(0.01)
         for number in [each for each in waiting if futures[each].status == "finished"]:
             take(number, futures[number].result())
         raise

@@ -6,6 +6,7 @@ import math
 import warnings
 from collections.abc import Iterator
 from contextlib import suppress
+from queue import Empty, SimpleQueue
 from typing import Any
 
 from seqframe.errors import OptionError, SeqframeError, Stopped
@@ -53,15 +54,17 @@ def _itself(value: Any) -> Any:
 
 def results(futures: list[Any], run: Run | None = None) -> Iterator[tuple[int, Any]]:
     """Each future's number and result, as they finish. The run's limits act meanwhile."""
-    pending = {future: number for number, future in enumerate(futures)}
-    while pending:
+    numbers = {future: number for number, future in enumerate(futures)}
+    finished: SimpleQueue[Any] = SimpleQueue()
+    for future in futures:
+        future.add_done_callback(finished.put)
+    while numbers:
         if run is not None:
             run.check()
-        with suppress(TimeoutError):
-            distributed.wait(list(pending), timeout=0.1, return_when="FIRST_COMPLETED")
-        for future in [each for each in pending if each.done()]:
+        with suppress(Empty):
+            future = finished.get(timeout=0.1)
             try:
-                yield pending.pop(future), future.result()
+                yield numbers.pop(future), future.result()
             except distributed.KilledWorker:
                 raise Stopped(
                     "One task ended several workers in turn, most likely for lack of memory. "
