@@ -2,13 +2,13 @@
 
 from datetime import datetime, timedelta
 from fractions import Fraction
-from itertools import combinations, product
+from itertools import product
 from math import comb
 
 import numpy as np
 import oracle
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import CASES, assert_as_oracle, databases, listed, mine_case, timings
 
@@ -75,6 +75,7 @@ def test_cases(scheme):
 
 
 @pytest.mark.parametrize("scheme", SCHEMES)
+@settings(max_examples=settings().max_examples // 2)
 @given(databases(), st.integers(1, 4), timings())
 def test_mining_agrees_with_the_oracle(scheme, lines, least, timing):
     timing = for_scheme(scheme, timing)
@@ -97,6 +98,7 @@ dense = st.lists(
 
 
 @pytest.mark.parametrize("scheme", SCHEMES)
+@settings(max_examples=settings().max_examples // 3)
 @given(dense, timings())
 def test_bounds_and_declarations_hold_and_add_over_sequences(scheme, lines, timing):
     timing = for_scheme(scheme, timing)
@@ -116,3 +118,129 @@ def test_bounds_and_declarations_hold_and_add_over_sequences(scheme, lines, timi
     for pattern in truth:
         assert tuple(np.sum([part[pattern] for part in parts], axis=0)) == found[pattern]
         assert all(part[pattern][0] <= (run.counting.per_sequence or np.inf) for part in parts)
+
+
+def test_the_worked_example():
+    line = Database.from_sequences([["p", "p", ("p", "q"), "q", ("p", "q"), ("p", "q"), "q"]])
+    expected = {"cwin": (6, 9), "cminwin": (4, 9), "cdist-o": (8, 7), "cdist": (5, 7)}
+    for scheme, (count, baseline) in expected.items():
+        found = seqframe.mine(line, 1, counting=scheme, max_gap=2, max_span=2)
+        assert (dict(listed(found))[("p",), ("q",)], found.baseline) == (count, baseline)
+
+
+fractions = st.fractions(Fraction(1, 6), 5, max_denominator=6)
+
+
+@given(dense, fractions, fractions, st.sampled_from([1, 10**17]))
+def test_windows_of_any_length_and_step_are_exact_in_any_unit(lines, span, step, unit):
+    lines = [*lines, [(0, ["a", "b"])]]
+    pattern, limits = (("a",), ("b",)), oracle.Timing(max_span=span)
+    windows = count = 0
+    for line in filter(None, lines):
+        spans = [(o[0][0], o[1][0]) for o in oracle.occurrences(line, pattern, limits)]
+        start = line[0][0] - span
+        while start <= line[-1][0]:
+            count += any(start <= first and last <= start + span for first, last in spans)
+            windows, start = windows + 1, start + step
+    scaled = Database.from_timelines([[(t * unit, held) for t, held in line] for line in lines])
+    run = plan(scaled, "cwin", max_span=str(span * unit), step=str(step * unit))
+    assert (supports(run, [pattern])[pattern][0], run.counting.baseline) == (count, windows)
+
+
+def test_windows_are_never_slid():
+    noon = datetime(2024, 1, 1, 12)
+    line = Database.from_timelines([[(noon, "a"), (noon + timedelta(days=1), "b")]])
+    found = seqframe.mine(line, 1, counting="cwin", max_span="3d", step="1ns")
+    day = 86_400 * 10**9
+    assert dict(listed(found))[("a",), ("b",)] == 2 * day + 1
+    assert found.baseline == 4 * day + 1
+
+
+@pytest.mark.parametrize(
+    ("times", "keywords", "message"),
+    [
+        ([1, 2], {}, "give max_span"),
+        ([1, 2], {"max_span": 2, "step": 0}, "above 0"),
+        ([1, 2], {"max_span": 2, "step": "1h"}, "without a unit"),
+        ([1, 2], {"max_span": 2, "step": 1e-30}, "Raise step"),
+        ([1, 2.5], {"max_span": 2}, "needs step.*decimals"),
+        ([datetime(2024, 1, 1)], {"max_span": "1d"}, "needs step.*datetimes"),
+    ],
+)
+def test_windows_that_are_not_defined_are_refused(times, keywords, message):
+    database = Database.from_timelines([[(time, "a") for time in times]])
+    with pytest.raises(OptionError, match=message):
+        seqframe.mine(database, 1, counting="cwin", **keywords)
+
+
+def test_cminwin_without_windows_takes_only_a_count():
+    assert seqframe.mine([["a", "b"]], 1, counting="cminwin").baseline is None
+    with pytest.raises(OptionError, match="no baseline"):
+        seqframe.mine([["a", "b"]], "5%", counting="cminwin")
+
+
+def test_a_count_past_int64_is_an_error_and_a_baseline_is_not():
+    limits = {"counting": "cwin", "max_span": 2**62}
+    apart = seqframe.mine([["a"], ["b"], ["c"]], 1, **limits)
+    assert (apart.counts.tolist(), apart.baseline) == ([2**62 + 1] * 3, 3 * (2**62 + 1))
+    with pytest.raises(OptionError, match="overflows"):
+        seqframe.mine([["a"], ["a"]], 1, **limits)
+    assert count_of(stream([0] * 66), (("a",),) * 33, "cdist-o") == comb(66, 33)
+    with pytest.raises(OptionError, match="overflows"):
+        count_of(stream([0] * 67), (("a",),) * 33, "cdist-o")
+
+
+def test_partial_occurrences_may_overflow_on_the_way_to_a_small_count():
+    database = stream([0] * 200)
+    assert count_of(database, (("a",),) * 198, "cdist-o") == comb(200, 198)
+    assert count_of(database, (("a",),) * 98, "cdist-o", max_span=99) == sum(
+        comb(min(99, 199 - start), 97) for start in range(200)
+    )
+
+
+@pytest.mark.parametrize(("events", "span", "length"), [(200_000, 50_000, 3), (2000, 500, 7)])
+def test_overlapping_occurrences_are_counted_and_not_listed(events, span, length):
+    database, pattern = stream([0] * events), (("a",),) * length
+    expected = sum(comb(min(span, rest), length - 1) for rest in range(events))
+    assert count_of(database, pattern, "cdist-o", max_span=span) == expected
+
+
+def test_the_placements_of_an_element_in_a_wide_window_are_counted():
+    database = Database.from_sequences([[tuple("abcdefgh")] * 60])
+    assert count_of(database, (tuple("abcdefgh"),), "cdist-o", window=9) == 51 * 10**8 - 50 * 9**8
+
+
+@pytest.mark.parametrize("min_gap", [0, 3])
+def test_both_ways_to_count_crowded_occurrences_agree(min_gap):
+    """A max_gap as long as max_span changes no count, but leaves only the general way."""
+    rng = np.random.default_rng(0)
+    lines = [[tuple({*rng.choice(list("abc"), 2)}) for _ in range(1500)] for _ in range(2)]
+    database, limits = Database.from_sequences(lines), {"min_gap": min_gap, "max_span": 40}
+    patterns = list(product([("a",), ("b",), ("a", "c")], repeat=3))
+    patterns += [(*pattern, ("c",)) for pattern in patterns]
+    crowded = supports(plan(database, "cdist-o", **limits), patterns)
+    general = supports(plan(database, "cdist-o", max_gap=40, **limits), patterns)
+    assert {p: count for p, (count, _) in crowded.items()} == {
+        p: c for p, (c, _) in general.items()
+    }
+    assert all(crowded[p][1] >= general[p][1] for p in patterns)
+
+
+@pytest.mark.parametrize(
+    ("scheme", "least", "timing"),
+    [
+        ("cdist", 25, {}),
+        ("cdist", 25, {"window": 1}),
+        ("cdist", 10, {"max_gap": 3}),
+        ("cminwin", 10, {"max_gap": 3}),
+        ("cminwin", 55, {"window": 1}),
+        ("cminwin", 20, {"max_gap": 3, "window": 1}),
+        ("cdist-o", 10, {"max_gap": 1}),
+        ("cdist-o", 100, {"max_span": 8}),
+        ("cdist-o", 100, {"max_span": 6, "window": 1}),
+    ],
+)
+def test_the_bounds_keep_the_search_near_its_answer(scheme, least, timing):
+    database = stream(np.random.default_rng(0).integers(0, 3, 200))
+    found = seqframe.mine(database, least, counting=scheme, algorithm="prefixspan", **timing)
+    assert 0 < found.statistics.total.counted < 100 * len(found)

@@ -18,7 +18,7 @@ from seqframe.matching.tables import AFTER, BEYOND, GAP, SLOTS, SPAN, WINDOW, Ta
 
 NONE = -1
 NEVER = 2**31 - 1
-LEAP = 8  # what a leap to the rarest item's next event costs, in visits to a prefix's sequences
+LEAP = 32  # what a leap to the rarest item's next event costs, in visits to a prefix's sequences
 
 # The columns of `cursors`. Row `s` has step `s`'s place in its list, the list's end and its
 # directory; element `s`'s first step and first event; and for the `s`th prefix on the stack of

@@ -20,7 +20,8 @@ from seqframe.timing import Timing
 Lists: TypeAlias = tuple[Counts, Codes]  # list `i` is `values[starts[i]:starts[i + 1]]`
 
 TASK_WEIGHT = 1 << 20  # about how many cursor moves make one kernel call
-BUFFER = 1 << 19
+WALK_WEIGHT = 1 << 23  # more, as each call matches its first prefixes afresh
+BUFFER = 1 << 17
 _NO_ENDS: Lists = np.zeros(0, np.int64), np.zeros(0, np.int32)
 
 
@@ -182,7 +183,8 @@ class Matcher:
                 steps, end_starts[low : high + 1], end_events, sequences[low:high], listed[low:high], out,
             )  # fmt: skip
 
-        return sequences, listed, self._share(call, (rarest + 1) * sizes, listed, 2 * listing)
+        rows = self._share(call, offsets((rarest + 1) * sizes), TASK_WEIGHT, listed, 2 * listing)
+        return sequences, listed, rows
 
     def _walk(self, starts: Counts, steps: Codes, listing: bool) -> tuple[Counts, Codes]:
         """Each ascending pattern's number of sequences and, if `listing`, those in one row."""
@@ -199,7 +201,9 @@ class Matcher:
                 steps, stack, self.database.sequence_of, sequences[low:high], out,
             )  # fmt: skip
 
-        return sequences, self._share(call, rarest + sizes, sequences, int(listing))
+        return sequences, self._share(
+            call, offsets(rarest + sizes), WALK_WEIGHT, sequences, int(listing)
+        )
 
     def _rarest(self, starts: Counts, steps: Codes) -> Counts:
         """How many events hold each pattern's rarest item."""
@@ -207,24 +211,28 @@ class Matcher:
         return np.minimum.reduceat(item_starts[items + 1] - item_starts[items], starts[:-1])
 
     def _share(
-        self, call: Callable[[int, int, Codes], int], weights: Counts, listed: Counts, height: int
+        self,
+        call: Callable[[int, int, Codes], int],
+        work: Counts,
+        budget: int,
+        listed: Counts,
+        height: int,
     ) -> Codes:
-        """Call a kernel on runs of patterns, and join the `height` rows that it has `listed`."""
+        """Call a kernel on pieces of the offsets `work`, and join the `height` rows it `listed`."""
 
         def task(piece: tuple[int, int]) -> list[Codes]:
-            (low, high), room, parts = piece, BUFFER, []
+            low, high = piece
+            room, parts = min(int(work[high] - work[low]), 2 * budget), []
             while low < high:
                 self._run.check(4 * height * room)
                 out = np.empty((height, room), np.int32)
                 done = call(low, high, out)
                 parts.append(out[:, : listed[low : low + done].sum()].copy())
                 low += done
-                if not done:
-                    room = len(self.database.times)  # no pattern lists more
+                room = max(room, min(8 * room, len(self.database.times)))  # no pattern lists more
             return parts
 
-        work = pieces(offsets(weights), TASK_WEIGHT)
-        parts = [part for found in self._run.map(task, work) for part in found]
+        parts = [part for found in self._run.map(task, pieces(work, budget)) for part in found]
         if len(parts) == 1:
             return parts[0]
         self._run.check(sum(part.nbytes for part in parts))
