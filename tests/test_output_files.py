@@ -98,6 +98,21 @@ seqframe.write(batches(), sys.argv[1])
     assert path.read_text() == "earlier"
 
 
+def test_ctrl_c_leaves_a_parquet_file_that_opens(tmp_path):
+    code = """
+import itertools, os, signal, sys
+signal.signal(signal.SIGINT, signal.default_int_handler)
+def batches():
+    for number in itertools.count():
+        if number == 50:
+            os.kill(os.getpid(), signal.SIGINT)
+        yield one
+seqframe.write(batches(), sys.argv[1])
+"""
+    assert python(code, tmp_path / "out.parquet", stderr=subprocess.DEVNULL).wait() != 0
+    assert len(seqframe.load(tmp_path / "out.parquet.partial")) == 50
+
+
 def test_a_link_and_the_mode_survive(tmp_path):
     (real := tmp_path / "real").write_text("earlier")
     real.chmod(0o600)

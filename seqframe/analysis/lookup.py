@@ -82,7 +82,7 @@ class Lookup:
         """The patterns with the counts that the scheme's own hooks give."""
         starts, steps = self.known.flat()
         sizes, counts = np.diff(starts), np.zeros(len(self.known), np.int64)
-        at_once = self.at_once if self.run.counting.needs == "spans" else 1 << 16
+        at_once = self.at_once if self.run.counting.needs == "spans" else len(sizes)
         for size in np.unique(sizes).tolist():
             rows = np.flatnonzero(sizes == size)
             for low in range(0, len(rows), at_once):

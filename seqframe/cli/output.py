@@ -13,7 +13,7 @@ import click
 
 from seqframe import files, writing
 from seqframe.cli.question import Command
-from seqframe.errors import OptionError, Stopped
+from seqframe.errors import Interrupted, OptionError, Stopped
 
 if TYPE_CHECKING:
     from seqframe.database import Database
@@ -85,10 +85,12 @@ class Output:
         try:
             with quiet_pipe():
                 writing.write(passing, self.path, self.format)
-        except (Stopped, KeyboardInterrupt):
+        except (Stopped, KeyboardInterrupt) as stop:
             if partial := files.partial_of(self.path):
                 click.echo(f"The patterns until then are in {partial}.", err=True)
-            raise
+            if isinstance(stop, Stopped):
+                raise
+            raise Interrupted("Stopped by Ctrl-C.") from None
         if page is not None:
             page.finish(noted, self.report)
 

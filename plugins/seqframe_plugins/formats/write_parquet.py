@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import signal
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -22,6 +23,7 @@ ROW_GROUP = 1 << 14
 
 def write_parquet(batches: Iterable[Patterns], file: IO[bytes]) -> None:
     """Polars pulls frames on a thread of its own. The batches are made on this one, for Ctrl-C."""
+    _reclaim_ctrl_c()
     batches = iter(batches)
     first = next(batches, Patterns.from_elements([]))
     header = {**header_of(first), "items_as_json": item_type(first.names) is None}
@@ -53,6 +55,12 @@ def write_parquet(batches: Iterable[Patterns], file: IO[bytes]) -> None:
     if relay.error:
         raise relay.error
     sink.result()
+
+
+def _reclaim_ctrl_c() -> None:
+    """Put Python's handler back over that of Polars, which would leave the file with no footer."""
+    with suppress(ValueError, TypeError):  # not the main thread, or not Python's handler
+        signal.signal(signal.SIGINT, signal.getsignal(signal.SIGINT))
 
 
 class _Relay:
