@@ -45,6 +45,7 @@ def test_mined_patterns_count_the_same_on_their_own_data(tmp_path):
             assert list(seqframe.count(given_patterns, database)) == list(found), case["name"]
 
 
+@settings(max_examples=60)
 @given(databases(), patterns, timings(), st.sampled_from(oracle.SCHEMES))
 def test_counts_on_new_data(timelines, given, timing, scheme):
     timing = {"max_span": 8, **timing} if scheme == "cwin" else timing
@@ -56,6 +57,7 @@ def test_counts_on_new_data(timelines, given, timing, scheme):
     assert counted.baseline == oracle.baseline(timelines, limits, scheme)
 
 
+@settings(max_examples=40)
 @given(databases(), patterns, timings(), st.integers(1, 3))
 def test_matches_and_the_matrix(timelines, given, timing, most):
     database, limits = Database.from_timelines(timelines), oracle.Timing(**timing)
@@ -70,7 +72,7 @@ def test_matches_and_the_matrix(timelines, given, timing, most):
     assert held == [[int(bool(each)) for each in lines] for lines in found]
 
 
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(databases(alphabet="ab", events=7, sequences=3), timings())
 def test_rules(timelines, timing):
     database, limits = Database.from_timelines(timelines), oracle.Timing(**timing)

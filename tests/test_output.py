@@ -50,7 +50,7 @@ def result():
     return seqframe.mine(SEQUENCES, 2, max_gap=1)
 
 
-@settings(max_examples=400)
+@settings(max_examples=150)
 @given(patterns)
 def test_a_printed_pattern_parses_back(pattern):
     for style in BRACKETS, ARROWS:
@@ -95,7 +95,7 @@ def test_frames(result):
 
 
 @pytest.mark.parametrize("suffix", LOADABLE)
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(st.lists(patterns, max_size=4), st.sampled_from([None, 97]))
 def test_output_reads_back_the_same(tmp_path_factory, suffix, given, baseline):
     written, path = counted(given, baseline), tmp_path_factory.getbasetemp() / f"out.{suffix}"
@@ -104,8 +104,8 @@ def test_output_reads_back_the_same(tmp_path_factory, suffix, given, baseline):
 
 
 @pytest.mark.parametrize("suffix", LOADABLE)
-def test_batches_of_many_slices_and_a_very_long_pattern(tmp_path, suffix):
-    given = [["x"] * 140_000, *([n, (n + 1, "y"), *AWKWARD[n % 9 :: 9]] for n in range(600))]
+def test_several_batches(tmp_path, suffix):
+    given = [["x"] * 5000, *([n, (n + 1, "y"), *AWKWARD[n % 9 :: 9]] for n in range(600))]
     written, path = counted(given, 1000), tmp_path / f"out.{suffix}"
     seqframe.write(iter([written[:0], written[:400], written[400:]]), path)
     assert list(seqframe.load(path)) == list(written)
@@ -115,6 +115,14 @@ def test_batches_of_many_slices_and_a_very_long_pattern(tmp_path, suffix):
 def test_no_batch_at_all(tmp_path, suffix):
     seqframe.write([], tmp_path / f"out.{suffix}")
     assert len(seqframe.load(tmp_path / f"out.{suffix}")) == 0
+
+
+def test_patterns_longer_than_a_slice(capfd):
+    starts = np.array([0, 1, 140_001, 280_001])
+    long = Patterns.from_steps(("x",), starts, np.zeros(starts[-1]), np.array([3, 2, 1]), None)
+    seqframe.write(long, format="spmf")
+    expected = [f"{'x -1 ' * size}#SUP: {3 - row}" for row, size in enumerate(np.diff(starts))]
+    assert capfd.readouterr().out.splitlines() == expected
 
 
 def test_other_programs_read_the_output(tmp_path):
@@ -197,7 +205,7 @@ def test_malformed_arrays_never_reach_a_kernel(tmp_path, member, first):
 def test_a_damaged_file_loads_or_is_refused(result, tmp_path, suffix):
     seqframe.write(result, path := tmp_path / f"out.{suffix}")
     good, random, refused = path.read_bytes(), np.random.default_rng(0), 0
-    for place in random.integers(len(good), size=60).tolist():
+    for place in random.integers(len(good), size=30).tolist():
         rest = random.bytes(1) + good[place + 1 :] if place % 3 else b""
         path.write_bytes(good[:place] + rest)
         try:

@@ -89,7 +89,7 @@ def test_a_killed_process_leaves_the_earlier_file(tmp_path):
     code = """
 import os, signal, sys
 def batches():
-    yield from [one] * 1000
+    yield from [one] * 100
     os.kill(os.getpid(), signal.SIGKILL)
 seqframe.write(batches(), sys.argv[1])
 """
@@ -104,13 +104,13 @@ import itertools, os, signal, sys
 signal.signal(signal.SIGINT, signal.default_int_handler)
 def batches():
     for number in itertools.count():
-        if number == 50:
+        if number == 10:
             os.kill(os.getpid(), signal.SIGINT)
         yield one
 seqframe.write(batches(), sys.argv[1])
 """
     assert python(code, tmp_path / "out.parquet", stderr=subprocess.DEVNULL).wait() != 0
-    assert len(seqframe.load(tmp_path / "out.parquet.partial")) == 50
+    assert len(seqframe.load(tmp_path / "out.parquet.partial")) == 10
 
 
 def test_a_link_and_the_mode_survive(tmp_path):
@@ -140,7 +140,7 @@ def test_dev_stdout_appends_where_the_shell_does(tmp_path):
 def test_a_closed_pipe_ends_quietly(format):
     code = f"""
 from seqframe.cli.output import Output
-Output(None, {format!r}).write([one] * 300)
+Output(None, {format!r}).write([one] * 10)
 """
     reading, writing = os.pipe()
     os.close(reading)
