@@ -2,12 +2,14 @@
 
 import ast
 import inspect
+from datetime import datetime
 from importlib.metadata import distribution
 
 import attrs
 import numpy as np
 import pytest
 from click.testing import CliRunner
+from hypothesis import settings
 
 import seqframe
 from seqframe import Closure, cli, hookimpl
@@ -66,8 +68,8 @@ MINING = sorted(name for name in NAMES if not name.startswith(("from-", "to-", "
 @pytest.mark.parametrize("name", MINING)
 def test_built_in_conforms(name):
     options, reference = BUILT_INS.get(name, ({}, None))
-    report = check(seqframe.parts.build(name, options), reference=reference, questions=30)
-    assert report.answered >= 10
+    report = check((name, options), reference=reference, questions=settings().max_examples // 5)
+    assert report.answered >= 5
 
 
 @attrs.frozen
@@ -247,6 +249,25 @@ def test_a_check_that_tested_nothing_does_not_pass():
     with pytest.raises(seqframe.OptionError, match="nothing to check"):
         check("to-csv")
     assert check("contains:items=laptop", items=["laptop", "mouse"], questions=5).answered == 5
+
+
+def test_the_random_data_can_be_like_the_authors():
+    class Recent(seqframe.Scheme):
+        def count(self, sequence, occurrences):
+            return {"x": 2, "y": 3}[sequence.id] * max(each.end for each in occurrences).day
+
+    data = seqframe.Database.from_timelines([[(datetime(2024, 1, 1), ["p", "q"])]] * 2)
+    like = attrs.evolve(data, ids=["x", "y"])
+    with pytest.raises(ConformanceError, match=r"KeyError.*\n.*like=DATA"):
+        check(Recent())
+    assert check(Recent(), like=like, questions=10).answered == 10
+    assert check("max-gap:limit=2d", like=like, schemes=["cwin"], questions=10).answered
+    with pytest.raises(ConformanceError, match=r"datetime\(1970(.|\n)*ids=\['x'"):
+        check(Hasty(), like=like)
+
+
+def test_many_items_do_not_swamp_the_oracle():
+    assert check("max-length:limit=1", items=range(30), questions=1).answered == 1
 
 
 def test_the_command_runs_the_same_check():

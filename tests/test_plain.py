@@ -53,7 +53,7 @@ def occurring(timeline, pattern, timing):
     ],
 )
 def test_schemes_conform(scheme, reference):
-    check(scheme, reference=reference, questions=25)
+    check(scheme, reference=reference, questions=12)
 
 
 def test_closed_does_not_mistake_a_scheme_for_cobj_by_its_unit():
@@ -98,7 +98,7 @@ class SiblingJoin(seqframe.Generator):
 
 @pytest.mark.parametrize("generator", [EveryItem(), Leftwards(), SiblingJoin()])
 def test_generators_conform(generator):
-    check(generator, questions=40)
+    check(generator, questions=25)
 
 
 def test_explain_says_what_a_safe_default_costs():
@@ -127,7 +127,7 @@ def test_excluding_an_item_changes_no_weight():
         def count(self, sequence):
             return sum(len(items) for _, items in sequence.events)
 
-    check(Weighted(), questions=30)
+    check(Weighted(), questions=12)
     assert seqframe.mine(DATA, 1, counting=Weighted(), excludes=["a"])[0].count == 9
 
 

@@ -9,6 +9,7 @@ import click
 
 @click.command("check")
 @click.argument("names", metavar="NAME[:KEY=VALUE,...]...", nargs=-1, required=True)
+@click.option("--like", metavar="FILE", help="Borrow this data's ids, items and kind of time.")
 @click.option("--item", "items", multiple=True, help="An item of the random data [default: a-d].")
 @click.option("--questions", type=click.IntRange(1), help="How many to ask [default: 200].")
 @click.option("--seed", type=int, help="Another seed gives other questions [default: 0].")

@@ -11,7 +11,8 @@ from typing import Any
 import attrs
 
 from seqframe.batch import Elements
-from seqframe.database import Item
+from seqframe.composition import as_database
+from seqframe.database import Database, Item
 from seqframe.errors import OptionError, PluginError, SeqframeError
 from seqframe.hookspecs import hookimpl
 from seqframe.mining import mine
@@ -31,6 +32,7 @@ _HINTS = {
     "counting scheme": ". A count must depend on the pattern and the data alone",
 }
 _RESTATING = {"limit_timing", "rewrite_database"}  # they change the question, and reject nothing
+_UNLIKE = "\nIf it expects your own ids, items or datetimes, pass like=DATA (--like FILE)."
 _IDLE = {
     "pruner": ("dropped", "never dropped a candidate"),
     "index": ("located", "never answered a batch"),
@@ -68,7 +70,8 @@ def check(
     part: Any,
     *,
     reference: Callable[..., Any] | None = None,
-    items: Sequence[Item] = ("a", "b", "c", "d"),
+    like: Any = None,
+    items: Sequence[Item] | None = None,
     questions: int = 200,
     seed: int = 0,
     algorithms: Sequence[Any] = ALGORITHMS,
@@ -76,7 +79,9 @@ def check(
 ) -> Report:
     """Test a part (a name, `name:key=value` or an instance) in composition with the built-ins.
 
-    Raises `ConformanceError` with a minimal counter-example. `items` are those of the random data.
+    Raises `ConformanceError` with a minimal counter-example. The random data takes its ids, its
+    kind of time and its `items` from the data `like`, if that is given.
+
     `reference` is an independent definition: `(timeline, pattern, timing) -> count` for a scheme,
     `(pattern, count) -> bool` for a constraint, `{pattern: count} -> subset` for a condenser.
     """
@@ -89,6 +94,8 @@ def check(
         )
     if reference is not None and role not in ("counting scheme", "constraint", "condenser"):
         raise OptionError(f"{part.name} cannot change the answer, so the oracle is its reference.")
+    like = None if like is None else as_database(like)
+    items = _common_items(like) if items is None else items
     if questions < 1 or not (items and algorithms and schemes) or set(schemes) - {*oracle.SCHEMES}:
         raise OptionError(
             "check needs at least one question, item, algorithm and scheme. "
@@ -99,7 +106,8 @@ def check(
 
     random, tally, refusal = Random(seed), Counter[str](), None
     for _ in range(questions):
-        question = _making_room(draw(random, sorted(set(items)), algorithms, schemes), part)
+        question = draw(random, sorted(set(items)), algorithms, schemes)
+        question = _making_room(attrs.evolve(question, like=like), part)
         trial = _Trial(Reference(part, question, reference))
         if trial.fails():
             trial = trial.shrunk()
@@ -109,13 +117,20 @@ def check(
     if not tally["answered"]:
         raise OptionError(
             f"{part.name} refused every question: {refusal} If its options name items, give the "
-            "check those items."
+            "check those items; if it needs datetimes, give it data to be like."
         )
     idle = []
     if role in _IDLE and not tally[_IDLE[role][0]] and not part.hooks & _RESTATING:
         idle = [f"{part.name} {_IDLE[role][1]}, so it is untested. Try other items or options."]
         warnings.warn(idle[0], ConformanceWarning, stacklevel=2)
     return Report(part.name, role, **tally, warnings=tuple(idle))
+
+
+def _common_items(like: Database | None) -> list[Item]:
+    if like is None:
+        return ["a", "b", "c", "d"]
+    names = [like.names[code] for code in (-like.sequences_holding).argsort(kind="stable")[:4]]
+    return [name for name in names if isinstance(name, str) == isinstance(names[0], str)]
 
 
 def _making_room(question: Question, part: Part) -> Question:
@@ -166,7 +181,7 @@ class _Trial:
         part, question = self.reference.part, self.reference.question
         expected = self.reference.answer()
         found = mine(
-            question.database, self.reference.threshold, use=[part, self], **question.keywords
+            question.database, self.reference.threshold, use=[part, self], **question.arguments
         )
         listed = [(pattern.elements, pattern.count) for pattern in found]
         if listed != in_order(expected):
@@ -208,14 +223,15 @@ class _Trial:
             trial = failing
 
     def __str__(self) -> str:
-        part, question = self.reference.part, self.reference.question
-        timelines = [[(t, list(items)) for t, items in events] for events in question.all_timelines]
-        keywords = "".join(f", {key}={value!r}" for key, value in question.keywords.items())
-        plugin = (
-            repr(part.plugin) if attrs.has(type(part.plugin)) else f"{type(part.plugin).__name__}()"
-        )
-        return (
-            f"{self.problem}\n\n"
-            f"    database = seqframe.Database.from_timelines({timelines})\n"
-            f"    seqframe.mine(database, {self.reference.threshold}{keywords}, use=[{plugin}])"
-        )
+        plugin, question = self.reference.part.plugin, self.reference.question
+        database = question.database
+        timelines = [[(time, list(items)) for time, items in events] for events in database]
+        keywords = "".join(f", {key}={value!r}" for key, value in question.arguments.items())
+        shown = repr(plugin) if attrs.has(type(plugin)) else f"{type(plugin).__name__}()"
+        code = [
+            f"database = seqframe.Database.from_timelines({timelines})",
+            *([f"database = attrs.evolve(database, ids={database.ids})"] if database.ids else []),
+            f"seqframe.mine(database, {self.reference.threshold}{keywords}, use=[{shown}])",
+        ]
+        hint = _UNLIKE if self.cause is not None and question.like is None else ""
+        return "\n    ".join([f"{self.problem}{hint}\n", *code])

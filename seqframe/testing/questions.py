@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import pairwise
+from fractions import Fraction
+from itertools import cycle, islice, pairwise
 from random import Random
 from typing import Any, TypeAlias
 
 import attrs
 
 from seqframe.batch import Elements
+from seqframe.clock import SECONDS, Clock
 from seqframe.database import Database, Item
 
 Events: TypeAlias = tuple[tuple[int, tuple[Item, ...]], ...]
@@ -37,17 +39,34 @@ class Question:
     timelines: tuple[Events, ...]
     rank: int  # the threshold is this one of the distinct counts, so it suits any scheme's scale
     keywords: Mapping[str, Any]
+    like: Database | None = None  # lends its ids, and its kind of time, in which a tick is a day
 
     @property
     def all_timelines(self) -> list[Events]:
-        """With a last sequence for items that the rest lack, since options may name any."""
+        """With more sequences for the items that these lack, since options may name any."""
         held = {item for events in self.timelines for _, items in events for item in items}
-        lacking = tuple((10 * n, (item,)) for n, item in enumerate(self.items) if item not in held)
-        return [*self.timelines, lacking] if lacking else [*self.timelines]
+        lacking = [(10 * n, (item,)) for n, item in enumerate(self.items) if item not in held]
+        return [*self.timelines, *(tuple(lacking[n : n + 4]) for n in range(0, len(lacking), 4))]
 
     @property
     def database(self) -> Database:
-        return Database.from_timelines(self.all_timelines)
+        database, like = Database.from_timelines(self.all_timelines), self.like
+        if like is not None and like.ids is not None:
+            database = attrs.evolve(database, ids=list(islice(cycle(like.ids), len(database))))
+        if like is not None and like.clock.datetimes:
+            clock = Clock(Fraction(SECONDS["d"]), datetimes=True, utc=like.clock.utc)
+            database = attrs.evolve(database, clock=clock)
+        return database
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        """The keywords, with the units that datetimes need."""
+        arguments = dict(self.keywords)
+        if self.like is not None and self.like.clock.datetimes:
+            arguments.update({key: f"{arguments[key]}d" for key in LIMITS if key in arguments})
+            if arguments.get("counting") == "cwin":
+                arguments["step"] = "1d"
+        return arguments
 
     def simpler(self) -> Iterator[Question]:
         """The questions that are one step simpler, the largest steps first."""

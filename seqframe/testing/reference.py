@@ -19,6 +19,7 @@ import numpy as np
 from seqframe import wiring
 from seqframe.arrays import offsets
 from seqframe.batch import Batch, Candidates, Elements, encode
+from seqframe.clock import Clock
 from seqframe.constraint import Constraint, as_candidates
 from seqframe.mining import compose
 from seqframe.notation import show
@@ -82,8 +83,8 @@ class Reference:
 
     def _start(self) -> Run:
         """A run of the part with only what defines the counts, which is never searched."""
-        defining = {*LIMITS, "counting", "taxonomy"}
-        keywords = {k: v for k, v in self.question.keywords.items() if k in defining}
+        defining = {*LIMITS, "counting", "step", "taxonomy"}
+        keywords = {k: v for k, v in self.question.arguments.items() if k in defining}
         engine = compose(use=[self.part, "scan"], **keywords)
         return engine.plan(self.question.database, self.threshold, threads=1).run
 
@@ -92,7 +93,7 @@ class Reference:
         timelines: Any = self.question.all_timelines
         limits = {k: v for k, v in self.question.keywords.items() if k in LIMITS}
         if run is not None and "rewrite_database" in self.part.hooks:
-            timelines = run.whole
+            timelines = attrs.evolve(run.whole, clock=Clock())
         if run is not None and "limit_timing" in self.part.hooks:
             limits = {k: floor(getattr(run.timing, k)) for k in run.timing.limits}
         return tuple(map(tuple, timelines)), oracle.Timing(**limits)
@@ -138,7 +139,7 @@ class Reference:
         counts = {pattern: counts[pattern] for pattern in sequences}
         if self.function is not None:
             timing = self._data(run)[1]
-            lines = [*run.whole]
+            lines = [*attrs.evolve(run.whole, clock=Clock())]
             for pattern, count in counts.items():
                 due = sum(self.function(line, pattern, timing) for line in lines)
                 if count != due:

@@ -1,0 +1,42 @@
+site_name: seqframe
+site_description: A plugin-based framework for sequential pattern mining
+
+theme:
+  name: readthedocs
+  highlightjs: false
+
+validation:
+  omitted_files: warn
+  anchors: warn
+  unrecognized_links: warn
+
+nav:
+  - index.md
+  - Tutorials:
+      - tutorials/pathways.md
+      - tutorials/shopping.md
+      - tutorials/failures.md
+  - Mining:
+      - reading.md
+      - preparing.md
+      - mining.md
+      - counting.md
+      - constraints.md
+      - taxonomies.md
+      - condensing.md
+      - results.md
+      - analysis.md
+      - limits.md
+      - clusters.md
+  - Algorithms:
+      - algorithms/prefixspan.md
+      - algorithms/gsp.md
+      - algorithms/spade.md
+      - algorithms/camls.md
+      - performance.md
+  - Extending:
+      - composing.md
+      - plugins/tutorial.md
+      - plugins/hooks.md
+      - plugins/testing.md
+      - architecture.md
