@@ -138,10 +138,8 @@ def elements_can_grow(run: Run) -> bool:
 
 
 def as_candidates(batch: Batch) -> Candidates:
-    """Any batch, ready for `Run.count` and `prefix_state`."""
-    if isinstance(batch, Candidates):
-        return batch
-    return Candidates(batch.names, batch.prefixes, batch.prefix, batch.step, batch.size)
+    """Candidates as they are, with their source's states, and any other batch as candidates."""
+    return batch if isinstance(batch, Candidates) else Candidates.of(batch)
 
 
 def fold(run: Run, batch: Batch, grow: Callable[..., Array]) -> Array:

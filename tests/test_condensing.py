@@ -28,6 +28,18 @@ def test_so_is_one_of_large_elements(algorithm):
     assert listed(found) == [(tuple(events), 2)]
 
 
+@pytest.mark.parametrize("algorithm", GROWERS)
+def test_pruning_may_begin_in_mid_search(algorithm, monkeypatch):
+    from seqframe_plugins.condensing import backscan
+
+    monkeypatch.setattr(backscan, "_SMALL_RUN", 0)
+    data = [[*start, *range(8)] for start in noisy(6, 2, "abc")]
+    full = seqframe.mine(data, 2)
+    found = seqframe.mine(data, 2, closed=True, algorithm=algorithm)
+    assert listed(found) == in_order(oracle.closed(dict(listed(full))))
+    assert found.statistics.total.reported < len(full)
+
+
 def test_a_part_that_may_reject_super_patterns_switches_pruning_off():
     class Short:
         @seqframe.hookimpl
@@ -41,7 +53,7 @@ def test_a_part_that_may_reject_super_patterns_switches_pruning_off():
 
 
 @pytest.mark.parametrize("keywords", [{}, {"max_gap": 2}, {"ends_with": "a"}])
-def test_condensing_across_many_kernel_calls(keywords, monkeypatch):
+def test_condensing_in_several_tries(keywords, monkeypatch):
     from seqframe_plugins.condensing import containment
 
     monkeypatch.setattr(containment, "_ROWS", 50)

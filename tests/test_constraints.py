@@ -165,6 +165,12 @@ def test_values_come_from_a_file_or_a_frame(tmp_path, header):
         )
 
 
+def test_values_may_have_decimal_commas(tmp_path):
+    path = tmp_path / "prices.csv"
+    path.write_text("item;value\na;1,5\nb;2,25\nc;NA\n")
+    assert len(seqframe.mine([["a", "b"]], 1, values=path, aggregate="sum=3.75")) == 1
+
+
 def test_where_loads_a_function_by_name(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "mine.py").write_text("def short(pattern):\n    return len(pattern) < 3\n")
@@ -203,7 +209,7 @@ def test_a_composition_survives_pickling_and_its_configuration():
         singletons=[{"bread", "jam"}],
         aggregate="sum<6",
         values={**PRICES, "drink": 1},
-        taxonomy={"milk": "drink"},
+        taxonomy=pl.DataFrame({"child": ["milk", "drink"], "parent": ["drink", None]}),
         closed=True,
         top_k=5,
     )

@@ -7,136 +7,191 @@ goes into a *slot*: slot `2i` is a new element before element `i`, and `2i + 1` 
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
+import attrs
 import numpy as np
 
 from seqframe import CODE, JOIN, Batch, Candidates, Run
 from seqframe.arrays import Array, Codes, Counts, Mask, offsets, pieces
-from seqframe.jit import inlined, kernel
+from seqframe.jit import bare_kernel, inlined
 from seqframe_plugins.indexes.projection import frequent_suffixes
 
 _ENDS = 1 << 18  # in one kernel call
 _TRIED = 1 << 12  # insertions for one pattern, nearest its end first; fewer only prunes less
+_SMALL_RUN = 1 << 20  # occurrences, which cost little to scan
+_LONG_RUN = 1 << 25  # occurrences, after which a smaller share of steady patterns is enough
+_LARGE_RUN = 1 << 24  # patterns, which cost much to hold
 
 
-def absorbed(run: Run, candidates: Candidates, counts: Counts) -> Mask:
-    """Which frequent candidates are sure to lead to no closed pattern.
+@attrs.define
+class BackScan:
+    """One run's scanning, which costs more than mining, and so pauses while it would not pay.
 
-    A test costs more than a pattern. So a prefix is tested once it branches, for all its
-    extensions, and a candidate itself only if it is as frequent as its prefix.
+    Threads may lose an update to these tallies, which changes only the speed.
     """
-    prefixes, source = candidates.prefixes, candidates.source
-    assert prefixes is not None
-    starts, ends = candidates.prefix_state(run, frequent_suffixes).end_events()
-    frequent = counts >= run.threshold
 
-    def test(batch: Batch, rows: Array, holders: Array) -> Mask:
-        found, database = np.zeros(len(batch), np.bool_), run.database
-        steps, low, high = batch.steps, starts[holders], starts[holders + 1]
-        for first, last in pieces(offsets(high - low), _ENDS):
-            _scan(
-                database.items, database.event_starts, database.sequence_starts,
-                database.sequence_of, len(database.names), steps, rows[first:last],
-                ends, low[first:last], high[first:last], found,
-            )  # fmt: skip
-            run.check()
-        return found
+    patterns: int = 0
+    occurrences: int = 0
+    steady: int = 0
+    needed: bool = False
 
-    branching = np.flatnonzero(np.bincount(candidates.prefix[frequent]) > 1)
-    lost = test(prefixes, branching, branching)[candidates.prefix]
-    if source is not None and source.patterns is prefixes:
-        steady = frequent & ~lost & (counts == source.counts[candidates.prefix])
-        if steady.any():
+    def absorbed(self, run: Run, candidates: Candidates, counts: Counts) -> Mask | None:
+        """Which candidates are sure to lead to no closed pattern.
+
+        A prefix is tested once it branches, for all its extensions. A candidate itself is tested
+        only if it is steady: as frequent as its prefix, which is then not closed.
+        """
+        prefixes, source = candidates.prefixes, candidates.source
+        assert prefixes is not None
+        frequent = counts >= run.threshold
+        if source is not None and source.patterns is prefixes:
+            steady = frequent & (counts == source.counts.take(candidates.prefix))
+        else:
+            steady, self.needed = np.zeros(len(counts), np.bool_), True
+        if not self._pays(counts[frequent], steady):
+            return None
+        starts, ends = candidates.prefix_state(run, frequent_suffixes).end_events()
+        rows = np.flatnonzero(np.bincount(candidates.prefix[frequent]) > 1)
+        lost = _test(run, prefixes, rows, ends, starts[rows], starts[rows + 1])[candidates.prefix]
+        if (steady := steady & ~lost).any():
             some = candidates[steady]
-            lost[steady] = test(some, np.arange(len(some)), some.prefix)
-    return lost
+            low, high = starts[some.prefix], starts[some.prefix + 1]
+            lost[steady] = _test(run, some, np.arange(len(some)), ends, low, high)
+        return lost
+
+    def _pays(self, counts: Counts, steady: Mask) -> bool:
+        self.patterns += len(counts)
+        self.occurrences += int(counts.sum())
+        self.steady += int(np.count_nonzero(steady))
+        share = 1 / 8 if self.occurrences > _LONG_RUN else 1 / 2
+        if self.steady > share * self.patterns or self.patterns > _LARGE_RUN:
+            self.needed = True
+        return len(counts) > 0 and (self.needed or self.occurrences < _SMALL_RUN)
+
+
+class _Data(NamedTuple):
+    items: Codes
+    event_starts: Codes
+    sequence_starts: Codes
+    event_of: Codes
+    sequence_of: Codes
+
+
+class _Scratch(NamedTuple):
+    heads: Counts  # where each element starts among the pattern's steps
+    earliest: Counts  # element i lies from earliest[i] on,
+    latest: Counts  # and at latest[i] or before, if the pattern's end is to stay
+    slots: Counts  # the insertions still possible, by descending slot
+    inserted: Counts
+    marks: Counts  # by item
+
+
+def _test(run: Run, batch: Batch, rows: Array, ends: Codes, low: Counts, high: Counts) -> Mask:
+    """Test these rows, each in the sequences of its `ends[low:high]`, which all hold it."""
+    database, found = run.database, np.zeros(len(batch), np.bool_)
+    steps = batch.steps  # even for no rows, so that the next size's need not be spelt anew
+    data = _Data(*(getattr(database, field) for field in _Data._fields))
+    sizes = [batch.size + 1] * 3 + [_TRIED] * 2 + [len(database.names)]
+    for some in (slice(*piece) for piece in pieces(offsets(high - low), _ENDS)):
+        scratch = _Scratch(*(np.zeros(size, np.int64) for size in sizes))
+        _scan(data, scratch, steps, rows[some], ends, low[some], high[some], found)
+        run.check()
+    return found
 
 
 @inlined
-def _holds(items: Codes, at: int, end: int, steps: Codes, low: int, high: int) -> bool:
-    """Whether the event `items[at:end]` holds the element `steps[low:high]`."""
+def _holds(data: _Data, event: int, steps: Codes, low: int, high: int) -> bool:
+    """Whether the event holds the element `steps[low:high]`."""
+    at, end = data.event_starts[np.uint64(event)], data.event_starts[np.uint64(event + 1)]
     while at < end and low < high:
-        low += items[np.uint64(at)] == steps[np.uint64(low)] & CODE
+        low += data.items[np.uint64(at)] == steps[np.uint64(low)] & CODE
         at += 1
     return low == high
 
 
-@kernel
+@inlined
+def _find(data: _Data, at: int, way: int, steps: Codes, low: int, high: int) -> int:
+    """From `items[at]` on, forwards or backwards, the first event that holds `steps[low:high]`."""
+    while True:
+        while data.items[np.uint64(at)] != steps[low]:
+            at += way
+        event = data.event_of[np.uint64(at)]
+        if high == low + 1 or _holds(data, event, steps, low, high):
+            return event
+        at += way
+
+
+@inlined
+def _place(
+    data: _Data, scratch: _Scratch, steps: Codes, length: int, lowest: int, sequence: int
+) -> None:
+    """Match the elements as early as can be, then back to element `lowest` as late as can be."""
+    heads, starts, event = scratch.heads, data.event_starts, data.sequence_starts[sequence] + 0
+    for i in range(length):
+        scratch.earliest[i] = event
+        event = _find(data, starts[event] + 0, 1, steps, heads[i], heads[i + 1]) + 1
+    scratch.latest[length] = data.sequence_starts[sequence + 1]
+    for i in range(length - 1, lowest - 1, -1):
+        event = _find(data, starts[event] - 1, -1, steps, heads[i], heads[i + 1])
+        scratch.latest[i] = event
+
+
+@inlined
+def _mark(data: _Data, scratch: _Scratch, steps: Codes, slot: int, every: bool, mark: int) -> int:
+    """Give the items that fit a slot a new mark, and return it.
+
+    To join an element they must be in an event that holds it, or with `every`, in each such event.
+    """
+    i, starts, marks = slot // 2, data.event_starts, scratch.marks
+    mark = fresh = mark + 1
+    if slot % 2 == 0:
+        for at in range(starts[scratch.earliest[i]], starts[scratch.latest[i]]):
+            marks[np.uint64(data.items[np.uint64(at)])] = mark
+        return mark
+    low, high = scratch.heads[i], scratch.heads[i + 1]
+    for event in range(scratch.earliest[i], scratch.latest[i + 1]):
+        if _holds(data, event, steps, low, high):
+            for at in range(starts[event], starts[event + 1]):
+                if mark == fresh or marks[data.items[at]] == mark:
+                    marks[data.items[at]] = mark + every
+            mark += every
+    for at in range(low, high):
+        marks[steps[at] & CODE] = 0
+    return mark
+
+
+@bare_kernel
 def _scan(
-    items: Codes, event_starts: Codes, sequence_starts: Codes, sequence_of: Codes, alphabet: int,
-    patterns: Codes, rows: Counts, ends: Codes, lows: Counts, highs: Counts, found: Mask,
+    data: _Data, scratch: _Scratch, patterns: Codes, rows: Counts,
+    ends: Codes, lows: Counts, highs: Counts, found: Mask,
 ) -> None:  # fmt: skip
-    """Test each pattern of `rows` in the sequences of its `ends[low:high]`, which all hold it."""
-    size = patterns.shape[1]
-    heads, earliest, latest = (
-        np.empty(size + 1, np.int64),
-        np.empty(size + 1, np.int64),
-        np.empty(size + 1, np.int64),
-    )
-    slots, inserted = np.empty(_TRIED, np.int32), np.empty(_TRIED, np.int32)
-    marks, mark = np.zeros(alphabet, np.int64), 0
+    """List the insertions that the first sequence allows, and let the others strike them out."""
+    heads, earliest, latest, slots, inserted, marks = scratch
+    size, mark = patterns.shape[1], 0
     for test in range(len(rows)):
         steps, length = patterns[rows[test]], 0
         for at in range(size):
             heads[length] = at
             length += steps[at] < JOIN
         heads[length] = size
-        tried, sequence = 0, -1
+        # The last element may grow by later items and so move to any event that holds it.
+        last, tried, sequence = 2 * length - 1, 0, -1
         for entry in range(lows[test], highs[test]):
-            if sequence_of[ends[entry]] == sequence:
+            if data.sequence_of[ends[entry]] == sequence:
                 continue
-            first, sequence = sequence < 0, sequence_of[ends[entry]]
-
-            # Element i lies from earliest[i] on, and before latest[i + 1] if the end is to stay.
-            event = sequence_starts[sequence] + 0
-            for i in range(length):
-                earliest[i] = event
-                while not _holds(
-                    items,
-                    event_starts[event],
-                    event_starts[event + 1],
-                    steps,
-                    heads[i],
-                    heads[i + 1],
-                ):
-                    event += 1
-                event += 1
-            latest[length] = sequence_starts[sequence + 1]
-            for i in range(length - 1, (0 if first else slots[tried - 1] // 2) - 1, -1):
-                event -= 1
-                while not _holds(
-                    items,
-                    event_starts[event],
-                    event_starts[event + 1],
-                    steps,
-                    heads[i],
-                    heads[i + 1],
-                ):
-                    event -= 1
-                latest[i] = event
-
-            slot, read, kept = 2 * length, 0, 0
+            first, sequence = sequence < 0, data.sequence_of[ends[entry]]
+            _place(data, scratch, steps, length, 0 if first else slots[tried - 1] // 2, sequence)
+            slot, read, kept = last + 1, 0, 0
             while slot > 0 if first else read < tried:
                 slot = slot - 1 if first else slots[read]
-                i, joining = slot // 2, slot % 2
-                begin, stop = earliest[i], latest[i + joining]
-                low, high = heads[i], heads[i + joining]
-                # A longer last element may match any event that holds it, so all need the item.
-                every, before = slot == 2 * length - 1, mark
-                mark += 1
-                for event in range(begin, stop):
-                    at, end = event_starts[event], event_starts[event + 1]
-                    if _holds(items, at, end, steps, low, high):
-                        for item in items[at:end]:
-                            if not every or mark == before + 1 or marks[item] == mark:
-                                marks[item] = mark + every
-                        mark += every
-                for at in range(low, high):
-                    marks[steps[at] & CODE] = 0
-                if first:
-                    for item in items[event_starts[begin] : event_starts[stop]]:
-                        if marks[item] == mark and kept < _TRIED:
-                            slots[kept], inserted[kept], marks[item] = slot, item, 0
-                            kept += not every or item < steps[size - 1] & CODE
+                mark = _mark(data, scratch, steps, slot, slot == last, mark)
+                begin, stop = earliest[slot // 2], latest[(slot + 1) // 2]
+                for at in range(data.event_starts[begin], data.event_starts[stop] if first else 0):
+                    item = data.items[at]
+                    if marks[item] == mark and kept < len(slots):
+                        slots[kept], inserted[kept], marks[item] = slot, item, 0
+                        kept += slot < last or item < steps[size - 1] & CODE
                 while read < tried and slots[read] == slot:
                     slots[kept], inserted[kept] = slot, inserted[read]
                     kept += marks[inserted[read]] == mark

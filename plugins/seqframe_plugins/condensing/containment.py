@@ -12,7 +12,7 @@ import numpy as np
 
 from seqframe import CODE, JOIN, Patterns, Run
 from seqframe.arrays import Array, Codes, Counts, Mask, pieces
-from seqframe.jit import inlined, kernel
+from seqframe.jit import bare_kernel, inlined
 
 u64 = np.uint64
 _ROWS = 1 << 14  # small groups share a trie of about this many patterns
@@ -94,7 +94,7 @@ def _settle(trie: _Trie, node: int) -> None:
         trie.live[node] -= 1
 
 
-@kernel
+@bare_kernel
 def _insert(
     trie: _Trie, nodes: int, starts: Counts, steps: Codes, low: int, high: int, ends: Codes
 ) -> int:
@@ -114,7 +114,7 @@ def _insert(
     return nodes
 
 
-@kernel
+@bare_kernel
 def _cover(
     trie: _Trie, starts: Counts, steps: Codes, roots: Codes, ends: Codes, order: Counts,
     done: int, settled: int, scratch: Codes, free: Mask,

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import numpy as np
-
 from seqframe import Candidates, Closure, Patterns, Run, Support, Verdict, hookimpl
 from seqframe.arrays import Counts
 
@@ -35,10 +33,10 @@ class Covering:
     ) -> Verdict | None:
         if candidates.size == 1 or run.memo(id(self), lambda: self._objection(run)):
             return None
-        from seqframe_plugins.condensing.backscan import absorbed
+        from seqframe_plugins.condensing.backscan import BackScan
 
-        wanted = np.logical_not(absorbed(run, candidates, support.counts))
-        return Verdict(report=wanted, extend=wanted)
+        lost = run.memo((id(self), BackScan), BackScan).absorbed(run, candidates, support.counts)
+        return None if lost is None else Verdict(report=~lost, extend=~lost)
 
     @hookimpl
     def condense_patterns(self, run: Run, patterns: Patterns) -> Patterns:
@@ -51,7 +49,7 @@ class Covering:
     def _objection(self, run: Run) -> str | None:
         """Why the search cannot be pruned, if it cannot."""
         counting = run.counting
-        if (counting.unit, counting.needs, counting.per_sequence) != ("sequences", "sequences", 1):
+        if not counting.counts_sequences:
             return "the scheme does not count sequences"
         if run.timing.limits or counting.closure != Closure.ALL:
             return "a super-pattern may miss the timing limits"

@@ -20,8 +20,9 @@ from seqframe.clock import exact
 from seqframe.constraint import PUSHED, Kind, fold
 from seqframe.errors import suggest
 from seqframe_plugins.constraints.naming import several
-from seqframe_plugins.constraints.tables import as_option, is_blank, read_pairs
+from seqframe_plugins.constraints.tables import TwoColumns
 
+_VALUES = TwoColumns("values", "item", "value")
 _BOUND = re.compile(r"\s*(sum|count|min|max|mean)(?:imum)?\s*(<=|>=|<|>|==?)\s*(\S+)\s*", re.I)
 
 
@@ -92,7 +93,7 @@ class Aggregate:
     """The items' `values` meet these `bounds`, such as 'sum<150' or 'mean>=2'."""
 
     bounds: tuple[str, ...] = attrs.field(default=(), converter=several)
-    values: Any = attrs.field(default=None, converter=as_option)
+    values: Any = attrs.field(default=None, converter=_VALUES.as_option)
     thread_safe = True
 
     def __attrs_post_init__(self) -> None:
@@ -164,18 +165,29 @@ class Aggregate:
 
 def _read(source: Any) -> dict[str, Fraction]:
     """Each item's exact value, by its name as text."""
-    rows, place, header = read_pairs(() if source is None else source, "values", ("item", "value"))
-    if header and _number(header[1]) is not None:
+    rows, place, header = _VALUES.read(source or ())
+    if header and _number(header[1].replace(",", "")) is not None:
         rows.insert(0, (header[0], header[1]))
+    if isinstance(source, str):
+        rows = _as_numbers(rows, place)
     table: dict[str, Fraction] = {}
     for item, cell in rows:
-        if is_blank(cell):
-            continue
         if (value := _number(cell)) is None:
             raise InputError(f"{place} gives {item!r} the value {cell!r}. Write a number, as 2.5.")
         if table.setdefault(str(item), value) != value:
             raise InputError(f"{place} gives {item!r} two different values. Give it one.")
     return table
+
+
+def _as_numbers(rows: list[tuple[Any, Any]], place: str) -> list[tuple[Any, Any]]:
+    """A file's rows, whichever decimal mark it has, without those whose value is missing."""
+    import polars as pl
+
+    from seqframe.reading import parse_numbers
+
+    cells = pl.Series([str(cell) for _, cell in rows], dtype=pl.String)
+    numbers = parse_numbers(cells, place=lambda row: f"{place}, at {rows[row][0]!r}")
+    return [(item, n) for (item, _), n in zip(rows, numbers, strict=True) if n is not None]
 
 
 def _number(cell: Any) -> Fraction | None:

@@ -14,12 +14,14 @@ import numpy as np
 from seqframe import Database, InputError, Item, OptionError, Run
 from seqframe.arrays import Array, Codes, Counts, offsets
 from seqframe.database import item_order
-from seqframe_plugins.constraints.tables import is_blank, read_pairs
+from seqframe_plugins.constraints.tables import TwoColumns
+
+PAIRS = TwoColumns("taxonomy", "child", "parent")
 
 
 def read_parents(source: Any, database: Database) -> dict[Item, set[Item]]:
     """Each child's parents. A name that is spelt like one of the data's items is that item."""
-    rows, place, header = read_pairs(source, "taxonomy", ("child", "parent"))
+    rows, place, header = PAIRS.read(source)
     spelt: dict[str, Item] = {str(name): name for name in database.names}
     if header and (header[0] in spelt or any(str(parent) == header[0] for _, parent in rows)):
         rows.insert(0, (header[0], header[1]))
@@ -33,8 +35,7 @@ def read_parents(source: Any, database: Database) -> dict[Item, set[Item]]:
 
     parents: dict[Item, set[Item]] = defaultdict(set)
     for child, parent in rows:
-        if not is_blank(child) and not is_blank(parent):
-            parents[item(child)].add(item(parent))
+        parents[item(child)].add(item(parent))
     return dict(parents)
 
 

@@ -3,53 +3,70 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable
 from typing import Any, NamedTuple
+
+import attrs
 
 from seqframe import InputError
 from seqframe_plugins.constraints.naming import several
 
 
 class Pairs(NamedTuple):
-    rows: list[tuple[Any, Any]]
+    rows: list[tuple[Any, Any]]  # none has a blank cell
     place: str  # where they come from, for messages
-    header: tuple[str, ...] = ()  # unknown column names, which may be a first row instead
+    header: tuple[str, ...] = ()  # a file's unknown column names, which may be a first row instead
 
 
-def as_option(source: Any) -> Any:
-    """The source as a value that can be read twice and, unless it is a frame, written to TOML."""
-    if isinstance(source, str | os.PathLike):
-        return os.fspath(source)
-    if source is None or hasattr(source, "columns"):
-        return source
-    if isinstance(source, Mapping) or hasattr(source, "items"):
-        source = [(key, value) for key, values in source.items() for value in several(values)]
-    return tuple(map(several, several(source)))
+@attrs.frozen
+class TwoColumns:
+    """The option's name, and the usual names of its columns."""
 
+    option: str
+    key: str
+    value: str
 
-def read_pairs(source: Any, option: str, columns: tuple[str, str]) -> Pairs:
-    """The rows of `as_option(source)`: from the columns of these names, or else the only two."""
-    if isinstance(source, tuple):
-        for row in source:
+    def as_option(self, source: Any) -> str | tuple[tuple[Any, Any], ...] | None:
+        """The source as a path or as pairs, which a configuration can hold."""
+        if source is None or isinstance(source, str | os.PathLike):
+            return source and os.fspath(source)
+        if hasattr(source, "columns"):
+            return tuple(self.read(source).rows)
+        if hasattr(source, "items"):
+            source = [(key, value) for key, values in source.items() for value in several(values)]
+        rows = [several(row) for row in several(source)]
+        for row in rows:
             if len(row) != 2:
-                raise InputError(f"{option} holds {row!r}, not a pair ({', '.join(columns)}).")
-        return Pairs(list(source), option)
-    from seqframe.reading import read_table
+                raise InputError(
+                    f"{self.option} holds {row!r}, not a pair ({self.key}, {self.value})."
+                )
+        return tuple(_filled(rows))
 
-    table = read_table(source)
-    place = source if isinstance(source, str) else option
-    spelt = {name.strip().casefold(): name for name in table.columns}
-    if all(column in spelt for column in columns):
-        return Pairs(table.select(spelt[column] for column in columns).rows(), place)
-    if table.width != 2:
-        raise InputError(
-            f"{place} has the columns {', '.join(table.columns)}. "
-            f"Give it just two, or name two of them {' and '.join(columns)}."
-        )
-    if columns[0] in list(spelt)[1:] or columns[1] in list(spelt)[:1]:
-        table = table.select(table.columns[::-1])
-    return Pairs(table.rows(), place, tuple(table.columns) if isinstance(source, str) else ())
+    def read(self, source: Any) -> Pairs:
+        """A table's rows: from the columns of the usual names, or else from its only two."""
+        if isinstance(source, tuple):
+            return Pairs(list(source), self.option)
+        from seqframe.reading import read_table
+
+        table, from_file = read_table(source), isinstance(source, str)
+        place = source if from_file else self.option
+        spelt = [name.strip().casefold() for name in table.columns]
+        if self.key in spelt and self.value in spelt:
+            table = table[:, [spelt.index(self.key), spelt.index(self.value)]]
+            return Pairs(_filled(table.rows()), place)
+        if table.width != 2:
+            raise InputError(
+                f"{place} has the columns {', '.join(table.columns)}. "
+                f"Give it just two, or name two of them {self.key} and {self.value}."
+            )
+        if spelt[1] == self.key or spelt[0] == self.value:
+            table = table[:, [1, 0]]
+        return Pairs(_filled(table.rows()), place, tuple(table.columns) if from_file else ())
 
 
-def is_blank(cell: Any) -> bool:
+def _filled(rows: Iterable[tuple[Any, ...]]) -> list[tuple[Any, Any]]:
+    return [(key, value) for key, value in rows if not _is_blank(key) and not _is_blank(value)]
+
+
+def _is_blank(cell: Any) -> bool:
     return cell is None or cell != cell or cell == ""

@@ -20,18 +20,16 @@ from seqframe import (
 )
 from seqframe.arrays import Array, Codes, Counts, Mask
 from seqframe.clock import exact
-from seqframe.constraint import as_candidates
-from seqframe_plugins.constraints.hierarchy import Hierarchy, read_parents
+from seqframe_plugins.constraints.hierarchy import PAIRS, Hierarchy, read_parents
 from seqframe_plugins.constraints.items import Pairwise
 from seqframe_plugins.constraints.naming import several
-from seqframe_plugins.constraints.tables import as_option
 
 
 @attrs.frozen
 class Taxonomy(Pairwise):
     """Events also hold their items' ancestors, from (child, parent) `pairs`."""
 
-    pairs: Any = attrs.field(default=None, converter=as_option)
+    pairs: Any = attrs.field(default=None, converter=PAIRS.as_option)
     levels: tuple[int, ...] = attrs.field(default=(), converter=several)
     interest: float | None = None
     kind = "anti-monotone"
@@ -114,5 +112,5 @@ def _generalisations(hierarchy: Hierarchy, batch: Batch) -> tuple[Array, Codes, 
 def _count(run: Run, steps: Array) -> Array:
     """The count of each row of steps, in Python integers."""
     steps, rows = np.unique(steps, axis=0, return_inverse=True)
-    candidates = as_candidates(Batch.of_steps(run.database.names, steps))
+    candidates = Candidates.of(Batch.of_steps(run.database.names, steps))
     return run.count(candidates).counts[rows.ravel()].astype(object)
