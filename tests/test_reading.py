@@ -120,6 +120,15 @@ def test_sparks_nested_column(saved, caplog):
     assert list(seqframe.read(named, sequence="steps")) == [[(1, ("a",)), (2, ("b",))]]
 
 
+def test_single_items_may_stand_beside_lists(saved):
+    expected = [[(1, ("a",)), (2, ("7", "b"))]]
+    for columns in {"sequence": [["a", ["b", 7]]]}, {"item": ["a", ["b", 7]]}:
+        frame = pd.DataFrame(columns)
+        assert list(seqframe.read(frame)) == expected
+        lines = frame.to_json(orient="records", lines=True)
+        assert list(seqframe.read(saved(lines, "a.json"))) == expected
+
+
 def test_a_list_column_holds_an_events_items():
     frame = pl.DataFrame({"case": [1, 1], "time": [5, 7], "items": [["b", "a"], []]})
     assert list(seqframe.read(frame)) == [[(5, ("a", "b")), (7, ())]]
@@ -196,7 +205,7 @@ def test_xes_takes_only_the_attributes_of_traces_and_events(saved):
     [
         ("a.csv", "", "is empty"),
         ("a.csv", "case,time,item\n", "holds no events"),
-        ("a.jsonl", '{"item": 1}\n{"item": NaN}\n', "line 2 is not one whole JSON object"),
+        ("a.jsonl", '{"item": 1}\n{"item": 2,}\n', "line 2 is not one whole JSON object"),
         ("a.xes", "<log>\n<trace></log>", "line 2"),
         ("a.xes", "<html/>", "not XES"),
         ("a.parquet", "text", "Cannot read"),

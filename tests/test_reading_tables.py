@@ -40,6 +40,7 @@ def times(read):
         *(CLEAN.replace(",", separator) for separator in (";", "\t", "|", " , ")),
         *(CLEAN.replace("\n", end) for end in ("\r\n", "\r", ",\n", "\n\n", "\n,,\n", "\n \n")),
         *(title + CLEAN for title in ("\ufeff", "Log\n\n", "Log,,\n,,\n", "Made:,today\n")),
+        "Sales, by day, 2024\n" + CLEAN,
         "sep=;\n" + CLEAN.replace(",", ";"),
         CLEAN.replace("case_id,timestamp,activity", " Case ID ,TIMESTAMP,Activity\u00a0"),
         CLEAN.replace("case_id", '"case\nid"'),
@@ -178,6 +179,10 @@ def test_numbers_are_exact(times):
     tenth, large = Decimal("0.1"), Decimal("1234.5")
     assert times("0.1", "1e-3", "-2") == [tenth, Decimal("0.001"), -2]
     assert times("0,1", "1.234,5") == times("0.1", "1,234.5") == [tenth, large]
+    for late in "0.25", "25e-2", "0,25":
+        assert times(*["7"] * SAMPLE, late)[-1] == Decimal("0.25")
+    for late in "0.25", "25e-2":
+        assert times(*["0.1"] * SAMPLE, late)[-1] == Decimal("0.25")
     assert times(str(2**62 - 1), "1") == [2**62 - 1, 1]
     for cells, separator in (["1,234", "7"], "|"), (["1.234", "7"], ";"):
         with pytest.raises(InputError, match="decimals or thousands"):

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import io
+import re
 import sys
+from collections.abc import Iterator
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any
 
 import attrs
 import click
 
-from seqframe import files
+from seqframe import files, notation
 from seqframe.cli.output import check_paths, quiet_pipe
 from seqframe.cli.question import Command
 from seqframe.errors import OptionError
@@ -18,6 +21,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 FORMATS = ("csv", "tsv", "parquet", "jsonl")
+CHUNK = 1 << 18  # rows
 
 
 def log_options(command: Command) -> Command:
@@ -47,27 +51,30 @@ class LogOutput:
     def write(self, table: pl.DataFrame) -> None:
         with quiet_pipe(), files.whole(self.path) as file:
             if self.format == "parquet":
-                table.write_parquet(file)
-            else:
-                self._write_text(table, file)
+                table.write_parquet(held := io.BytesIO())  # so that a full disk is an OSError
+                file.write(held.getbuffer())
+                return
+            for text in self._lines(table):
+                if file.isatty():
+                    text = re.sub(r"[^\t\n]+", lambda cell: notation.printable(cell[0]), text)
+                file.write(text.encode())
 
-    def _write_text(self, table: pl.DataFrame, file: IO[bytes]) -> None:
+    def _lines(self, table: pl.DataFrame) -> Iterator[str]:
         import polars as pl
 
         text = pl.col(pl.String)
         risky = any(cells.str.contains("^[-+=@]").any() for cells in table.select(text))
-        for start in range(0, max(len(table), 1), 1 << 18):
-            rows = table.slice(start, 1 << 18)
+        zoned = any(getattr(dtype, "time_zone", None) for dtype in table.dtypes)
+        for start in range(0, max(len(table), 1), CHUNK):
+            rows = table.slice(start, CHUNK)
             if self.format == "jsonl":
-                file.write(rows.write_ndjson().encode())
+                yield rows.write_ndjson()
                 continue
             if risky:  # a tab keeps a spreadsheet from seeing a formula, and reading strips it
                 rows = rows.with_columns(text.str.replace("^[-+=@]", "\t$0"))
-            zoned = any(getattr(dtype, "time_zone", None) for dtype in rows.dtypes)
-            csv = rows.write_csv(
+            yield rows.write_csv(
                 include_header=not start,
                 separator="\t" if self.format == "tsv" else ",",
                 quote_style="non_numeric" if risky else "necessary",
                 datetime_format="%Y-%m-%d %H:%M:%S%.f" + "Z" * zoned,
             )
-            file.write(csv.encode())

@@ -32,7 +32,7 @@ def read_columns(
             cells if role == "time" or dtype == pl.List else Labels.compact(cells, dtype)
         )
         if role == "time":
-            quick[role] = shortcut(cells, sample[role], layout)
+            quick[role] = shortcut(cells, sample[role], table, layout)
         elif table.untyped and dtype == pl.String:
             numbers = sample.select(Labels.shortcut(pl.col(role))).to_series()
             quick[role] = (
@@ -55,7 +55,7 @@ def read_columns(
     times = found["time"]
     if wanted is not None:
         times = times.zip_with(wanted, times.clear(len(times)))
-    return found.with_columns(parse_times(times, table, layout).alias("time"))
+    return found.with_columns(parse_times(times, table, layout).rechunk().alias("time"))
 
 
 def _select(table: Table, columns: dict[str, pl.Expr]) -> pl.DataFrame:

@@ -132,11 +132,5 @@ def _listed(given: Any) -> list[Any]:
 
 def _listing(columns: Sequence[str]) -> str:
     more = f" and {len(columns) - 40:,} more" if len(columns) > 40 else ""
-    return f"Its columns are {', '.join(repr(c[:60]) for c in columns[:40])}{more}."
-
-
-def is_header(cells: Sequence[str | None]) -> bool:
-    """Whether these are the usual names for at least two of the roles."""
-    patterns = ("|".join(tiers) for tiers in NAMES.values())
-    short = [plain(cell) for cell in cells if cell and len(cell) < 40]
-    return sum(any(re.fullmatch(names, cell) for cell in short) for names in patterns) > 1
+    hint = " Does it lack a header?" * any(name[:1].isdigit() for name in columns[:2])
+    return f"Its columns are {', '.join(repr(c[:60]) for c in columns[:40])}{more}.{hint}"

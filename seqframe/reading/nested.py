@@ -30,7 +30,7 @@ def sequence_column(table: Table, layout: Layout) -> str | None:
     if layout.item is not None:
         return None
     found = [name for name in schema if depths[name] and plain(name) == "sequence"]
-    found = found or [name for name in schema if depths[name] >= min(2, len(schema))]
+    found = found or [name for name in schema if depths[name] >= 2]
     return found[0] if len(found) == 1 else None
 
 

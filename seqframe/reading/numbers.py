@@ -63,7 +63,7 @@ def plain_numbers(
     if not whole:
         raise refuse(min(failed, key=pl.Series.sum), "is not a number like the others")
     if (differ := whole[0] != whole[-1]).any():
-        raise refuse(differ, "may have decimals or thousands. Add --decimal . or --decimal ,")
+        raise refuse(differ, "may have decimals or thousands. Add --decimal '.' or --decimal ','")
     return whole[0]
 
 

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import sys
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -12,10 +10,8 @@ import attrs
 import polars as pl
 
 from seqframe.errors import InputError
+from seqframe.reading.frames import to_polars
 from seqframe.reading.items import as_items
-from seqframe.reading.layout import is_header
-
-HEADER_SEARCH = 50  # the rows among which a header is looked for
 
 
 @attrs.frozen(eq=False)
@@ -39,7 +35,7 @@ class Table:
         if isinstance(data, Table):
             return data
         with failures(name):
-            frame = data if isinstance(data, pl.LazyFrame | pl.DataFrame) else _convert(data)
+            frame = data if isinstance(data, pl.LazyFrame | pl.DataFrame) else to_polars(data)
         return None if frame is None else cls(frame.lazy(), name)
 
     @property
@@ -77,32 +73,6 @@ class Table:
     def place(self, row: int) -> str:
         return f"{self.name}, {self.unit} {row + self.first_row:,}"
 
-    @staticmethod
-    def find_header(rows: Sequence[Sequence[str | None]]) -> int:
-        """The first row that is as wide as most are. What stands above it is a title."""
-        filled = [[n for n, cell in enumerate(row, 1) if cell and cell.strip()] for row in rows]
-        widths = Counter(cells[-1] for cells in filled if cells)
-        if not widths:
-            return 0
-        width = max(widths, key=lambda width: (widths[width], width))
-        wide = (n for n, cells in enumerate(filled) if len(cells) > 1 and cells[-1] >= width)
-        first = next(wide, next(n for n, cells in enumerate(filled) if cells))
-        # A header may be narrower than its rows.
-        return first - (first > 0 and is_header(rows[first - 1]) and not is_header(rows[first]))
-
-    @staticmethod
-    def name_columns(header: Iterable[str | None]) -> list[str]:
-        """Distinct names for a header's cells: a second `Variant` is `Variant (2)`."""
-        names: dict[str, None] = {}
-        seen: Counter[str] = Counter()
-        for number, cell in enumerate(header, 1):
-            name = base = " ".join((cell or "").split()) or f"column {number}"
-            while name in names:
-                seen[base] += 1
-                name = f"{base} ({seen[base] + 1})"
-            names[name] = None
-        return list(names)
-
 
 def column(name: str) -> pl.Expr:
     """A column by its literal name, which `pl.col` might take for a pattern."""
@@ -122,7 +92,12 @@ def failures(name: str, diagnose: Callable[[], None] | None = None) -> Iterator[
     """Turn Polars' complaints about data into one short error."""
     try:
         yield
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+    except (
+        pl.exceptions.PolarsError,
+        pl.exceptions.PanicException,
+        OSError,
+        OverflowError,
+    ) as error:
         if diagnose:
             diagnose()
         problem = str(error).strip().partition("\n")[0][:200].rstrip(".")
@@ -135,34 +110,3 @@ def _typed(text: pl.Series) -> pl.Series:
     if not words or isinstance(items[0], str):
         return text
     return text.cast(pl.Int64 if all(isinstance(item, int) for item in items) else pl.Float64)
-
-
-def _convert(data: Any) -> pl.DataFrame | None:
-    import narwhals as nw
-
-    pandas = sys.modules.get("pandas")
-    if pandas and isinstance(data, pandas.DataFrame):
-        return _from_pandas(data)
-    frame = nw.from_native(data, pass_through=True)
-    if isinstance(frame, nw.LazyFrame):
-        return _convert(frame.collect().to_native())
-    return frame.to_polars() if isinstance(frame, nw.DataFrame) else None
-
-
-def _from_pandas(frame: Any) -> pl.DataFrame:
-    """Column by column: pandas allows repeated names, mixed types and data in the index."""
-    if frame.index.name is None and frame.index.dtype.kind == "M":
-        frame = frame.rename_axis("time")
-    named = [name for name in frame.index.names if name is not None and name not in frame.columns]
-    frame = frame.reset_index(named) if named else frame
-    columns = []
-    for number, name in enumerate(Table.name_columns(map(str, frame.columns))):
-        values = frame.iloc[:, number]
-        if values.dtype == object and values.map(lambda v: hasattr(v, "utcoffset")).any():
-            values = values.map(str, na_action="ignore")  # keeps each time's own offset
-        try:
-            columns.append(pl.Series(name, values))
-        except (TypeError, ValueError, OverflowError, ImportError):  # mixed types, or no PyArrow
-            cells = values.astype(object).where(values.notna(), None).tolist()
-            columns.append(pl.Series(name, cells, strict=False))
-    return pl.DataFrame(columns)

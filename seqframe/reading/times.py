@@ -33,7 +33,7 @@ def may_be_times(cells: pl.Series) -> bool:
     return any(dates.formats(text) or text[0].isdigit() or looks_numeric(text) for text in first)
 
 
-def shortcut(cells: pl.Expr, sample: pl.Series, layout: Layout) -> pl.Expr | None:
+def shortcut(cells: pl.Expr, sample: pl.Series, table: Table, layout: Layout) -> pl.Expr | None:
     """An expression that parses text while it is read, if the sample leaves no doubt.
 
     It gives null for whatever is spelt otherwise, and `parse_times` then has to decide.
@@ -43,6 +43,12 @@ def shortcut(cells: pl.Expr, sample: pl.Series, layout: Layout) -> pl.Expr | Non
     sample = sample.drop_nulls()
     if not sample.cast(pl.Int64, strict=False).has_nulls():
         return cells.cast(pl.Int64, strict=False)
+    if sample.str.contains(r"^-?[0-9]+(\.[0-9]{1,18})?$").all():
+        places: Any = sample.str.extract(r"\.(.*)").str.len_bytes().max() or 0
+        if layout.decimal == "," or (table.points_may_group and places == 3):
+            return None
+        exact = ~cells.str.contains(rf"[eE]|\.[0-9]{{{places + 1}}}")
+        return pl.when(exact).then(cells.cast(pl.Decimal(38, places), strict=False))
     options = dates.formats(sample[0])
     chosen = {options.get(layout.date_order)} if layout.date_order else set(options.values())
     fitting = []
@@ -122,12 +128,15 @@ def to_ticks(times: pl.Series) -> tuple[Clock, Counts]:
     elif dtype.is_decimal():  # the coarsest tick that holds them all, as in Clock.fit
         common = 1
         for factor in (2, 5) * dtype.scale:
-            coarse = pl.select(pl.lit(ticks) // factor).to_series()
-            if pl.select((pl.lit(coarse) * factor == ticks).all()).item():
-                ticks, common = coarse, common * factor
+            if _divides(factor, ticks.head(SAMPLE)) and _divides(factor, ticks):
+                ticks, common = pl.select(pl.lit(ticks) // factor).to_series(), common * factor
         clock = Clock(Fraction(1, 10**dtype.scale // common))
     if len(ticks) and max(ticks.max(), -ticks.min()) > MAX_TICK:  # type: ignore
         raise InputError(
             f"The times need more than 2^62 ticks of {float(clock.tick):g}. Round or shift them."
         )
     return clock, np.asarray(ticks.cast(pl.Int64).to_numpy())
+
+
+def _divides(factor: int, numbers: pl.Series) -> bool:
+    return pl.select((pl.lit(numbers) % factor == 0).all()).item()

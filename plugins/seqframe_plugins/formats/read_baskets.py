@@ -25,11 +25,8 @@ class BasketsReader:
 
     @staticmethod
     def recognises(lines: list[str]) -> bool:
-        rows = [line.split() for line in lines[:100]]
-        return all(
-            len(row) > 2 and row[1].isdigit() and row[2] == str(len(row) - 3) and row[-1] != "-2"
-            for row in rows
-        )
+        row = lines[0].split()
+        return len(row) > 2 and row[1].isdigit() and row[2] == str(len(row) - 3) and row[-1] != "-2"
 
     @hookimpl
     def read_file(self, path: Path) -> Table:

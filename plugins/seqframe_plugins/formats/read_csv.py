@@ -36,8 +36,8 @@ class CsvReader:
     @staticmethod
     def recognises(lines: list[str]) -> bool:
         """Some early line is a header that names two of sequence, time and item."""
-        return any(
-            reading.is_header(re.split(f"[{SEPARATORS}]", line.rstrip())) for line in lines[:10]
+        return lines[0].lstrip()[0] not in "{<" and any(
+            reading.roles_named(re.split(f"[{SEPARATORS}]", line)) > 1 for line in lines[:10]
         )
 
     @hookimpl
@@ -49,10 +49,10 @@ class CsvReader:
             raise InputError(f"{path} is empty.")
         separator = self._separator(lines)
         rows, ends = self._split(lines, separator)
-        header = reading.Table.find_header(rows) if self.skip_rows is None else self.skip_rows
+        header = reading.find_header(rows) if self.skip_rows is None else self.skip_rows
         if not 0 <= header < len(rows):
             raise InputError(f"{path} has no header in row {header + 1}. Check its quotes.")
-        names = reading.Table.name_columns(rows[header])
+        names = reading.name_columns(rows[header])
         frame = pl.scan_csv(
             self._source(path, separator, lines),
             has_header=False,

@@ -37,11 +37,8 @@ class SpmfReader:
 
     @staticmethod
     def recognises(lines: list[str]) -> bool:
-        return any(
-            line.startswith(("@CONVERTED", "@ITEM="))
-            or re.search(r"\s-1\s+-2\s*$|^[\d\s<>-]*(?<!\S)-[12]\s*$", line)
-            for line in lines
-        )
+        marks = re.compile(r"@CONVERTED|@ITEM=|[\d <>-]*(?<!\S)-[12](?!\S)|.*\s-1\s+-2\s*$")
+        return any(map(marks.match, lines))
 
     @hookimpl
     def read_file(self, path: Path) -> Database:

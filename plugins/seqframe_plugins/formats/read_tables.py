@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import attrs
 
 from seqframe import InputError, hookimpl, reading
 
 if TYPE_CHECKING:
+    import polars as pl
+
     from seqframe.reading import Table
 
 
@@ -41,6 +44,10 @@ class JsonLinesReader:
     suffixes = (".jsonl", ".ndjson")
     thread_safe = True
 
+    @staticmethod
+    def recognises(lines: list[str]) -> bool:
+        return lines[0].lstrip().startswith('{"')
+
     @hookimpl
     def read_file(self, path: Path) -> Table:
         import polars as pl
@@ -49,9 +56,19 @@ class JsonLinesReader:
             data = file.read().encode()
         if not data.strip():
             raise InputError(f"{path} is empty.")
-        diagnose = partial(_find_bad_json, path)
-        with reading.failures(str(path), diagnose):
+        try:
             frame = pl.read_ndjson(data, infer_schema_length=None)
+            regular = not any(cells.str.starts_with("[").any() for cells in _text_of(frame))
+        except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
+            regular = False
+        if not regular:  # Polars refuses some mixed types, and turns lists among text into text
+            records = list(_records(path))
+            keys = dict.fromkeys(key for record in records for key in record)
+            with reading.failures(str(path)):
+                frame = pl.DataFrame(
+                    reading.mixed_column(key, [record.get(key) for record in records])
+                    for key in keys
+                )
         return reading.Table(frame.lazy(), str(path), 1, "record", from_file=True)
 
 
@@ -90,10 +107,10 @@ class ExcelReader:
             )
         cells, header = sheets[tables[0]], self.skip_rows
         if header is None:
-            header = reading.Table.find_header(cells.head(reading.HEADER_SEARCH).rows())
+            header = reading.find_header(cells.head(reading.HEADER_SEARCH).rows())
         if not 0 <= header < len(cells):
             raise InputError(f"{path} has no header in row {header + 1}.")
-        cells.columns = reading.Table.name_columns(cells.row(header))
+        cells.columns = reading.name_columns(cells.row(header))
         rows = cells.slice(header + 1).lazy()
         return reading.Table(rows, str(path), header + 2, from_file=True, untyped=True)
 
@@ -103,15 +120,25 @@ def _unpacked(path: Path) -> Path | bytes:
         return file.read() if path.suffix.lower() == ".gz" else path
 
 
-def _find_bad_json(path: Path) -> None:
+def _text_of(frame: pl.DataFrame) -> Iterator[pl.Series]:
+    import polars as pl
+
+    for cells in frame:
+        while cells.dtype == pl.List:
+            cells = cells.explode()
+        if cells.dtype == pl.String:
+            yield cells
+
+
+def _records(path: Path) -> Iterator[dict[str, Any]]:
     with reading.open_text(path) as file:
         for number, line in enumerate(file, 1):
             try:
-                fine = not line.strip() or isinstance(json.loads(line, parse_constant=int), dict)
+                record = json.loads(line) if line.strip() else {}
             except (ValueError, RecursionError):
-                fine = False
-            if not fine:
+                record = None
+            if not isinstance(record, dict):
                 raise InputError(
-                    f"In {path}, line {number:,} is not one whole JSON object. "
-                    "JSON Lines has one on each line, with null and never NaN."
+                    f"In {path}, line {number:,} is not one whole JSON object, as JSON Lines needs."
                 )
+            yield record
