@@ -101,6 +101,6 @@ class Bench:
         """The checked result. A run is repeated only to give it longer than it timed out at."""
         key = repr((contender, workload.path, workload.read, sorted(workload.mine.items())))
         known, limit = self._known.get(key), self.limit or limit
-        if known is None or (known.status == "time-out" and known.seconds < limit):
+        if known is None or (known.late and known.seconds < limit):
             known = self._known[key] = run(limit)
         return known.checked(workload.answer)

@@ -12,7 +12,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import Any
 
-Sequences = list[list[list[int]]]
+Sequences = Iterable[list[list[int]]]  # read as they are used, to keep them out of the peak
 Prepared = tuple[Callable[[], Any], Callable[[Any], Iterable[int]]]
 
 
@@ -26,7 +26,8 @@ def rusket(sequences: Sequences, count: int, gap: int) -> Prepared:
 def effspm(sequences: Sequences, count: int, gap: int) -> Prepared:
     from effspm import BTMiner  # the fastest of its miners
 
-    flat, share = _flat(sequences), (count - 0.5) / len(sequences)
+    flat = _flat(sequences)
+    share = (count - 0.5) / len(flat)
     return (
         lambda: BTMiner(flat, share),
         lambda found: (
@@ -55,7 +56,7 @@ def pycspade(sequences: Sequences, count: int, gap: int) -> Prepared:
         for number, sequence in enumerate(sequences, 1):
             for at, event in enumerate(sequence, 1):
                 print(number, at, len(event), *event, file=file)
-    share = (count - 0.5) / len(sequences)
+    share = (count - 0.5) / number
     return (
         lambda: spade("baskets.txt", support=share, maxgap=gap or None, parse=False)["seqstrm"],
         lambda text: [int(part.split(None, 1)[0]) for part in text.split(" -- ")[1:]],
@@ -77,16 +78,18 @@ def spark(sequences: Sequences, count: int, gap: int) -> Prepared:
         found = PrefixSpan(minSupport=share, maxPatternLength=10_000)
         return found.findFrequentSequentialPatterns(table).groupBy("freq").count().collect()
 
-    mine(1.0)  # fills the cache and warms the JVM
+    share = (count - 0.5) / table.count()
+    mine(1.0)  # warms the JVM
     return (
-        lambda: mine((count - 0.5) / len(sequences)),
+        lambda: mine(share),
         lambda rows: [count for count, patterns in rows for _ in range(patterns)],
     )
 
 
 def _read(path: str) -> Sequences:
     with open(path) as file:
-        return [[[*map(int, part.split())] for part in line.split("-1")[:-1]] for line in file]
+        for line in file:
+            yield [[*map(int, part.split())] for part in line.split("-1")[:-1]]
 
 
 def _flat(sequences: Sequences) -> list[list[int]]:

@@ -9,6 +9,7 @@ import subprocess
 from collections.abc import Iterable
 from datetime import date
 from importlib import metadata
+from itertools import takewhile
 from pathlib import Path
 from time import perf_counter
 from typing import Any, TypeAlias
@@ -57,8 +58,9 @@ class Report:
                 self.say(f"\n| {' | '.join(columns)} |\n|{'---|' * len(columns)}")
             self.say(f"| {' | '.join(map(_shown, row.values()))} |")
             self._append(f"{name}.jsonl", json.dumps(row, default=attrs.asdict))
+            keys = [*takewhile(lambda cell: isinstance(cell, str | int), row.values())][:2]
             for column, cell in row.items():
-                notes += self._note(f"{name}, {row[columns[0]]}, {column}", cell)
+                notes += self._note(", ".join(map(str, [name, *keys, column])), cell)
         self.say("\n".join(["", *notes, f"- The suite took {perf_counter() - began:.0f} s."]))
 
     def finish(self) -> None:
@@ -69,7 +71,7 @@ class Report:
         if isinstance(cell, Figure) and cell.target:
             self.met += cell.met
             self.missed += [] if cell.met else [f"- {place}: {cell}"]
-        if not isinstance(cell, Result) or cell.status == "time-out" or not cell.message:
+        if not isinstance(cell, Result) or cell.late or not cell.message:
             return []
         note = f"- {place}: {cell.status}. {cell.message}"
         if not cell.peer and cell.status in ("wrong", "failed"):

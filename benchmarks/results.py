@@ -28,9 +28,13 @@ class Result:
     peer: bool = False
 
     @property
+    def late(self) -> bool:
+        return self.status == "time-out"
+
+    @property
     def time(self) -> float:
         """The seconds that count in a ratio. A failure has none, and nor has our own time-out."""
-        usable = self.status == "ok" or (self.peer and self.status == "time-out")
+        usable = self.status == "ok" or (self.peer and self.late)
         return self.seconds if usable else math.nan
 
     def checked(self, answer: Answer | None) -> Result:
@@ -42,7 +46,7 @@ class Result:
         return attrs.evolve(self, status="wrong", message=f"It gave {self.answer}, not {answer}.")
 
     def __str__(self) -> str:
-        if self.status == "time-out":
+        if self.late:
             return f"> {figure(self.seconds)} s"
         took = [(self.seconds, "s"), (self.megabytes, "MB")]
         text = ", ".join(f"{figure(n)} {unit}" for n, unit in took if not math.isnan(n))
@@ -51,11 +55,11 @@ class Result:
 
 @attrs.frozen
 class Figure:
-    """A number, perhaps with a target such as "≥ 4". `bound` marks one that a time-out limits."""
+    """A number, perhaps with a target such as "≥ 4". `bound` is > or < after a time-out."""
 
     value: float
     target: str = ""
-    bound: bool = False
+    bound: str = ""
 
     @property
     def met(self) -> bool:
@@ -63,7 +67,7 @@ class Figure:
         return _RELATIONS[relation](self.value, float(number))
 
     def __str__(self) -> str:
-        text = "> " * self.bound + figure(self.value)
+        text = "none" if math.isnan(self.value) else f"{self.bound} {figure(self.value)}".strip()
         if not self.target:
             return text
         return f"{text} ({self.target}: {'met' if self.met else '**missed**'})"
@@ -71,7 +75,7 @@ class Figure:
 
 def ratio(first: Result, second: Result, target: str = "") -> Figure:
     """The first's time over the second's."""
-    return Figure(first.time / second.time, target, first.status == "time-out" and first.peer)
+    return Figure(first.time / second.time, target, ">" * first.late)
 
 
 def memory(result: Result, target: str) -> Figure:
@@ -79,11 +83,16 @@ def memory(result: Result, target: str) -> Figure:
     return Figure(result.megabytes if result.status == "ok" else math.nan, target)
 
 
+def memory_share(ours: Result, peer: Result, target: str) -> Figure:
+    """Our peak memory over a peer's, which after a time-out is its peak until then."""
+    return Figure(memory(ours, "").value / peer.megabytes, target, "<" * peer.late)
+
+
 def mean(figures: Iterable[Figure], target: str = "") -> Figure:
     """The geometric mean. It has no value if one of the figures has none."""
     figures = list(figures)
     value = geometric_mean(each.value for each in figures)
-    return Figure(value, target, any(each.bound for each in figures))
+    return Figure(value, target, max(each.bound for each in figures))
 
 
 def fastest(results: dict[str, Result]) -> str:
@@ -93,4 +102,4 @@ def fastest(results: dict[str, Result]) -> str:
 
 
 def figure(number: float) -> str:
-    return "none" if math.isnan(number) else f"{number:,.0f}" if number >= 100 else f"{number:.3g}"
+    return f"{number:,.0f}" if number >= 100 else f"{number:.3g}"

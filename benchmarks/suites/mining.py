@@ -11,7 +11,7 @@ from benchmarks import made
 from benchmarks.bench import Bench
 from benchmarks.peers import whole
 from benchmarks.report import Row
-from benchmarks.results import Figure, Result, fastest, mean, ratio
+from benchmarks.results import Figure, Result, fastest, mean, memory_share, ratio
 
 GROUPS = ("plain", "gap", "itemsets")
 SLOW = 5  # seconds: the targets against SPMF apply where it needs this long
@@ -90,7 +90,7 @@ def command(bench: Bench) -> Iterator[Row]:
         bench.mine(workload)  # compiles the kernels
         ours = bench.command(attrs.evolve(workload, path=made.spmf(workload), read={}))
         name = next(peer for peer in _PEERS[workload.group] if peer.startswith("SPMF"))
-        spmf = whole(bench.peer(name, workload, patience(ours, 4)))
+        spmf = whole(bench.peer(name, workload, patience(ours, 4, least=10)))
         spmf_time = attrs.evolve(spmf, status="ok") if spmf.status == "wrong" else spmf
         judged = spmf_time.time >= SLOW
         yield {
@@ -99,7 +99,7 @@ def command(bench: Bench) -> Iterator[Row]:
             "peer": name,
             "SPMF": spmf,
             "SPMF ÷ seqframe": ratio(spmf_time, ours, "≥ 3" * judged),
-            "share of its memory": Figure(ours.megabytes / spmf.megabytes, "≤ 0.5" * judged),
+            "share of its memory": memory_share(ours, spmf, "≤ 0.5" * judged),
         }
 
 

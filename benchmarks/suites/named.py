@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from benchmarks.bench import Bench
 from benchmarks.report import Row
-from benchmarks.results import Figure, fastest, memory, ratio
+from benchmarks.results import Figure, fastest, memory, memory_share, ratio
 from benchmarks.suites.mining import GROUPS, SLOW, patience
 
 # fmt: off
@@ -70,9 +70,9 @@ def _namesakes(
             "count": workload.mine["min_support"],
             algorithm: ours,
             **others,
-            "peer's seconds": Figure(best.time, f"≥ {SLOW}", best.status == "time-out"),
+            "peer's seconds": Figure(best.time, f"≥ {SLOW}", ">" * best.late),
             "peer ÷ ours": ratio(best, ours, f"≥ {factor}"),
-            "share of its memory": Figure(ours.megabytes / best.megabytes, "< 1"),
+            "share of its memory": memory_share(ours, best, "< 1"),
         }
 
 

@@ -16,6 +16,7 @@ from benchmarks.report import Row
 from benchmarks.results import Figure, Result, ratio
 from benchmarks.workloads import DATA, Workload, flags
 
+_ALGORITHMS = ("gsp", "spade", "prefixspan", "camls")
 _SCHEMES = ("cobj", "cwin", "cminwin", "cdist-o", "cdist")
 _PRICES = str(DATA / "logs" / "foodmart_prices.csv")
 
@@ -70,16 +71,14 @@ def schemes(bench: Bench) -> Iterator[Row]:
     Counting is compared with locating by the run's statistics. Growth is taken as linear if ten
     times the events cost at most twelve times the time. SPADE checks these answers.
     """
-    logs = bench.groups("logs")
-    for workload in logs:
+    for workload in bench.groups("logs"):
         default = bench.mine(workload)
+        named = {name: bench.mine(workload, 20, algorithm=name) for name in _ALGORITHMS}
         yield {
             "workload": workload.name,
             "default": default,
-            **{
-                a: bench.mine(workload, algorithm=a)
-                for a in ("gsp", "spade", "prefixspan", "camls")
-            },
+            **named,
+            "right answers": Figure(sum(each.status == "ok" for each in named.values()), "≥ 4"),
             "default's seconds": Figure(default.time, "< 1"),
             "counting ÷ locating": _counting(default) if "counting" in workload.mine else None,
         }
