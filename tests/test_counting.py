@@ -212,14 +212,14 @@ def test_the_placements_of_an_element_in_a_wide_window_are_counted():
 
 @pytest.mark.parametrize("min_gap", [0, 3])
 def test_both_ways_to_count_crowded_occurrences_agree(min_gap):
-    """A max_gap as long as max_span changes no count, but leaves only the general way."""
+    """This max_gap follows from max_span, but it leaves only the general way."""
     rng = np.random.default_rng(0)
     lines = [[tuple({*rng.choice(list("abc"), 2)}) for _ in range(1500)] for _ in range(2)]
     database, limits = Database.from_sequences(lines), {"min_gap": min_gap, "max_span": 40}
     patterns = list(product([("a",), ("b",), ("a", "c")], repeat=3))
     patterns += [(*pattern, ("c",)) for pattern in patterns]
     crowded = supports(plan(database, "cdist-o", **limits), patterns)
-    general = supports(plan(database, "cdist-o", max_gap=40, **limits), patterns)
+    general = supports(plan(database, "cdist-o", max_gap=39, **limits), patterns)
     assert {p: count for p, (count, _) in crowded.items()} == {
         p: c for p, (c, _) in general.items()
     }
@@ -244,3 +244,8 @@ def test_the_bounds_keep_the_search_near_its_answer(scheme, least, timing):
     database = stream(np.random.default_rng(0).integers(0, 3, 200))
     found = seqframe.mine(database, least, counting=scheme, algorithm="prefixspan", **timing)
     assert 0 < found.statistics.total.counted < 100 * len(found)
+
+
+@pytest.mark.parametrize("scheme", SCHEMES)
+def test_a_pattern_may_have_thousands_of_steps(scheme):
+    assert count_of(stream([0] * 3000), (("a",),) * 3000, scheme, max_span=2999) == 1

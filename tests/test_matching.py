@@ -103,6 +103,21 @@ def test_a_batch_too_big_for_one_call_keeps_its_order(threads):
     assert np.array_equal(pairs, ticks)
 
 
+@pytest.mark.parametrize("timing", [{}, {"max_gap": 2}, {"window": 1, "min_gap": 1, "max_span": 6}])
+def test_patterns_that_share_prefixes_are_matched_as_if_alone(timing):
+    rng = np.random.default_rng(0)
+    items = rng.choice(list("abc"), (300, 8, 2), p=[0.6, 0.399, 0.001]).tolist()
+    matcher = Matcher(*load([list(enumerate(line)) for line in items], timing))
+    choices = [("a",), ("b",), ("c",), ("a", "b")]
+    asked = [[choices[c] for c in rng.integers(0, 4, rng.integers(1, 6))] for _ in range(600)]
+    flat = ragged(matcher.database, asked)
+    (starts, sequences), spans = matcher.sequences(*flat), matcher.spans(*flat)
+    owners = np.split(matcher.database.sequence_of[spans.first], spans.starts[1:-1])
+    assert [own.tolist() for own in np.split(sequences, starts[1:-1])] == [
+        np.unique(own).tolist() for own in owners
+    ]
+
+
 def test_occurrences_come_lazily_and_patterns_may_be_long():
     matcher = Matcher(Database.from_sequences([["a"] * 6000]))
     assert next(matcher.occurrences([0] * 5000, 0)) == tuple(range(5000))
@@ -111,7 +126,14 @@ def test_occurrences_come_lazily_and_patterns_may_be_long():
 
 @pytest.mark.parametrize(
     ("starts", "steps"),
-    [([0, 0], []), ([0, 2], [0]), ([0, 1], [1]), ([0, 1], [-1]), ([0, 1], [JOIN])],
+    [
+        ([0, 0], []),
+        ([0, 2], [0]),
+        ([0, 1], [1]),
+        ([0, 1], [-1]),
+        ([0, 1], [JOIN]),
+        ([0, 2], [0, JOIN]),
+    ],
 )
 def test_malformed_patterns_are_refused(starts, steps):
     with pytest.raises(ValueError, match="step"):

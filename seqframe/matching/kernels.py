@@ -13,12 +13,13 @@ from numpy import uint64 as u64
 
 from seqframe.arrays import Codes, Counts
 from seqframe.batch import CODE, JOIN
-from seqframe.jit import bare_kernel, inlined
+from seqframe.jit import bare_kernel, inlined, prefetch
 from seqframe.matching.tables import AFTER, BEYOND, GAP, SLOTS, SPAN, WINDOW, Tables
 
 NONE = -1
 NEVER = 2**31 - 1
-LEAP = 32  # what a leap to the rarest item's next event costs, in visits to a prefix's sequences
+AHEAD = 4
+LEAP = 32  # the cost of a leap to the rarest item's next event, in visits to a prefix's sequences
 
 # The columns of `cursors`. Row `s` has step `s`'s place in its list, the list's end and its
 # directory; element `s`'s first step and first event; and for the `s`th prefix on the stack of
@@ -66,10 +67,15 @@ def _gallop(events: Codes, at: int, stop: int, floor: int) -> int:
 
 
 @inlined
+def _slot(cursors: Counts, step: int, event: int) -> u64:
+    return u64(cursors[u64(step), BASE] + (event * cursors[u64(step), SCALE] >> 32))
+
+
+@inlined
 def _find(events: Codes, cursors: Counts, step: int, at: int, floor: int) -> int:
     """As `_gallop` in a step's list, but its directory usually gives the place at one look."""
     stop = cursors[u64(step), STOP]
-    at = max(at, events[u64(cursors[u64(step), BASE] + (floor * cursors[u64(step), SCALE] >> 32))])
+    at = max(at, events[_slot(cursors, step, floor)])
     at += (at < stop) & (events[u64(at)] < floor)
     return _gallop(events, at, stop, floor) if (at < stop) & (events[u64(at)] < floor) else at
 
@@ -79,6 +85,14 @@ def _seek(events: Codes, cursors: Counts, step: int, floor: int) -> int:
     """Move a cursor to its first event from `floor` on, and return that event or NEVER."""
     at = cursors[u64(step), AT] = _find(events, cursors, step, cursors[u64(step), AT], floor)
     return events[u64(at)] if at < cursors[u64(step), STOP] else NEVER
+
+
+@bare_kernel
+def _follow(guide: Codes, cursors: Counts, floor: int) -> int:
+    """As `_seek`, along the guide."""
+    row = u64(len(cursors) - 1)
+    at = cursors[row, AT] = _gallop(guide, cursors[row, AT], cursors[row, STOP], floor)
+    return guide[u64(at)] if at < cursors[row, STOP] else NEVER
 
 
 @inlined
@@ -100,17 +114,17 @@ def _settle(
     element = high = 0
     while element < length:
         if element == 0 and rarest >= cursors[1, STEP]:
-            high = _seek(events, cursors, rarest, floor)
-            if high >= until:
+            if rarest == guided:
+                high = _follow(guide, cursors, floor)
+            else:
+                high = _seek(events, cursors, rarest, floor)
+            if high >= min(until, len(limits)):
+                high = NEVER
                 break
             floor = max(floor, limits[u64(high), SPAN])
         low, high = NEVER, 0
         for step in range(cursors[u64(element), STEP], cursors[u64(element + 1), STEP]):
-            event = floor
-            if step == guided:
-                row = u64(len(cursors) - 1)
-                at = cursors[row, AT] = _gallop(guide, cursors[row, AT], cursors[row, STOP], floor)
-                event = min(guide[u64(at)] if at < cursors[row, STOP] else NEVER, len(limits))
+            event = min(_follow(guide, cursors, floor), len(limits)) if step == guided else floor
             event = _seek(events, cursors, step, event)
             low, high = min(low, event), max(high, event)
         if high >= until:
@@ -149,13 +163,15 @@ def search(
         length, rarest = _open(tables, own, cursors)
         guided = NONE
         if len(end_starts):
-            guided, rarest = len(own) - 1, 0
+            guided = rarest = len(own) - 1
             cursors[-1, AT], cursors[-1, STOP] = end_starts[pattern], end_starts[pattern + 1]
         floor, beyond, found, began = 0, 0, 0, used
         while True:
             last = _settle(tables, cursors, length, floor, NEVER, rarest, ends, guided)
             if last == NEVER:
                 break
+            if guided > 0 and cursors[-1, AT] + 2 * AHEAD < cursors[-1, STOP]:
+                _fetch_ahead(tables, cursors, len(own), ends)
             first = cursors[0, LOW]
             found, beyond = found + (first >= beyond), tables.limits[u64(last), BEYOND]
             floor = first + 1 if len(out) else beyond
@@ -166,6 +182,18 @@ def search(
                 used += 1
         sequences[pattern], listed[pattern] = found, used - began
     return len(sequences)
+
+
+@inlined
+def _fetch_ahead(tables: Tables, cursors: Counts, size: int, guide: Codes) -> None:
+    """Have the cache fetch the directories for a later event of the guide, and then the lists."""
+    events, at, last = tables.events, cursors[-1, AT], len(tables.limits)
+    near, far = min(max(guide[u64(at + AHEAD)], 0), last), guide[u64(at + 2 * AHEAD)]
+    prefetch(tables.limits, u64((far - 3) * tables.limits.shape[1]))
+    prefetch(tables.limits, u64(far * tables.limits.shape[1]))
+    for step in range(size):
+        prefetch(events, _slot(cursors, step, far))
+        prefetch(events, u64(events[_slot(cursors, step, near)]))
 
 
 @bare_kernel

@@ -1,4 +1,4 @@
-"""The matcher's tables, and how a batch of patterns is shared among threads."""
+"""What the matcher answers, and how a batch of patterns is shared among threads."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from seqframe.arrays import Array, Codes, Counts, offsets, pieces
+from seqframe.arrays import Array, Codes, Counts, offsets, pieces, usable
 from seqframe.batch import CODE, JOIN, Batch
 from seqframe.database import Database
 from seqframe.matching import kernels, tables
@@ -154,13 +154,14 @@ class Matcher:
 
     def _checked(self, starts: Array, steps: Array) -> Lists:
         """Kernels check no bounds, so no malformed pattern may reach them."""
-        starts, steps = np.require(starts, np.int64, "CW"), np.require(steps, np.int32, "CW")
+        starts, steps = (usable(starts, np.int64), usable(steps, np.int32))
         if starts[0] or starts[-1] != len(steps) or (starts[1:] <= starts[:-1]).any():
             raise ValueError("`starts` must cut `steps` into patterns, none of them empty")
         if (steps < 0).any() or (steps & CODE >= len(self.database.names)).any():
             raise ValueError(f"a step names none of the {len(self.database.names)} items")
-        if (steps[starts[:-1]] >= JOIN).any():
-            raise ValueError("a pattern's first step cannot join an element")
+        misplaced = (steps[1:] >= JOIN) & (steps[1:] <= steps[:-1] | JOIN)
+        if misplaced.any() or (steps[starts[:-1]] >= JOIN).any():
+            raise ValueError("a step can join only an element whose items all come before it")
         return starts, steps
 
     def _search(
@@ -171,8 +172,8 @@ class Matcher:
         if ends is None:
             (end_starts, end_events), rarest = _NO_ENDS, self._rarest(starts, steps)
         else:
-            end_starts = np.require(ends[0], np.int64, "CW")
-            end_events, rarest = np.require(ends[1], np.int32, "CW"), np.diff(end_starts)
+            end_starts = usable(ends[0], np.int64)
+            end_events, rarest = usable(ends[1], np.int32), np.diff(end_starts)
             inside = end_starts[0] >= 0 and end_starts[-1] <= len(end_events)
             if len(end_starts) != len(starts) or not inside or (rarest < 0).any():
                 raise ValueError("`ends` must hold one list of events for each candidate")
@@ -180,7 +181,8 @@ class Matcher:
         def call(low: int, high: int, out: Codes) -> int:
             return kernels.search(
                 self._tables, kernels.new_cursors(sizes[low:high].max()), starts[low : high + 1],
-                steps, end_starts[low : high + 1], end_events, sequences[low:high], listed[low:high], out,
+                steps, end_starts[low : high + 1], end_events,
+                sequences[low:high], listed[low:high], out,
             )  # fmt: skip
 
         rows = self._share(call, offsets((rarest + 1) * sizes), TASK_WEIGHT, listed, 2 * listing)
@@ -189,21 +191,22 @@ class Matcher:
     def _walk(self, starts: Counts, steps: Codes, listing: bool) -> tuple[Counts, Codes]:
         """Each ascending pattern's number of sequences and, if `listing`, those in one row."""
         sequences = np.zeros(len(starts) - 1, np.int64)
-        rarest, sizes = np.minimum(self._rarest(starts, steps), len(self.database)), np.diff(starts)
+        visits, sizes = self._rarest(starts, steps), np.diff(starts)
+        if not self._run.timing.limits & {"max_gap", "max_span"} and (steps < JOIN).all():
+            visits = np.minimum(visits, len(self.database))  # a sequence's first try decides
         # A sequence is on the stack once for each prefix that it holds.
-        rows = min(len(self.database.items), len(self.database) * int(sizes.max(initial=0)))
+        room = min(len(self.database.items), len(self.database) * int(sizes.max(initial=0)))
 
         def call(low: int, high: int, out: Codes) -> int:
-            self._run.check(16 * rows)
-            stack = np.empty((rows, 4), np.int32)
+            self._run.check(16 * room)
+            stack = np.empty((room, 4), np.int32)
             return kernels.walk(
                 self._tables, kernels.new_cursors(sizes[low:high].max()), starts[low : high + 1],
                 steps, stack, self.database.sequence_of, sequences[low:high], out,
             )  # fmt: skip
 
-        return sequences, self._share(
-            call, offsets(rarest + sizes), WALK_WEIGHT, sequences, int(listing)
-        )
+        rows = self._share(call, offsets(visits + sizes), WALK_WEIGHT, sequences, int(listing))
+        return sequences, rows
 
     def _rarest(self, starts: Counts, steps: Codes) -> Counts:
         """How many events hold each pattern's rarest item."""
@@ -250,6 +253,5 @@ def _sorted(starts: Counts, steps: Codes) -> tuple[Counts, Lists]:
 def _taken(starts: Counts, values: Codes, order: Counts) -> Lists:
     """The lists in another order."""
     lists = map(slice, starts[order].tolist(), starts[order + 1].tolist())
-    return offsets(np.diff(starts)[order]), np.concatenate(
-        [values[:0], *map(values.__getitem__, lists)]
-    )
+    taken = np.concatenate([values[:0], *(values[each] for each in lists)])
+    return offsets(np.diff(starts)[order]), taken

@@ -55,7 +55,8 @@ def _count(run: Run, steps: Codes, spans: Spans, growth: Growth) -> Counts:
 
     reach, (item_starts, events), timing = Reach.of(run), Matcher.of(run).item_events, run.timing
     patience = np.full(len(steps), SATURATED)
-    if timing.max_span is not None and timing.max_gap is None:
+    span, gap = timing.max_span, timing.max_gap
+    if span is not None and (gap is None or gap >= span):
         # About what `count_crowded` costs, for the patterns that it can count.
         able = (steps[:, 1:] < JOIN).all(axis=1) if timing.window else slice(None)
         items = steps[able] & CODE
