@@ -56,7 +56,7 @@ class ItemsetJoin:
             generators, places = kept.growing(), np.flatnonzero(kept.extend)
             partners = _partners(run, kept, places, items, 0, len(kept.patterns.names))
             for rows, steps in partners.only(joining.frequent(run, generators)).pairs(run):
-                yield from joining.units((yield generators.extended(rows, steps)))
+                yield from joining.units(run, (yield generators.extended(rows, steps)))
 
 
 def _event_wise(run: Run, root: Kept) -> Generator[Candidates, Kept, list[Kept]]:

@@ -75,10 +75,12 @@ def sibling_partners(patterns: Batch) -> Partners:
     return Partners.among(pool, (low, middle), (joined + later, joined + same_kind_end))
 
 
-def units(survivors: Kept) -> Iterator[Kept]:
+def units(run: Run, survivors: Kept) -> Iterator[Kept]:
     """Whole classes, enough of them at a time that the kernels outweigh the hooks."""
     if survivors.extend.any():
-        weights = offsets(np.minimum(survivors.bounds, 1 << 20)) // _LIGHTER
+        # Under max_gap, counts understate the lists that are held.
+        lighter = _LIGHTER if run.timing.max_gap is None else 1
+        weights = offsets(np.minimum(survivors.bounds, 1 << 20)) // lighter
         yield from survivors.split(weights, siblings=True)
 
 

@@ -48,7 +48,7 @@ class ClassJoin:
             if patterns.size > 1:
                 partners = _with_pairs(partners, patterns, *pairs)
         for rows, steps in partners.only(kept.extend & joining.frequent(run, kept)).pairs(run):
-            yield from joining.units((yield kept.extended(rows, steps)))
+            yield from joining.units(run, (yield kept.extended(rows, steps)))
 
 
 def _frequent_pairs(run: Run, items: Kept) -> tuple[Codes, Codes]:

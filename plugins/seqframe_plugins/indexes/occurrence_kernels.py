@@ -6,19 +6,38 @@ An element with `JOIN` set occurs nowhere. `after` is empty when the prefix is t
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from seqframe import JOIN
 from seqframe.arrays import Array, Counts
-from seqframe.jit import bare_kernel, inlined, kernel
+from seqframe.jit import bare_kernel, inlined, prefetch
 
 _NEVER = np.uint32(0xFFFFFFFF)
 _ONE = np.uint64(1)
+_AHEAD = np.uint64(16)
+LANES = 8  # cells of a row that vector instructions compare in the time of one entry of a list
 
 
 @inlined
 def _rows(low: Counts, high: Counts, row: int) -> range:
     return range(np.uint64(low[row]), np.uint64(high[row]))
+
+
+@inlined
+def _ahead(entries: Array, each: int) -> Any:
+    """The entry whose cells to prefetch now."""
+    return entries[min(each + _AHEAD, np.uint64(len(entries) - 1))]
+
+
+@inlined
+def _start(entries: Array, each: int, after: Array) -> int:
+    """The first event that may follow an entry."""
+    if not len(after):
+        return entries[each].first
+    prefetch(after, np.uint64(_ahead(entries, each).first))
+    return after[entries[each].first]
 
 
 @inlined
@@ -29,13 +48,17 @@ def _family_end(prefix: Array, element: Array, first: np.uint64) -> np.uint64:
     return stop
 
 
-@kernel
+@bare_kernel
 def join(
     low: Counts, high: Counts, entries: Array, prefix: Array, element: Array, after: Array,
-    partner: Array, events: Array, sequences: int, cursor: Counts, out: Array,
+    partner: Array, events: Array, opens: Array, cursor: Counts, out: Array,
 ) -> None:  # fmt: skip
-    """Keep the sequences of the partner's list in which it still ends after the prefix."""
-    opens = np.full(sequences, _NEVER, np.uint32)
+    """Keep the sequences of the partner's list in which it still ends after the prefix.
+
+    `opens` is scratch by sequence.
+    """
+    for sequence in range(len(opens)):
+        opens[sequence] = _NEVER
     first = np.uint64(0)
     while first < len(prefix):
         parent, stop = prefix[first], _family_end(prefix, element, first)
@@ -43,7 +66,7 @@ def join(
             first += _ONE
             continue
         for each in _rows(low, high, parent):
-            opens[entries[each].sequence] = after[entries[each].first]
+            opens[entries[each].sequence] = _start(entries, each, after)
         for row in range(first, stop):
             at = np.uint64(cursor[row])
             if not len(out):
@@ -54,6 +77,7 @@ def join(
                     out[at] = entries[each]
                     at += np.uint64(entries[each].last >= opens[entries[each].sequence])
                 for each in range(np.uint64(cursor[row]), at):
+                    prefetch(events, np.uint64(_ahead(out, each).place))
                     entry = out[each]
                     while entry.first < opens[entry.sequence]:
                         entry.place += 1
@@ -81,50 +105,72 @@ def _write(
 
 
 @bare_kernel
-def look_up(
+def compare(
     low: Counts, high: Counts, entries: Array, prefix: Array, element: Array, after: Array,
-    lines: Array, item: Array, last: Array, starts: Array, events: Array, line_of: Array,
-    slot: Array, tally: Array, cursor: Counts, out: Array,
+    line_of: Array, past: Array, starts: Array, events: Array, opens: Array,
+    cursor: Counts, out: Array,
 ) -> None:  # fmt: skip
-    """Walk the candidates or each sequence's lines of the `Timetable`, whichever are fewer.
-
-    `slot` and `tally` are scratch by element, all 0. A slot is 1 + the element's candidate.
-    """
+    """Read each element's row of `past`, which holds 1 + its last event in each sequence."""
+    for sequence in range(len(opens)):
+        opens[sequence] = _NEVER
     first = np.uint64(0)
     while first < len(prefix):
         parent, stop = prefix[first], _family_end(prefix, element, first)
         if stop == first:
             first += _ONE
             continue
-        for row in range(first, stop):
-            slot[element[row]], tally[element[row]] = row + _ONE, 0
         for each in _rows(low, high, parent):
-            sequence, start = np.uint64(entries[each].sequence), entries[each].first
-            if len(after):
-                start = after[start]
-            line, end = np.uint64(lines[sequence]), np.uint64(lines[sequence + _ONE])
-            direct = len(line_of) and start and np.uint64(2) * (stop - first) < end - line
-            if direct and not len(out):
-                for row in range(first, stop):
-                    cursor[row] += last[line_of[sequence, element[row]]] >= start
-            elif direct:
-                for row in range(first, stop):
-                    line = np.uint64(line_of[sequence, element[row]])
-                    if last[line] >= start:
-                        _write(out, cursor[row], sequence, start, line, starts, events)
-                        cursor[row] += 1
-            elif not len(out):
-                while line < end and last[line] >= start:
-                    tally[item[line]] += 1
-                    line += _ONE
-            else:
-                while line < end and last[line] >= start:
-                    if slot[item[line]]:
-                        row = slot[item[line]] - _ONE
-                        _write(out, cursor[row], sequence, start, line, starts, events)
-                        cursor[row] += 1
-                    line += _ONE
+            opens[entries[each].sequence] = _start(entries, each, after)
         for row in range(first, stop):
-            cursor[row] += tally[element[row]]
-            slot[element[row]] = 0
+            wanted, count = element[row], np.uint32(0)
+            if len(out):
+                for each in _rows(low, high, parent):
+                    held = entries[each].sequence
+                    if past[wanted, held] > opens[held]:
+                        line = np.uint64(line_of[wanted, held])
+                        _write(out, cursor[row], held, opens[held], line, starts, events)
+                        cursor[row] += 1
+            elif (high[parent] - low[parent]) * LANES < len(opens):
+                for each in _rows(low, high, parent):
+                    held = entries[each].sequence
+                    count = np.uint32(count + (past[wanted, held] > opens[held]))
+            else:
+                for sequence in range(len(opens)):
+                    count = np.uint32(count + (past[wanted, sequence] > opens[sequence]))
+            cursor[row] += count
+        for each in _rows(low, high, parent):
+            opens[entries[each].sequence] = _NEVER
+        first = stop
+
+
+@bare_kernel
+def look_up(
+    low: Counts, high: Counts, entries: Array, prefix: Array, element: Array, after: Array,
+    lines: Array, item: Array, last: Array, starts: Array, events: Array, by_element: Array,
+    cursor: Counts, out: Array,
+) -> None:  # fmt: skip
+    """Walk the `Timetable`'s lines of each of the prefix's sequences. The scratch starts as 0."""
+    first = np.uint64(0)
+    while first < len(prefix):
+        parent, stop = prefix[first], _family_end(prefix, element, first)
+        if stop == first:
+            first += _ONE
+            continue
+        for row in range(first, stop):  # 1 + the candidate to write to, or else a tally
+            by_element[element[row]] = row + _ONE if len(out) else np.uint64(0)
+        for each in _rows(low, high, parent):
+            sequence, start = np.uint64(entries[each].sequence), _start(entries, each, after)
+            line, end = np.uint64(lines[sequence]), np.uint64(lines[sequence + _ONE])
+            while line < end and last[line] >= start:
+                if not len(out):
+                    by_element[item[line]] += 1
+                elif by_element[item[line]]:
+                    row = by_element[item[line]] - _ONE
+                    _write(out, cursor[row], sequence, start, line, starts, events)
+                    cursor[row] += 1
+                line += _ONE
+        for row in range(first, stop):
+            if not len(out):
+                cursor[row] += by_element[element[row]]
+            by_element[element[row]] = 0
         first = stop

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterator, Mapping
+from typing import TYPE_CHECKING, TypeAlias
 
 import attrs
 import numpy as np
@@ -29,6 +29,10 @@ if TYPE_CHECKING:
 # A sequence and its end events, `first` to `last`. They start at `Timetable.events[place]`.
 ENTRY = np.dtype([(name, np.uint32) for name in ("sequence", "last", "first", "place")], align=True)
 _SMALL_TABLE = 1 << 22  # cells
+_NOWHERE = np.empty(0, ENTRY)
+
+# Each prefix's cost, a kernel, its own arguments for a slice of the rows, and its scratch's size.
+_Way: TypeAlias = tuple[Counts, Callable[..., None], Callable[[slice], tuple[Array, ...]], int]
 
 
 @attrs.frozen(eq=False)
@@ -58,7 +62,7 @@ class Elements:
             chosen = lists if rows is None else lists[rows]
             return Sweep(run, self.database, chosen, prefix, element).count()[0]
         counts = np.zeros(len(prefix), np.int64)
-        self._join(run, prefixes, lists, prefix, element, rows)(counts, np.empty(0, ENTRY))
+        _Extension(run, self, prefixes, lists, prefix, element, rows).into(counts)
         return counts
 
     def grow(
@@ -70,11 +74,11 @@ class Elements:
             return EVERYWHERE if gapped else self._root(run)
         if gapped:
             return Sweep(run, self.database, parents, batch.prefix, batch.step).lists()
-        join = self._join(run, batch.prefixes, parents, batch.prefix, batch.step, None)
+        extension = _Extension(run, self, batch.prefixes, parents, batch.prefix, batch.step)
         sizes = np.zeros(len(batch), np.int64)
-        join(sizes, np.empty(0, ENTRY))
+        extension.into(sizes)
         lists = Lists.empty(run, sizes, ENTRY, spare=1)
-        join(lists.low.copy(), lists.entries)
+        extension.into(lists.low.copy(), lists.entries)
         return lists
 
     def _root(self, run: Run) -> Lists:
@@ -83,46 +87,69 @@ class Elements:
         lists.entries["first"] = self.database.sequence_starts[:-1]
         return lists
 
-    def _join(
-        self, run: Run, prefixes: Batch, lists: Lists, prefix: Codes, element: Codes,
-        rows: Array | None,
-    ) -> Callable[[Counts, Array], None]:  # fmt: skip
-        """Joins with the siblings' lists if all have one, and else with the elements' own."""
-        table, line_of = run.memo(self, lambda: self._tables(run))
-        owner, wanted, after = unsigned(
-            prefix if rows is None else rows.astype(np.int32)[prefix],
-            element,
-            Reach.of(run).after if prefixes.size else np.empty(0, np.int32),
-        )
-        found = siblings(prefixes, lists, owner, wanted) if prefixes.size > 1 else None
-        per_entry = 1 + int(table.lines[-1]) // max(1, len(self.database))
-        work = found[1] if found else lists.sizes * per_entry
-
-        def call(cursor: Counts, out: Array) -> None:
-            def join(part: slice) -> None:
-                common = lists.low, lists.high, lists.entries, owner[part], wanted[part], after
-                if found:
-                    more = found[0][part], table.events, len(self.database)
-                    kernels.join(*common, *more, cursor[part], out)
-                else:
-                    scratch = np.zeros((2, len(self.database.names)), np.uint32)
-                    kernels.look_up(*common, *table, line_of, *scratch, cursor[part], out)
-
-            by_prefix(run, prefix, work if rows is None else work[rows], join)
-
-        return call
+    def tables(self, run: Run) -> tuple[Timetable, Array]:
+        """The timetable and, if they are small or full enough, its lines and ends as matrices."""
+        return run.memo(self, lambda: self._tables(run))
 
     def _tables(self, run: Run) -> tuple[Timetable, Array]:
-        """The timetable and, if it takes little room, the line of each (sequence, element)."""
         table = timetable(run, self.database)
-        shape, lines = (len(self.database), len(self.database.names)), int(table.lines[-1])
-        if shape[0] * shape[1] > max(_SMALL_TABLE, 8 * lines):
-            return table, np.empty((0, 0), np.uint32)
-        run.check(4 * shape[0] * shape[1] + 16 * lines)
-        line_of = np.full(shape, lines, np.uint32)  # a spare line, whose last event is 0
-        sequence = np.repeat(np.arange(shape[0]), np.diff(table.lines))
-        line_of[sequence, table.item[:lines]] = np.arange(lines)
-        return table, line_of
+        shape, lines = (len(self.database.names), len(self.database)), int(table.lines[-1])
+        if shape[0] * shape[1] > max(_SMALL_TABLE, 4 * lines):
+            return table, np.empty((2, 0, 0), np.uint32)
+        run.check(8 * shape[0] * shape[1] + 24 * lines)
+        matrices = np.zeros((2, *shape), np.uint32)
+        sequence = np.repeat(np.arange(shape[1]), np.diff(table.lines))
+        matrices[:, table.item[:lines], sequence] = np.arange(lines), table.last[:lines] + 1
+        return table, matrices
+
+
+@attrs.frozen(eq=False)
+class _Extension:
+    """Patterns that each add an element to a prefix, when there is no max_gap."""
+
+    run: Run
+    elements: Elements
+    prefixes: Batch
+    lists: Lists
+    prefix: Codes
+    element: Codes
+    rows: Array | None = None  # the row of `prefixes` for each value of `prefix`
+
+    def into(self, cursor: Counts, out: Array = _NOWHERE) -> None:
+        """Advance each cursor over the pattern's sequences, writing them if `out` is given."""
+        lists, rows = self.lists, self.rows
+        owner, element, after = unsigned(
+            self.prefix if rows is None else rows.astype(np.int32)[self.prefix],
+            self.element,
+            Reach.of(self.run).after if self.prefixes.size else np.empty(0, np.int32),
+        )
+        ways = self._ways(owner, writing=len(out) > 0)
+        work, kernel, more, scratch = min(ways, key=lambda way: way[0].sum())
+
+        def call(part: slice) -> None:
+            kernel(
+                lists.low, lists.high, lists.entries, owner[part], element[part], after,
+                *more(part), np.zeros(scratch, np.uint32), cursor[part], out,
+            )  # fmt: skip
+
+        by_prefix(self.run, self.prefix, work if rows is None else work[rows], call)
+
+    def _ways(self, owner: Array, writing: bool) -> Iterator[_Way]:
+        """The kernels that can answer. All give the same lists."""
+        table, matrices = self.elements.tables(self.run)
+        sequences, alphabet = len(self.elements.database), len(self.elements.database.names)
+        sizes, families = self.lists.sizes, np.bincount(owner, minlength=len(self.prefixes))
+
+        per_entry = 8 + int(table.lines[-1]) // max(1, sequences)
+        yield sizes * (families > 0) * per_entry, kernels.look_up, lambda _: table, alphabet
+        if matrices.size:
+            cells = 2 * sizes if writing else np.minimum(sizes, sequences // kernels.LANES)
+            arrays = *matrices, table.starts, table.events
+            yield families * cells, kernels.compare, lambda _: arrays, sequences
+        found = self.prefixes.size > 1 and siblings(self.prefixes, self.lists, owner, self.element)
+        if found:
+            partner, work = found
+            yield work, kernels.join, lambda part: (partner[part], table.events), sequences
 
 
 def _holding(run: Run, itemsets: Itemsets) -> Database:

@@ -12,7 +12,7 @@ from seqframe.jit import bare_kernel, inlined, kernel, prefetch
 
 _NEVER = np.uint32(0xFFFFFFFF)
 _ONE = np.uint64(1)
-_AHEAD = np.uint64(4)
+_AHEAD = np.uint64(16)
 
 
 @inlined
@@ -185,7 +185,7 @@ def tally(
     reach: Array, event_starts: Array, items: Array, by_item: Array,
     sequences: Counts, events: Counts,
 ) -> None:  # fmt: skip
-    """Each candidate's sequences and end events. `by_item` is scratch, valid for candidates only."""
+    """Each candidate's sequences and end events. `by_item` is scratch."""
     first = 0
     while first < len(prefix):
         joined, stop = step[first] >= JOIN, _kind_end(prefix, step, first)
