@@ -23,6 +23,11 @@ def _vector_at(context: Any, builder: Any, array: Any, value: Any, at: Any, lane
     return builder.bitcast(builder.gep(data, [at]), vector.as_pointer()), vector
 
 
+def _splat(builder: Any, vector: Any, value: Any) -> Any:
+    first = builder.insert_element(vector(None), value, cgutils.int32_t(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(cgutils.int32_t, vector.count)(None))
+
+
 def _lanes_where(lanes: int, test: Callable[[Any, Any, Any], Any]) -> Any:
     """`f(array, at, value)`: a word whose bit `i` says if `array[at + i]` passes the test."""
 
@@ -30,10 +35,7 @@ def _lanes_where(lanes: int, test: Callable[[Any, Any, Any], Any]) -> Any:
     def where(typer: Any, array: Any, at: Any, value: Any) -> Any:
         def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
             pointer, vector = _vector_at(context, builder, array, *arguments[:2], lanes)
-            first = builder.insert_element(vector(None), arguments[2], cgutils.int32_t(0))
-            spread = builder.shuffle_vector(
-                first, first, ir.VectorType(cgutils.int32_t, lanes)(None)
-            )
+            spread = _splat(builder, vector, arguments[2])
             passed = test(builder, builder.load(pointer, align=1, typ=vector), spread)
             return builder.zext(builder.bitcast(passed, ir.IntType(lanes)), _WORD)
 
@@ -87,3 +89,21 @@ def store_counters(typer: Any, counters: Any, array: Any) -> Any:
         builder.store(values, target, align=1)
 
     return types.void(counters, array), emit
+
+
+@intrinsic
+def spread_4(
+    typer: Any, target: Any, at: Any, source: Any, start: Any, mask: Any, base: Any
+) -> Any:
+    """For `i` below 4, `target[at + i] = (source[start + i] & mask) + base + (i << 32)`."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        into, wide = _vector_at(context, builder, target, *arguments[:2], 4)
+        pointer, narrow = _vector_at(context, builder, source, *arguments[2:4], 4)
+        values = builder.zext(builder.load(pointer, align=1, typ=narrow), wide)
+        values = builder.and_(values, _splat(builder, wide, arguments[4]))
+        values = builder.add(values, _splat(builder, wide, arguments[5]))
+        builder.store(builder.add(values, wide([i << 32 for i in range(4)])), into, align=1)
+
+    word = types.uint64
+    return types.void(target, word, source, word, word, word), emit

@@ -14,6 +14,7 @@ from seqframe.batch import Batch
 from seqframe.engine import Sink
 from seqframe.patterns import Patterns
 from seqframe.run import Run
+from seqframe.workers import PATIENCE
 
 _STEPS = 1 << 20  # about how many items a batch of the stream holds
 
@@ -64,10 +65,16 @@ def batches(run: Run, search: Callable[[Sink], None], **details: object) -> Iter
     producer = Thread(target=produce, name="seqframe", daemon=True)
     producer.start()
     try:
-        while isinstance(found := queue.get(), Patterns):
+        while True:
+            try:
+                found = queue.get(timeout=PATIENCE)
+            except Empty:
+                continue
+            if isinstance(found, BaseException):
+                raise found
+            if found is None:
+                return
             yield found
-        if found is not None:
-            raise found
     finally:
         run.abort()
         while producer.is_alive():

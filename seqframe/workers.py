@@ -8,6 +8,8 @@ from typing import TypeVar
 
 Task = TypeVar("Task")
 
+PATIENCE = 0.1  # seconds; once Polars is imported, a wait with no time-out ignores Ctrl-C
+
 
 def drain(
     first: Task,
@@ -26,7 +28,8 @@ def drain(
         try:
             while True:
                 with changed:
-                    changed.wait_for(lambda: stack or errors or not unfinished)
+                    while unfinished and not stack and not errors:
+                        changed.wait(PATIENCE)
                     if errors or not stack:
                         return
                     tasks = work(stack.pop())

@@ -47,7 +47,7 @@ def parts(folder, client):
 
 def how(data, client, **keywords):
     plans = []
-    seqframe.mine(data, 30, client=client, on_start=plans.append, **keywords)
+    seqframe.mine(data, 10, client=client, on_start=plans.append, **keywords)
     return str(plans[0])
 
 
@@ -59,7 +59,7 @@ def test_every_algorithm_and_scheme_gives_the_local_answer(client, algorithm):
 
 @pytest.mark.parametrize("counting", SCHEMES)
 def test_data_in_parts_gives_the_local_answer(client, log, parts, counting):
-    question = {"counting": counting, "max_span": 2, "max_gap": 1, "min_support": 25}
+    question = {"counting": counting, "max_span": 2, "max_gap": 1, "min_support": 8}
     found, expected = (
         seqframe.mine(parts, client=client, **question),
         seqframe.mine(log, **question),
@@ -84,10 +84,10 @@ def test_data_in_parts_gives_the_local_answer(client, log, parts, counting):
 def test_any_composition_in_both_modes(client, log, parts, question):
     first = seqframe.mine(log, top_k=1)[0].elements[0][0]
     question = {key: first if value == "FIRST" else value for key, value in question.items()}
-    expected = listed(seqframe.mine(log, 15, **question))
+    expected = listed(seqframe.mine(log, 6, **question))
     assert expected
     for data in log, parts:
-        assert listed(seqframe.mine(data, 15, client=client, **question)) == expected
+        assert listed(seqframe.mine(data, 6, client=client, **question)) == expected
 
 
 def test_the_split_is_chosen_and_explained(client, log, folder):
@@ -119,9 +119,9 @@ def test_a_killed_worker_loses_nothing(client, log, algorithm, tmp_path):
                 os._exit(1)
             return super().count_support(occurrences)
 
-    found = seqframe.mine(log, 15, algorithm=algorithm, counting=Fatal(), client=client)
+    found = seqframe.mine(log, 6, algorithm=algorithm, counting=Fatal(), client=client)
     assert marker.exists()
-    assert listed(found) == listed(seqframe.mine(log, 15))
+    assert listed(found) == listed(seqframe.mine(log, 6))
     client.wait_for_workers(2)
 
 
@@ -142,7 +142,7 @@ def test_limits_stop_the_workers_too(client):
 
 
 def test_the_command(client, log, folder):
-    arguments = ["mine", str(folder), "--min-support", "20", "--to", "jsonl"]
+    arguments = ["mine", str(folder), "--min-support", "8", "--to", "jsonl"]
     local = CliRunner().invoke(main, arguments)
     remote = CliRunner().invoke(main, [*arguments, "--scheduler", client.scheduler.address])
     assert remote.exit_code == 0, remote.output

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from support import CASES, assert_as_oracle, databases, mine_case, timings
 
 PLAIN = [c for c in CASES.values() if c["counting"] == "cobj" and not c["taxonomy"]]
-GROWERS = ["prefixspan", "lapin"]
+GROWERS = ["prefixspan", "lapin", "short-gaps"]
 
 
 @pytest.mark.parametrize("algorithm", GROWERS)

@@ -5,7 +5,8 @@ from __future__ import annotations
 import attrs
 
 from seqframe import Run, hookimpl
-from seqframe_plugins.algorithms.lapin import Lapin, frequent_items, obstacle
+from seqframe_plugins.algorithms.growth import frequent_items
+from seqframe_plugins.algorithms.lapin import BitsetGrowth, Lapin
 from seqframe_plugins.algorithms.prefixspan import PrefixSpan
 
 _WORD_COST = 0.7  # of counting 64 items in a bitset, in items read from a suffix
@@ -28,9 +29,9 @@ def _choose(run: Run) -> tuple[bool, str]:
         return False, "its projections also tell the matcher where to look for spans"
     if not run.threshold:
         return True, "it adapts to a threshold that is not known yet"
-    if reason := obstacle(run):
+    if reason := BitsetGrowth().obstacle(run):
         return False, reason
-    words, ahead = -(-frequent_items(run) // 64), _items_ahead(run)
+    words, ahead = -(-len(frequent_items(run)) // 64), _items_ahead(run)
     facts = f"an occurrence has about {ahead:.0f} frequent items in reach, and {words} bitset words"
     return words * _WORD_COST <= ahead, facts
 

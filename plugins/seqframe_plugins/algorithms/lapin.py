@@ -7,14 +7,13 @@ candidates are PrefixSpan's.
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 import attrs
-import numpy as np
 
-from seqframe import Kept, Proposals, Run, hookimpl
-from seqframe_plugins.algorithms.prefixspan import units
-from seqframe_plugins.indexes.projection import extensions
+from seqframe import Candidates, Kept, Run, hookimpl
+from seqframe_plugins.algorithms.growth import TableGrowth, frequent_items
 
-MAX_ITEMS = 64 * 64
 MAX_TABLE_BYTES = 1 << 30
 _LIGHTER = 8  # an end costs less here than in a scan, so a unit of work holds more of them
 
@@ -29,52 +28,22 @@ class Lapin:
 
 
 @attrs.frozen
-class BitsetGrowth:
+class BitsetGrowth(TableGrowth):
     """Extend each prefix by the items that its ends' bitsets show to be frequent."""
 
-    thread_safe = True
-    joins = None
+    def obstacle(self, run: Run) -> str | None:
+        database, kinds = run.database, 1 + (run.database.widest_event > 1)
+        size = len(database.items) * (len(frequent_items(run)) // 8 + 16) * kinds
+        too_large = f"its bitsets would take {size / 2**20:,.0f} MB"
+        return super().obstacle(run) or (too_large if size > MAX_TABLE_BYTES else None)
 
-    @hookimpl(trylast=True)
-    def start_run(self, run: Run) -> None:
-        if reason := obstacle(run):
-            run.note(self, f"reads the suffixes instead, because {reason}")
+    def extensions(self, run: Run, kept: Kept) -> Candidates:
+        from seqframe_plugins.indexes.bitsets import ends_of, tally
 
-    @hookimpl
-    def generate_candidates(self, run: Run, kept: Kept) -> Proposals:
-        from seqframe_plugins.indexes.bitsets import Tables, ends_of, tally
+        prefix, step, notes = tally(run, kept.derive(run, ends_of))
+        return kept.extended(prefix, step, **notes)
 
-        if not kept.patterns.size:
-            holders = run.database.sequences_holding
-            items = np.flatnonzero(holders >= run.min_sequences)
-            survivors = yield kept.extended(np.zeros_like(items), items, sequences=holders[items])
-        elif not run.memo(id(self), lambda: obstacle(run)):
-            prefix, step, notes = tally(run, kept.derive(run, ends_of))
-            survivors = yield kept.extended(prefix, step, **notes)
-        else:
-            survivors = yield extensions(run, kept)
+    def units(self, run: Run, prefixes: Kept) -> Iterator[Kept]:
+        from seqframe_plugins.indexes.bitsets import ends_of
 
-        prefixes = survivors.growing()
-        if not len(prefixes):
-            return
-        if run.memo(id(self), lambda: obstacle(run)):
-            yield from units(run, prefixes)
-            return
-        if prefixes.patterns.size == 1:  # the threshold may have risen since they were counted
-            prefixes = prefixes[Tables.of(run).slot_of[prefixes.patterns.step] >= 0]
-        yield from prefixes.split(prefixes.derive(run, ends_of).starts // _LIGHTER)
-
-
-def frequent_items(run: Run) -> int:
-    return int(np.count_nonzero(run.database.sequences_holding >= run.min_sequences))
-
-
-def obstacle(run: Run) -> str | None:
-    """Why bitsets cannot serve this run, if they cannot."""
-    if unknown := sorted(run.timing.limits & {"max_span", "window"}):
-        return f"bitsets do not hold {' or '.join(unknown)}"
-    items, database = frequent_items(run), run.database
-    size = len(database.items) * (items // 8 + 16) * (1 + (database.widest_event > 1))
-    if items > MAX_ITEMS or size > MAX_TABLE_BYTES:
-        return f"bitsets of {items:,} frequent items would take {size / 2**20:,.0f} MB"
-    return None
+        return prefixes.split(prefixes.derive(run, ends_of).starts // _LIGHTER)

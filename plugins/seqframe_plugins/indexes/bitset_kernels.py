@@ -1,10 +1,8 @@
-"""Kernels on the bitsets of what can follow each position.
+"""Kernels on the bitsets of what can follow each position of a text of `Slots`.
 
-The *text* holds the frequent items in database order, each as a *slot* below 4,096. Steps come in
-one or two *kinds*: 0 starts an element and 1 joins one. From position `p`, a step of kind `k` can
-go to the positions `ranges[k, p] = stop << 32 | begin`, and `follows[k * words + slot // 64, p]`
-has bit `slot % 64` set if that slot is among them. An *entry* is one end of a pattern,
-`position << 1 | opens`, where `opens` marks its first end in a sequence.
+Steps come in one or two *kinds*: 0 starts an element and 1 joins one. From position `p`, a step of
+kind `k` can go to the positions `ranges[k, p] = stop << 32 | begin`, and
+`follows[k * words + slot // 64, p]` has bit `slot % 64` set if that slot is among them.
 """
 
 from __future__ import annotations
@@ -27,23 +25,6 @@ from seqframe.simd import (
 u64 = np.uint64
 ZERO, ONE, SIX, HALF, LOW = u64(0), u64(1), u64(6), u64(32), u64(0xFFFFFFFF)
 BIT, BYTE = u64(63), u64(255)
-PADDING = 64  # what a vector may read past the end of an array
-
-
-@bare_kernel
-def spell_out(
-    items: Codes, event_starts: Codes, slot_of: Codes, text: Array, positions: Array, most: Counts
-) -> None:
-    """Fill in the text, each event's first position in it, and `most[slot + 1]`, its count."""
-    size = ZERO
-    for event in range(u64(len(event_starts) - 1)):
-        positions[event] = size
-        for at in range(u64(event_starts[event]), u64(event_starts[event + ONE])):
-            slot = slot_of[u64(items[at])]
-            text[size] = slot
-            size += u64(slot >= 0)
-            most[u64(slot + 1)] += 1
-    positions[-1] = size
 
 
 @bare_kernel
@@ -71,21 +52,6 @@ def look_ahead(
 
 
 @bare_kernel
-def list_items(
-    text: Array, heads: Array, first_only: bool, cursor: Counts, last: Counts, entries: Array
-) -> None:
-    """Write each slot's entries from `cursor[slot]` on, unless that is negative."""
-    for sequence in range(1, len(heads)):
-        for at in range(u64(heads[sequence - 1]), u64(heads[sequence])):
-            slot = text[at]
-            opens = u64(last[slot] != sequence)
-            take = (cursor[slot] >= 0) & ((opens != 0) | (not first_only))
-            entries[u64(cursor[slot] if take else len(entries) - 1)] = at << ONE | opens
-            cursor[slot] += take
-            last[slot] = sequence
-
-
-@bare_kernel
 def tally(
     follows: Array, item_of: Codes, starts: Counts, entries: Array, active: Array,
     least: int, found: Array, inherited: Array, small: Array, totals: Array,
@@ -95,7 +61,7 @@ def tally(
     Only the words set in `active[prefix]` are read, and `inherited[prefix]` gets those that held a
     frequent item. Returns how many prefixes and columns are done before `found` has no more room.
     """
-    words, size = u64(len(item_of) // 64), ZERO
+    words, size = u64((len(item_of) + 63) // 64), ZERO
     kinds = u64(len(follows)) // words
     for prefix in range(len(starts) - 1):
         if size + u64(64 * len(follows)) > u64(found.shape[1]):

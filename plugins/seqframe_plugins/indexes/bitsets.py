@@ -8,9 +8,10 @@ import attrs
 import numpy as np
 
 from seqframe import Batch, Run
-from seqframe.arrays import Array, Codes, Counts, offsets, pieces
+from seqframe.arrays import Array, Codes, Counts, pieces
 from seqframe.reach import Reach
 from seqframe_plugins.indexes import bitset_kernels as kernels
+from seqframe_plugins.indexes.slots import PADDING, Slots
 
 _EVENTS_AT_ONCE = 1 << 17
 
@@ -19,11 +20,8 @@ _EVENTS_AT_ONCE = 1 << 17
 class Tables:
     """One run's text and bitsets. `bitset_kernels` has the layout."""
 
-    slot_of: Codes  # by item; -1 if it is infrequent
-    item_of: Codes  # by slot
-    most: Counts  # by slot: how often it occurs
-    text: Array
-    heads: Array  # each sequence's first position
+    slots: Slots
+    words: int
     ranges: Array
     follows: Array
     first_only: bool  # whether the first end in each sequence is all that is needed
@@ -42,17 +40,8 @@ def _build(run: Run) -> Tables:
     if inherits:  # the commonest items share a word, and long patterns then need no other
         tiers = np.argsort(np.argsort(-holders[items], kind="stable")) // 64
         items = items[np.argsort(tiers, kind="stable")]
-    slot_of = np.full(len(holders), -1, np.int32)
-    slot_of[items] = np.arange(len(items))
-    item_of = np.zeros(64 * words, np.int32)
-    item_of[: len(items)] = items
-
-    text = np.zeros(len(database.items) + kernels.PADDING, np.uint16)
-    positions, most = (
-        np.empty(len(database.times) + 1, np.uint32),
-        np.zeros(64 * words + 1, np.int64),
-    )
-    kernels.spell_out(database.items, database.event_starts, slot_of, text, positions, most)
+    slots = Slots.of(run, items)
+    text, positions = slots.text, slots.positions
     size = int(positions[-1])
     run.check(8 * size * kinds * (words + 1))
     ranges, follows = np.empty((kinds, size), np.uint64), np.empty((kinds * words, size), np.uint64)
@@ -68,9 +57,7 @@ def _build(run: Run) -> Tables:
 
     run.map(fill, pieces(starts, _EVENTS_AT_ONCE))
     first_only = kinds == 1 and not run.timing.limits
-    return Tables(
-        slot_of, item_of, most[1:], text, positions[starts], ranges, follows, first_only, inherits
-    )
+    return Tables(slots, words, ranges, follows, first_only, inherits)
 
 
 @attrs.frozen(eq=False)
@@ -95,7 +82,7 @@ def tally(run: Run, ends: Ends) -> tuple[Codes, Codes, dict[str, Array]]:
     parts, done = [], 0
     while done < len(inherited):
         prefixes, size = kernels.tally(
-            tables.follows, tables.item_of, ends.starts[done:], ends.entries, ends.active[done:],
+            tables.follows, tables.slots.item_of, ends.starts[done:], ends.entries, ends.active[done:],
             run.min_sequences, found, inherited[done:], small, totals,
         )  # fmt: skip
         parts.append(
@@ -105,7 +92,7 @@ def tally(run: Run, ends: Ends) -> tuple[Codes, Codes, dict[str, Array]]:
         done += prefixes
     prefix, step, sequences = (np.concatenate([part[row] for part in parts]) for row in range(3))
     notes = {"sequences": sequences}
-    if tables.inherits and len(tables.item_of) > 64:
+    if tables.inherits and tables.words > 1:
         notes["words"] = inherited.take(prefix)
     return prefix, step, notes
 
@@ -115,13 +102,14 @@ def ends_of(run: Run, parents: Ends | None, batch: Batch, notes: Mapping[str, Ar
     tables = Tables.of(run)
     active = notes.get("words")
     if active is None:
-        active = np.full(len(batch), (1 << len(tables.item_of) // 64) - 1, np.uint64)
+        active = np.full(len(batch), (1 << tables.words) - 1, np.uint64)
     if parents is None:
         return Ends(np.zeros(2, np.int64), np.empty(0, np.uint32), active)
     if batch.size == 1:
-        return Ends(*_list_items(run, tables, batch.step), active)
+        return Ends(*tables.slots.entries(run, batch.step, tables.first_only), active)
 
-    widest = int(np.diff(parents.starts).max()) + kernels.PADDING
+    slots = tables.slots
+    widest = int(np.diff(parents.starts).max()) + PADDING
     gathered = np.empty((len(tables.follows) + len(tables.ranges) + 1, widest), np.uint64)
     holder = np.full(len(gathered), -1, np.int32)
     starts, entries, done = np.zeros(len(batch) + 1, np.int64), np.empty(0, np.uint32), 0
@@ -129,24 +117,13 @@ def ends_of(run: Run, parents: Ends | None, batch: Batch, notes: Mapping[str, Ar
         int(notes["sequences"].sum()) * (2 - tables.first_only) if "sequences" in notes else 0
     )
     while done < len(batch):
-        size = max(expected, 2 * len(entries)) + int(tables.most.max())
+        size = max(expected, 2 * len(entries)) + int(slots.totals.max())
         run.check(4 * size)
         written, entries = entries[: starts[done]], np.empty(size, np.uint32)
         entries[: len(written)] = written
         done = kernels.project(
-            tables.text, tables.ranges, tables.follows, tables.slot_of, tables.most,
+            slots.text, tables.ranges, tables.follows, slots.slot_of, slots.totals,
             tables.first_only, parents.starts, parents.entries, batch.prefix, batch.step, done,
             starts, entries, gathered, holder,
         )  # fmt: skip
     return Ends(starts, entries, active)
-
-
-def _list_items(run: Run, tables: Tables, items: Codes) -> tuple[Counts, Array]:
-    slots = tables.slot_of[items]
-    sizes = run.database.sequences_holding[items] if tables.first_only else tables.most[slots]
-    starts = offsets(sizes)
-    cursor, last = np.full(len(tables.most), -1), np.zeros(len(tables.most), np.int64)
-    cursor[slots] = starts[:-1]
-    entries = np.empty(starts[-1] + 1, np.uint32)
-    kernels.list_items(tables.text, tables.heads, tables.first_only, cursor, last, entries)
-    return starts, entries
