@@ -60,7 +60,7 @@ def whole(result: Result) -> Result:
 def _python(peer: str, workload: Workload, limit: float) -> Result:
     question = workload.mine["min_support"], workload.mine.get("max_gap", 0)
     command = [PYTHON, HERE / "python_peers.py", peer, made.spmf(workload), *question, limit]
-    result = commands.run(command, limit + _LOADING, SPARK_LOCAL_IP="127.0.0.1")
+    result = commands.run(command, limit + _LOADING, variables={"SPARK_LOCAL_IP": "127.0.0.1"})
     if result.status != "ok":
         return result
     seconds, patterns, total = commands.LOG.read_text().rpartition("RESULT")[2].split()[:3]

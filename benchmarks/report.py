@@ -50,7 +50,8 @@ class Report:
         self._append("report.md", text)
 
     def suite(self, name: str, description: str, rows: Iterable[Row]) -> None:
-        began, columns, notes = perf_counter(), [], []
+        began, notes = perf_counter(), []
+        columns: list[str] = []
         self.say(f"\n## {name}\n\n{description}")
         for row in rows:
             if list(row) != columns:

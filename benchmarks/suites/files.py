@@ -80,7 +80,7 @@ def startup(bench: Bench) -> Iterator[Row]:
         ("example", _EXAMPLE, "< 1.5"),
     ):
         if bench.wants(name):
-            runs = [commands.run(command, 60, PYTHONDONTWRITEBYTECODE="") for _ in range(5)]
+            runs = [commands.run(command, 60) for _ in range(5)]
             best = min(runs, key=lambda run: run.time if run.status == "ok" else math.inf)
             yield _timed(name, best, target)
     for name, caches in (
@@ -89,7 +89,7 @@ def startup(bench: Bench) -> Iterator[Row]:
     ):
         if bench.wants(name):
             with TemporaryDirectory() as empty:
-                first = commands.run(_EXAMPLE, 60, **dict.fromkeys(caches, empty))
+                first = commands.run(_EXAMPLE, 60, variables=dict.fromkeys(caches, empty))
             yield _timed(name, first, "< 10")
 
 

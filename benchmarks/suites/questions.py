@@ -123,7 +123,7 @@ def overheads(bench: Bench) -> Iterator[Row]:
     """The time with a part that changes nothing, over the time without it."""
     for workload in bench.groups("plain"):
         plain = bench.mine(workload)
-        idle = {
+        idle: dict[str, tuple[dict[str, Any], str]] = {
             "a third party's pruner": ({"use": [KeepAll()]}, "< 1.1"),
             "max_length": ({"max_length": 1000}, "< 1.2"),
             "min_size": ({"min_size": 1}, "< 1.2"),
@@ -138,14 +138,14 @@ def overheads(bench: Bench) -> Iterator[Row]:
 
 def _stream(scheme: str, events: int) -> Workload:
     """Under `cobj` every pattern that occurs is frequent, so the length is capped."""
-    share = {"cobj": 0, "cwin": 0.01}.get(scheme, 0.002)
-    question = {"counting": scheme, "max_span": 30, "min_support": int(share * events) or 1}
+    share = {"cobj": 0, "cwin": 0.04, "cdist-o": 0.01}.get(scheme, 0.005)
+    question = {"counting": scheme, "max_span": 15, "min_support": int(share * events) or 1}
     return Workload(scheme, made.stream(events), question | ({} if share else {"max_length": 2}))
 
 
 def _checked(bench: Bench, workload: Workload) -> Result:
     """Our result, which must be SPADE's."""
-    return bench.mine(workload).checked(bench.mine(workload, 10, algorithm="spade").answer)
+    return bench.mine(workload).checked(bench.mine(workload, 15, algorithm="spade").answer)
 
 
 def _counting(result: Result) -> Figure:

@@ -57,26 +57,38 @@ def scale(bench: Bench) -> Iterator[Row]:
         result = commands.run(command, bench.limit or 60, _CAP)
         clear = result.message.startswith("Status 1. Error: Stopped before running out of memory")
         result = attrs.evolve(result, status="stopped") if clear else result
-        commands.with_answer(attrs.evolve(result, status="stopped"), SCRATCH / "capped.parquet")
+        commands.remove(SCRATCH / "capped.parquet")
         yield {"SIGN at 2 in 2 GB": algorithm, "run": result, "clear errors": Figure(clear, "≥ 1")}
 
 
 def cluster(bench: Bench) -> Iterator[Row]:
-    """Dask on a loopback cluster of one-thread workers, beside local threads and Spark MLlib."""
+    """Dask on a loopback cluster of one-thread workers, beside local threads and Spark MLlib.
+
+    The default algorithm is split by prefix, and GSP by sequence.
+    """
     for workload in bench.each(("sign", "fifa", "synthetic")):
-        local = bench.mine(workload)
-        one, two = (bench.task(partial(_on_dask, workers), workload) for workers in (1, 2))
-        bench.stopwatch.close()  # idle workers would take time from Spark
+        ours = _spread(bench, workload)
+        local, two = ours["2 threads"], ours["2 workers"]
         spark = bench.peer("spark", workload, patience(two, 4, least=8, most=30))
         yield {
             "workload": workload.name,
-            "2 threads": local,
-            "1 worker": one,
-            "2 workers": two,
+            **ours,
             "Spark local[2]": spark,
             "2 workers ÷ 2 threads": ratio(two, local, "≤ 1.5"),
             "Spark ÷ 2 workers": ratio(spark, two, "≥ 3"),
         }
+    for workload in bench.each(["fifa"]):
+        workload = workload.asking(min_support=3500)
+        gsp = workload.expecting(bench.floor(workload).answer).using(algorithm="gsp")
+        yield {"GSP at 3,500": workload.name, **_spread(bench, gsp)}
+
+
+def _spread(bench: Bench, workload: Workload) -> dict[str, Result]:
+    return {
+        "2 threads": bench.mine(workload),
+        "1 worker": bench.task(partial(_on_dask, 1), workload),
+        "2 workers": bench.task(partial(_on_dask, 2), workload),
+    }
 
 
 def _finished(name: str, result: Result, target: str = "") -> Row:
