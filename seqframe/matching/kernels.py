@@ -171,7 +171,7 @@ def search(
             if last == NEVER:
                 break
             if guided > 0 and cursors[-1, AT] + 2 * AHEAD < cursors[-1, STOP]:
-                _fetch_ahead(tables, cursors, len(own), ends)
+                _fetch_ahead(tables, cursors, len(own), ends, cursors[-1, AT])
             first = cursors[0, LOW]
             found, beyond = found + (first >= beyond), tables.limits[u64(last), BEYOND]
             floor = first + 1 if len(out) else beyond
@@ -185,9 +185,9 @@ def search(
 
 
 @inlined
-def _fetch_ahead(tables: Tables, cursors: Counts, size: int, guide: Codes) -> None:
+def _fetch_ahead(tables: Tables, cursors: Counts, size: int, guide: Codes, at: int) -> None:
     """Have the cache fetch the directories for a later event of the guide, and then the lists."""
-    events, at, last = tables.events, cursors[-1, AT], len(tables.limits)
+    events, last = tables.events, len(tables.limits)
     near, far = min(max(guide[u64(at + AHEAD)], 0), last), guide[u64(at + 2 * AHEAD)]
     prefetch(tables.limits, u64((far - 3) * tables.limits.shape[1]))
     prefetch(tables.limits, u64(far * tables.limits.shape[1]))
@@ -380,6 +380,8 @@ def count_disjoint(
             span, busy, total, here, began, beyond = span_starts[pattern], NONE, 0, 0, 0, 0
             while True:
                 low, high = (first[u64(span)], last[u64(span)]) if span < stop else (NEVER, NEVER)
+                if span + 2 * AHEAD < stop:
+                    _fetch_ahead(tables, cursors, len(steps), first, span)
                 # A span that overlaps no other needs no matching.
                 if low <= busy or (span + 1 < stop and first[u64(span + 1)] <= high):
                     high = _settle(tables, cursors, length, low, NEVER, rarest, first, guided)

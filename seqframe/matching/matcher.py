@@ -12,7 +12,8 @@ import numpy as np
 from seqframe.arrays import Array, Codes, Counts, offsets, pieces, usable
 from seqframe.batch import CODE, JOIN, Batch
 from seqframe.database import Database
-from seqframe.matching import kernels, tables
+from seqframe.matching import kernels
+from seqframe.matching.tables import Tables, build
 from seqframe.records import Occurrences, Spans, Support
 from seqframe.run import Run
 from seqframe.timing import Timing
@@ -66,13 +67,14 @@ class Matcher:
         return run.memo(Matcher, make)
 
     @property
-    def _tables(self) -> tables.Tables:
-        return self._run.memo(tables.Tables, lambda: tables.build(self._run))
+    def tables(self) -> Tables:
+        """What the kernels read, built on first use."""
+        return self._run.memo(Tables, lambda: build(self._run))
 
     @property
     def item_events(self) -> Lists:
         """Each item's events, ascending."""
-        starts, events, *_ = self._tables
+        starts, events, *_ = self.tables
         return starts, events[: starts[-1]]
 
     def sequence_counts(self, starts: Array, steps: Array) -> Counts:
@@ -97,7 +99,7 @@ class Matcher:
         _, pattern = self._checked(np.array([0, len(steps)]), np.asarray(steps))
         if not 0 <= sequence < len(self.database):
             raise IndexError(f"there is no sequence {sequence} among {len(self.database)}")
-        own, cursors = self._tables, kernels.new_cursors(len(pattern))
+        own, cursors = self.tables, kernels.new_cursors(len(pattern))
         low, high = self.database.sequence_starts[sequence : sequence + 2].tolist()
         places = np.full(len(pattern), kernels.NONE)
         while kernels.next_occurrence(own, cursors, pattern, low, places):
@@ -122,7 +124,7 @@ class Matcher:
         parts, size = [out[:0]], 0
         while state[0] < len(found):
             used = kernels.list_occurrences(
-                self._tables, cursors, starts, steps, most, state, places, found, out
+                self.tables, cursors, starts, steps, most, state, places, found, out
             )
             parts.append(out[:used].copy())
             size += parts[-1].nbytes
@@ -143,7 +145,7 @@ class Matcher:
         def task(piece: tuple[int, int]) -> None:
             low, high = piece
             kernels.count_disjoint(
-                self._tables, kernels.new_cursors(batch.size),
+                self.tables, kernels.new_cursors(batch.size),
                 steps[low:high], spans.starts[low : high + 1], spans.first, spans.last, windowed,
                 counts[low:high], bounds[low:high],
                 np.zeros(len(database.names), np.int32), np.zeros(len(database.items), np.int32),
@@ -180,7 +182,7 @@ class Matcher:
 
         def call(low: int, high: int, out: Codes) -> int:
             return kernels.search(
-                self._tables, kernels.new_cursors(sizes[low:high].max()), starts[low : high + 1],
+                self.tables, kernels.new_cursors(sizes[low:high].max()), starts[low : high + 1],
                 steps, end_starts[low : high + 1], end_events,
                 sequences[low:high], listed[low:high], out,
             )  # fmt: skip
@@ -201,7 +203,7 @@ class Matcher:
             self._run.check(16 * room)
             stack = np.empty((room, 4), np.int32)
             return kernels.walk(
-                self._tables, kernels.new_cursors(sizes[low:high].max()), starts[low : high + 1],
+                self.tables, kernels.new_cursors(sizes[low:high].max()), starts[low : high + 1],
                 steps, stack, self.database.sequence_of, sequences[low:high], out,
             )  # fmt: skip
 

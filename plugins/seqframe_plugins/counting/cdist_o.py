@@ -53,14 +53,14 @@ def _count(run: Run, steps: Codes, spans: Spans, growth: Growth) -> Counts:
     from seqframe_plugins.counting import paths
     from seqframe_plugins.counting.crowded import count_crowded
 
-    reach, (item_starts, events), timing = Reach.of(run), Matcher.of(run).item_events, run.timing
+    reach, tables, timing = Reach.of(run), Matcher.of(run).tables, run.timing
     patience = np.full(len(steps), SATURATED)
     span, gap = timing.max_span, timing.max_gap
     if span is not None and (gap is None or gap >= span):
         # About what `count_crowded` costs, for the patterns that it can count.
         able = (steps[:, 1:] < JOIN).all(axis=1) if timing.window else slice(None)
         items = steps[able] & CODE
-        patience[able] = 2 * (item_starts[items + 1] - item_starts[items]).sum(axis=1)
+        patience[able] = 2 * (tables.starts[items + 1] - tables.starts[items]).sum(axis=1)
 
     result, state = np.zeros((2, len(steps)), np.int64), np.zeros(3, np.int64)
     status, room = paths.PAUSED, 1 << 12
@@ -68,9 +68,9 @@ def _count(run: Run, steps: Codes, spans: Spans, growth: Growth) -> Counts:
         room *= 8 if status == paths.NO_ROOM else 1
         run.check(64 * room)
         status = paths.count_paths(
-            item_starts, events, reach.after, reach.gap_end, reach.span_end, reach.window_end,
+            tables, reach.after, reach.gap_end, reach.span_end, reach.window_end,
             *growth, steps, spans.starts, spans.first, patience, *result,
-            np.empty((room, 8), np.int64), np.empty((steps.shape[1], 4), np.int64), state,
+            np.empty((room, 8), np.int64), np.empty((steps.shape[1], 5), np.int64), state,
         )  # fmt: skip
     for row in np.flatnonzero(result[0] == paths.CROWDED):
         starts = spans.first[spans.starts[row] : spans.starts[row + 1]]

@@ -11,7 +11,8 @@ from numpy import uint64 as u64
 
 from seqframe import CODE, JOIN
 from seqframe.arrays import Codes, Counts
-from seqframe.jit import bare_kernel
+from seqframe.jit import bare_kernel, prefetch
+from seqframe.matching.tables import SLOTS, Tables
 from seqframe_plugins.counting.growth import ENDLESS
 from seqframe_plugins.counting.shared import SATURATED
 
@@ -23,19 +24,19 @@ CROWDED = -1
 # The columns of `table`. Of a row: its first event, its next and last placement, and the sum of the
 # values before the next. Of the rows before: that sum, in two halves. Of a placement: two more.
 LOW, NEXT, END, SUM, UPPER, LOWER, HIGH, VALUE = range(8)
-# The columns of `cursors`: places in a step's list of events.
-KEPT, AT, UNTIL, STOP = range(4)
+# The columns of `cursors`: places in a step's list of events, and the list's directory.
+AT, UNTIL, STOP, BASE, SCALE = range(5)
 
 CALL_WORK = 1 << 22
 FREE_WORK = 1 << 14
 NEVER = 2**31 - 1
 HALF = 31
+AHEAD = 3
 
 
 @bare_kernel
 def count_paths(
-    item_starts: Counts,
-    events: Codes,
+    tables: Tables,
     after: Codes,
     gap_end: Codes,
     span_end: Codes,
@@ -56,14 +57,15 @@ def count_paths(
 
     A pattern is given up if its work passes its `patience`, taken pro rata of its spans.
     """
-    size = patterns.shape[1]
+    size, events = patterns.shape[1], tables.events
     room, span, work, spent = len(table) // 2, state[SPAN], state[WORK], 0
     for pattern in range(state[PATTERN], len(patterns)):
         steps, start, stop = patterns[pattern], span_starts[pattern], span_starts[pattern + 1]
         length, span = 0, max(span, start)
         for step in range(size):
             item = steps[step] & CODE
-            cursors[step, KEPT], cursors[step, STOP] = item_starts[item], item_starts[item + 1]
+            cursors[step, BASE] = tables.starts[-1] + SLOTS * tables.starts[item]
+            cursors[step, STOP], cursors[step, SCALE] = tables.starts[item + 1], tables.scales[item]
             length += steps[step] < JOIN
         while span < stop:
             state[PATTERN], state[SPAN], state[WORK] = pattern, span, work
@@ -72,6 +74,15 @@ def count_paths(
             if work - FREE_WORK > patience[pattern] * ((span - start) / (stop - start)):
                 counts[pattern] = CROWDED
                 break
+            if span + 2 * AHEAD < stop:  # on long sequences, memory is what takes the time
+                near, far = first[u64(span + AHEAD)], first[u64(span + 2 * AHEAD)]
+                for limits in (after, gap_end, span_end, window_end):
+                    prefetch(limits, u64(far))
+                prefetch(shifts, u64(far))
+                prefetch(factors, u64(shifts[u64(near)] + near))
+                for own in range(size):
+                    prefetch(events, _slot(cursors, own, far))
+                    prefetch(events, u64(events[_slot(cursors, own, near)]))
             group, horizon = _group(first, span, stop, length, gap_end, span_end, window_end)
 
             # The two halves of `table` take turns to hold the element before and this one.
@@ -89,8 +100,7 @@ def count_paths(
                     min(horizon, gap_end[u64(table[u64(sources - 1), LOW])]) if element else horizon
                 )
                 for own in range(element, step):
-                    at = _seek(events, cursors[u64(own), KEPT], cursors[u64(own), STOP], floor)
-                    cursors[u64(own), KEPT] = cursors[u64(own), AT] = at
+                    cursors[u64(own), AT] = events[_slot(cursors, own, floor)]
                 rows, placed, begun = 0, 0, span
                 while element or begun < group:
                     if not element:
@@ -176,6 +186,11 @@ def _group(
         if reached > limit:
             cut = horizon
     return group, horizon
+
+
+@bare_kernel
+def _slot(cursors: Counts, step: int, event: int) -> u64:
+    return u64(cursors[u64(step), BASE] + (event * cursors[u64(step), SCALE] >> 32))
 
 
 @bare_kernel
