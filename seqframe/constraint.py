@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from functools import cache
 from inspect import signature
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, cast
 
 import numpy as np
 
@@ -53,7 +53,7 @@ class Constraint:
 
     def accepts(self, run: Run, batch: Batch, counts: Counts) -> Mask:
         """The bare predicate, in whichever of its forms it was written."""
-        form = _form_with_counts(self.__class__)
+        form = _form_with_counts(cast(type, type(self)))
         if form is None:
             return self.holds_for(run, batch)
         if type(self).holds_for is not Constraint.holds_for:
@@ -121,7 +121,7 @@ class Constraint:
 
     @property
     def _pushed_as(self) -> Kind | None:
-        return None if _form_with_counts(self.__class__) else self.kind
+        return None if _form_with_counts(cast(type, type(self))) else self.kind
 
 
 @cache

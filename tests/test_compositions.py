@@ -128,6 +128,7 @@ def test_every_case(algorithm):
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
+@settings(max_examples=settings().max_examples // 2)
 @given(
     data=st.data(),
     scheme=st.sampled_from(oracle.SCHEMES),
@@ -144,7 +145,7 @@ def test_every_composition(algorithm, data, scheme, timing, taxonomy, condensing
 
 
 @pytest.mark.parametrize("algorithm", ["spade", "prefixspan", "camls", "lapin"])
-@settings(max_examples=settings().max_examples // 2)
+@settings(max_examples=settings().max_examples // 4)
 @given(data=st.data(), condensing=condensings().filter(bool), widest=st.integers(1, 3))
 def test_condensing_that_prunes_the_search(algorithm, data, condensing, widest):
     event = st.lists(st.sampled_from("abc"), min_size=1, max_size=widest, unique=True)

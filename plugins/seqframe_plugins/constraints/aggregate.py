@@ -8,7 +8,9 @@ from __future__ import annotations
 
 import math
 import re
+from collections.abc import Hashable
 from fractions import Fraction
+from functools import cache
 from typing import Any, NamedTuple
 
 import attrs
@@ -88,12 +90,16 @@ def _total(bound: Bound, values: Array, unit: int, known: Mask, largest: int) ->
     return _Total(weights.astype(np.int64 if fits else object), limit, kind)
 
 
+def _values(given: Any) -> Any:
+    return _VALUES.as_option(given)
+
+
 @attrs.frozen
 class Aggregate:
     """The items' `values` meet these `bounds`, such as 'sum<150' or 'mean>=2'."""
 
     bounds: tuple[str, ...] = attrs.field(default=(), converter=several)
-    values: Any = attrs.field(default=None, converter=_VALUES.as_option)
+    values: Any = attrs.field(default=None, converter=_values)
     thread_safe = True
 
     def __attrs_post_init__(self) -> None:
@@ -139,8 +145,10 @@ class Aggregate:
             table, names = self._table(run), run.database.names
             numbers = [*table.values(), *(bound.number for bound in self._parsed)]
             unit = math.lcm(*{number.denominator for number in numbers})
-            values = np.array([int(table.get(str(name), 0) * unit) for name in names], object)
-            known = np.array([str(name) in table for name in names], np.bool_)
+            given = [table.get(str(name)) for name in names]
+            known = np.array([value is not None for value in given], np.bool_)
+            whole = [v.numerator * (unit // v.denominator) if v else 0 for v in given]
+            values = np.array(whole, object)
             largest = len(run.database.items)
             return [_total(bound, values, unit, known, largest) for bound in self._parsed]
 
@@ -171,10 +179,11 @@ def _read(source: Any) -> dict[str, Fraction]:
     if isinstance(source, str):
         rows = _as_numbers(rows, place)
     table: dict[str, Fraction] = {}
+    number = cache(_number)
     for item, cell in rows:
-        if (value := _number(cell)) is None:
+        if not isinstance(cell, Hashable) or (value := number(cell)) is None:
             raise InputError(f"{place} gives {item!r} the value {cell!r}. Write a number, as 2.5.")
-        if table.setdefault(str(item), value) != value:
+        if (known := table.setdefault(str(item), value)) is not value and known != value:
             raise InputError(f"{place} gives {item!r} two different values. Give it one.")
     return table
 

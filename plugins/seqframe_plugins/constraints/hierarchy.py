@@ -27,6 +27,7 @@ def read_parents(source: Any, database: Database) -> dict[Item, set[Item]]:
         rows.insert(0, (header[0], header[1]))
 
     def item(name: Any) -> Item:
+        name = name.item() if isinstance(name, np.generic) else name
         if not isinstance(name, Item):
             raise InputError(f"{place} holds {name!r}. An item must be text or a number.")
         if name in database.codes:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import csv
 from collections.abc import Collection
+from functools import reduce
+from operator import or_
 from typing import Any
 
 import attrs
@@ -176,8 +178,7 @@ class Singletons(Pairwise):
         super().start_run(run)
 
     def clash(self, run: Run, earlier: Codes, later: Codes) -> Mask:
-        layers = self._layers(run)
-        return np.any(layers[:, earlier] == layers[:, later], axis=0)
+        return reduce(or_, (sets.take(earlier) == sets.take(later) for sets in self._layers(run)))
 
     def monotone(self, run: Run) -> bool:
         """Yes if it rejects nothing that occurs, as with the bins of one sensor."""

@@ -17,7 +17,9 @@ GLOB = "glob:"
 
 def several(values: Any) -> tuple[Any, ...]:
     """An option's values as a tuple. One text or number is one value."""
-    if isinstance(values, str) or not isinstance(values, Iterable):
+    if isinstance(values, str | int | float):
+        return (values.item() if isinstance(values, np.generic) else values,)
+    if not isinstance(values, Iterable):
         values = [values]
     elif isinstance(values, set | frozenset):
         values = sorted(values, key=str)

@@ -29,12 +29,12 @@ class TwoColumns:
     def as_option(self, source: Any) -> str | tuple[tuple[Any, Any], ...] | None:
         """The source as a path or as pairs, which a configuration can hold."""
         if source is None or isinstance(source, str | os.PathLike):
-            return source and os.fspath(source)
+            return None if source is None else os.fspath(source)
         if hasattr(source, "columns"):
             return tuple(self.read(source).rows)
         if hasattr(source, "items"):
             source = [(key, value) for key, values in source.items() for value in several(values)]
-        rows = [several(row) for row in several(source)]
+        rows = [row if isinstance(row, tuple) else several(row) for row in several(source)]
         for row in rows:
             if len(row) != 2:
                 raise InputError(

@@ -25,11 +25,15 @@ from seqframe_plugins.constraints.items import Pairwise
 from seqframe_plugins.constraints.naming import several
 
 
+def _pairs(given: Any) -> Any:
+    return PAIRS.as_option(given)
+
+
 @attrs.frozen
 class Taxonomy(Pairwise):
     """Events also hold their items' ancestors, from (child, parent) `pairs`."""
 
-    pairs: Any = attrs.field(default=None, converter=PAIRS.as_option)
+    pairs: Any = attrs.field(default=None, converter=_pairs)
     levels: tuple[int, ...] = attrs.field(default=(), converter=several)
     interest: float | None = None
     kind = "anti-monotone"
