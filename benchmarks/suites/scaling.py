@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 
 import attrs
@@ -78,9 +79,9 @@ def cluster(bench: Bench) -> Iterator[Row]:
             "Spark ÷ 2 workers": ratio(spark, two, "≥ 3"),
         }
     for workload in bench.each(["fifa"]):
-        workload = workload.asking(min_support=3500)
+        workload = workload.asking(min_support=6000)
         gsp = workload.expecting(bench.floor(workload).answer).using(algorithm="gsp")
-        yield {"GSP at 3,500": workload.name, **_spread(bench, gsp)}
+        yield {"GSP at 6,000": workload.name, **_spread(bench, gsp)}
 
 
 def _spread(bench: Bench, workload: Workload) -> dict[str, Result]:
@@ -102,7 +103,8 @@ def _on_dask(workers: int, workload: Workload) -> Task:
         n_workers=workers, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
     )
     call = partial(seqframe.mine, tasks.database(workload), client=client, **workload.mine)
-    call()  # the workers load their kernels
+    with suppress(seqframe.Stopped):
+        call(time_limit=10)  # the workers load their kernels
 
     def summarise(patterns: seqframe.Patterns) -> tasks.Summary:
         client.shutdown()
