@@ -90,18 +90,18 @@ class Database:
             sequence, time, item = sequence[rows], time[rows], item[rows]
             same = sequence[1:] == sequence[:-1]
         same &= time[1:] == time[:-1]
-        firsts = np.flatnonzero(np.r_[True, ~same][: len(item)])
+        opens = np.r_[True, ~same][: len(item)]
         if (same & (item[1:] <= item[:-1])).any():
             events = np.cumsum(np.r_[False, ~same], dtype=np.int64)
             item = (np.sort(events << 32 | (item + 1)) & 0xFFFFFFFF).astype(np.int32) - 1
         real = item != NO_ITEM
         real[1:] &= ~same | (item[1:] != item[:-1])
-        event_starts = np.r_[firsts, len(item)]
+        event_starts: Array = np.flatnonzero(np.r_[opens, True]).astype(np.int32)
         if not real.all():
             item, event_starts = item[real], offsets(real)[event_starts]
-        starts: Array = offsets(np.bincount(sequence[firsts], minlength=sequences))
+        starts: Array = sequence[opens].searchsorted(np.arange(sequences + 1, dtype=sequence.dtype))
         sorted_names = tuple(names[code] for code in order)
-        return cls(sorted_names, item, event_starts, time[firsts], starts, **details)
+        return cls(sorted_names, item, event_starts, time[opens], starts, **details)
 
     @classmethod
     def from_timelines(cls, timelines: Iterable[Iterable[tuple[Any, Any]]]) -> Database:

@@ -1,7 +1,10 @@
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support import CASES, assert_as_oracle, databases, mine_case, timings
+
+import seqframe
 
 PLAIN = [c for c in CASES.values() if c["counting"] == "cobj" and not c["taxonomy"]]
 GROWERS = ["prefixspan", "lapin", "short-gaps"]
@@ -19,3 +22,26 @@ def test_cases(algorithm):
 def test_agrees_with_the_oracle(algorithm, widest, data, timing, min_count, threads):
     timelines = data.draw(databases(widest=widest, events=7 if widest == 1 else 4))
     assert_as_oracle(timelines, min_count, timing, algorithm=algorithm, threads=threads)
+
+
+@pytest.mark.parametrize("algorithm", ["lapin", "short-gaps", "auto"])
+@pytest.mark.parametrize("widest", [1, 2])
+@pytest.mark.parametrize(
+    "timing", [{}, {"max_gap": 3}, {"max_gap": 15}, {"max_gap": 40, "min_gap": 1}], ids=str
+)
+def test_the_tables_agree_with_the_scan_past_one_word_and_one_byte(algorithm, widest, timing):
+    """Too large for the oracle: 150 items, counts past 255 and sequences past 64 events."""
+    random = np.random.default_rng(0)
+    weights = 1 / np.arange(1, 151)
+    lengths = [*random.integers(0, 12, 600), 90, 200]
+    sequences = [
+        random.choice(150, (n, widest), p=weights / weights.sum()).tolist() for n in lengths
+    ]
+    database = seqframe.Database.from_sequences(sequences)
+    for min_count in 4, 70:
+        expected = seqframe.mine(database, min_count, algorithm="prefixspan", **timing)
+        found = seqframe.mine(database, min_count, algorithm=algorithm, **timing)
+        for own, other in zip(
+            [*found.flat(), found.counts], [*expected.flat(), expected.counts], strict=True
+        ):
+            assert np.array_equal(own, other)

@@ -6,10 +6,12 @@ import attrs
 
 from seqframe import Run, hookimpl
 from seqframe_plugins.algorithms.growth import frequent_items
-from seqframe_plugins.algorithms.lapin import BitsetGrowth, Lapin
+from seqframe_plugins.algorithms.lapin import BitsetGrowth, Lapin, table_bytes
 from seqframe_plugins.algorithms.prefixspan import PrefixSpan
+from seqframe_plugins.algorithms.short_gaps import NeighbourGrowth, ShortGaps
 
 _WORD_COST = 0.7  # of counting 64 items in a bitset, in items read from a suffix
+_CACHED = 3 << 20  # bytes; random reads in a larger table cost about three times as much
 
 
 @attrs.frozen
@@ -18,22 +20,28 @@ class Auto:
 
     @hookimpl
     def choose_parts(self, run: Run) -> list[str]:
-        bitsets, why = _choose(run)
-        run.note(self, f"chose {'lapin' if bitsets else 'prefixspan'}, because {why}")
-        return (Lapin() if bitsets else PrefixSpan()).choose_parts()
+        recipe, why = _choose(run)
+        run.note(self, f"chose {why}")
+        return recipe.choose_parts()
 
 
-def _choose(run: Run) -> tuple[bool, str]:
-    """Whether to count by bitsets and not by reading suffixes, and why."""
+def _choose(run: Run) -> tuple[Lapin | PrefixSpan | ShortGaps, str]:
     if run.counting.needs != "sequences":
-        return False, "its projections also tell the matcher where to look for spans"
+        return PrefixSpan(), "prefixspan, whose projections also tell where to look for spans"
+    short = run.timing.max_gap is not None and not NeighbourGrowth().obstacle(run)
+    if short and table_bytes(run) > _CACHED:
+        return ShortGaps(), "short-gaps, because max_gap spans few items and bitsets would be large"
     if not run.threshold:
-        return True, "it adapts to a threshold that is not known yet"
+        return Lapin(), "lapin, which adapts to a threshold that is not known yet"
     if reason := BitsetGrowth().obstacle(run):
-        return False, reason
+        return PrefixSpan(), f"prefixspan and not lapin, because {reason}"
     words, ahead = -(-len(frequent_items(run)) // 64), _items_ahead(run)
-    facts = f"an occurrence has about {ahead:.0f} frequent items in reach, and {words} bitset words"
-    return words * _WORD_COST <= ahead, facts
+    facts = f"because an end has about {ahead:.0f} frequent items in reach, or {words} bitset words"
+    if words * _WORD_COST <= ahead:
+        return Lapin(), f"lapin, {facts}"
+    return (
+        (ShortGaps(), f"short-gaps, {facts}") if short else (PrefixSpan(), f"prefixspan, {facts}")
+    )
 
 
 def _items_ahead(run: Run) -> float:

@@ -13,9 +13,15 @@ import attrs
 
 from seqframe import Candidates, Kept, Run, hookimpl
 from seqframe_plugins.algorithms.growth import TableGrowth, frequent_items
+from seqframe_plugins.algorithms.prefixspan import split
 
 MAX_TABLE_BYTES = 1 << 30
-_LIGHTER = 8  # an end costs less here than in a scan, so a unit of work holds more of them
+
+
+def table_bytes(run: Run) -> int:
+    """About how large the bitsets are."""
+    kinds = 1 + (run.database.widest_event > 1)
+    return len(run.database.items) * (len(frequent_items(run)) // 8 + 16) * kinds
 
 
 @attrs.frozen
@@ -32,8 +38,7 @@ class BitsetGrowth(TableGrowth):
     """Extend each prefix by the items that its ends' bitsets show to be frequent."""
 
     def obstacle(self, run: Run) -> str | None:
-        database, kinds = run.database, 1 + (run.database.widest_event > 1)
-        size = len(database.items) * (len(frequent_items(run)) // 8 + 16) * kinds
+        size = table_bytes(run)
         too_large = f"its bitsets would take {size / 2**20:,.0f} MB"
         return super().obstacle(run) or (too_large if size > MAX_TABLE_BYTES else None)
 
@@ -46,4 +51,4 @@ class BitsetGrowth(TableGrowth):
     def units(self, run: Run, prefixes: Kept) -> Iterator[Kept]:
         from seqframe_plugins.indexes.bitsets import ends_of
 
-        return prefixes.split(prefixes.derive(run, ends_of).starts // _LIGHTER)
+        return split(run, prefixes, prefixes.derive(run, ends_of).starts // 2)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 import attrs
 
 from seqframe import Kept, Proposals, Run, hookimpl
+from seqframe.arrays import Array
 from seqframe_plugins.indexes.projection import extensions, frequent_suffixes
 
 _USUAL_SUFFIX = 32  # items; longer sequences make smaller units of work
@@ -41,4 +42,9 @@ def units(run: Run, prefixes: Kept) -> Iterator[Kept]:
     weight = 1
     if not run.timing.limits & {"max_gap", "max_span"} and run.counting.needs == "sequences":
         weight = max(1, len(run.database.items) // (_USUAL_SUFFIX * len(run.database)))
-    yield from prefixes.split(prefixes.derive(run, frequent_suffixes).starts * weight // 2)
+    yield from split(run, prefixes, prefixes.derive(run, frequent_suffixes).starts * weight)
+
+
+def split(run: Run, prefixes: Kept, starts: Array) -> Iterator[Kept]:
+    """Units start small, so that threads share a short run, and grow, so that hooks cost less."""
+    return prefixes.split(starts // min(2 + run.statistics.total.counted // 10_000, 8))

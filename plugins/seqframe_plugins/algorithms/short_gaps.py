@@ -11,6 +11,7 @@ import numpy as np
 from seqframe import Candidates, Kept, Run, hookimpl
 from seqframe.arrays import offsets
 from seqframe_plugins.algorithms.growth import TableGrowth, frequent_items
+from seqframe_plugins.algorithms.prefixspan import split
 
 if TYPE_CHECKING:
     from seqframe_plugins.indexes.neighbours import Neighbours
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
 MAX_REACH = 15
 MAX_SEQUENCES = 2**20 - 1
 MAX_EVENTS = 2**26
-_LIGHTER = 4  # an end costs less here than in a scan, so a unit of work holds more of them
 
 
 @attrs.frozen
@@ -63,7 +63,7 @@ class NeighbourGrowth(TableGrowth):
             starts, entries = _tables(run).slots.entries(run, prefixes.patterns.step, False)
             prefixes.source.states[id(self)], starts = entries, starts.astype(np.int32)
             prefixes.notes = {"starts": starts[:-1], "sizes": np.diff(starts)}
-        return prefixes.split(offsets(prefixes.notes["sizes"]) // _LIGHTER)
+        return split(run, prefixes, offsets(prefixes.notes["sizes"]) // 2)
 
 
 def _tables(run: Run) -> Neighbours:

@@ -12,7 +12,7 @@ import numpy as np
 
 from seqframe import Run
 from seqframe.arrays import Array, Codes
-from seqframe.jit import bare_kernel, inlined
+from seqframe.jit import bare_kernel, inlined, prefetch
 from seqframe.reach import Reach
 from seqframe.simd import spread_4
 from seqframe_plugins.indexes.slots import PADDING, Slots
@@ -61,6 +61,7 @@ class Neighbours:
             sizes,
             entries,
             least,
+            self.widest,
             found,
             children,
             near,
@@ -82,7 +83,7 @@ def _mark_reach(text: Array, positions: Array, gap_end: Codes) -> int:
 
 @bare_kernel
 def _expand(
-    text: Array, item_of: Codes, starts: Codes, sizes: Codes, entries: Array, least: int,
+    text: Array, item_of: Codes, starts: Codes, sizes: Codes, entries: Array, least: int, widest: int,
     found: Array, children: Array, near: Array,
     every: Array, seen: Array, last: Array, cursor: Array, chosen: Array,
 ) -> int:  # fmt: skip
@@ -92,7 +93,7 @@ def _expand(
     for slot in range(len(cursor)):
         cursor[slot] = spare
     for prefix in range(len(starts)):
-        count = _gather(text, entries[starts[prefix] : starts[prefix] + sizes[prefix]], near)
+        count = _gather(text, entries, u64(starts[prefix]), u64(sizes[prefix]), u64(widest), near)
         for at in range(count):
             word = near[at]
             slot, sequence = word & SLOT, (word & LOW) >> SLOT_BITS
@@ -128,18 +129,21 @@ def _expand(
 
 
 @inlined
-def _gather(text: Array, ends: Array, near: Array) -> Array:
+def _gather(
+    text: Array, entries: Array, first: Array, size: Array, widest: Array, near: Array
+) -> Array:
     """Copy what the ends reach, each position once, as `position << 32 | sequence << 12 | slot`."""
     count = sequence = done = ZERO
-    for entry in ends:
+    for row in range(first, first + size):
+        entry = entries[row]
+        prefetch(text, u64(entries[min(row + u64(24), u64(len(entries) - 1))] >> ONE))
         sequence += u64(entry & ONE) << SLOT_BITS
         at = u64(entry >> ONE) + ONE
         stop = at + (text[at - ONE] >> SLOT_BITS)
         at, done = max(at, done), stop
         spread_4(near, count, text, at, SLOT, at << HALF | sequence)
-        spread_4(near, count + FOUR, text, at + FOUR, SLOT, at + FOUR << HALF | sequence)
-        lane = u64(8)
-        while at + lane < stop:
+        lane = FOUR
+        while lane < widest:
             spread_4(near, count + lane, text, at + lane, SLOT, at + lane << HALF | sequence)
             lane += FOUR
         count += stop - at
