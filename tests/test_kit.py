@@ -15,8 +15,10 @@ import seqframe
 from seqframe import Closure, cli, hookimpl
 from seqframe.matching import Matcher
 from seqframe.matching.matcher import flat
+from seqframe.parts import resolve
 from seqframe.testing import ConformanceError, ConformanceWarning, check, oracle
-from seqframe.testing.reference import in_order
+from seqframe.testing.questions import Question
+from seqframe.testing.reference import Reference, in_order
 
 
 def items_of(pattern):
@@ -124,6 +126,11 @@ class FalseCap(Occurrences):
     per_sequence = 2
 
 
+class FalseCobj(Occurrences):
+    def declare_counting(self):
+        return seqframe.Counting(baseline=None, counts_sequences=True)
+
+
 class CountsTheAbsent(seqframe.Scheme):
     def count_support(self, occurrences):
         return seqframe.Support(occurrences.sequences + 1, occurrences.sequences + 1)
@@ -198,6 +205,7 @@ class Raises(seqframe.Pruner):
         (FalseClosure(), "its closure is not ALL"),
         (PrefixOnly(), "its closure is not CONTIGUOUS"),
         (FalseCap(), "declares per_sequence=2, but counts 3"),
+        (FalseCobj(), "declares counts_sequences"),
         (CountsTheAbsent(), "which does not occur"),
         (NoItemsets(), r"loses <\(\w \w\)>"),
         (FalseReliance(), "`relies_on`"),
@@ -232,6 +240,12 @@ def test_the_counter_example_is_minimal_and_reproduces():
     database = eval(data.removeprefix("database = "))
     assert (len(database), len(database.items)) == (1, 3)
     assert len(eval(call)) < len(seqframe.mine(database, 1))
+
+
+def test_a_condenser_is_judged_among_the_constraints():
+    timelines = (((1, ("a",)), (2, ("b",)), (3, ("c",)), (4, ("d",))),)
+    question = Question(tuple("abcd"), timelines, 0, {"max_length": 2})
+    assert len(Reference(resolve("closed"), question, None).answer()) == 6
 
 
 def test_a_pruner_that_never_fires_is_reported():

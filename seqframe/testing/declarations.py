@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from seqframe.batch import Elements
 from seqframe.notation import show
-from seqframe.records import Closure
+from seqframe.records import Closure, Counting
 
 Answer: TypeAlias = Mapping[Elements, int]
 
@@ -59,11 +59,14 @@ def check_bounds(counts: Answer, bounds: Answer, closure: Closure) -> None:
                 )
 
 
-def check_per_sequence(counts: Answer, sequences: Answer, most: int | None) -> None:
+def check_per_sequence(counts: Answer, sequences: Answer, counting: Counting) -> None:
+    most = counting.per_sequence
     for pattern, count in counts.items():
         held = sequences.get(pattern, 0)
         if count and not held:
             raise Flaw(f"counts {count} for {show(pattern)}, which does not occur")
+        if counting.counts_sequences and count != held:
+            raise Flaw(f"declares counts_sequences, but counts {count} for {show(pattern)}")
         if most and count > most * held:
             raise Flaw(
                 f"declares per_sequence={most}, but counts {count} for {show(pattern)} "

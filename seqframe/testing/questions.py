@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 import attrs
 
 from seqframe.batch import Elements
-from seqframe.clock import SECONDS, Clock
+from seqframe.clock import Clock
 from seqframe.database import Database, Item
 
 Events: TypeAlias = tuple[tuple[int, tuple[Item, ...]], ...]
@@ -54,7 +54,7 @@ class Question:
         if like is not None and like.ids is not None:
             database = attrs.evolve(database, ids=list(islice(cycle(like.ids), len(database))))
         if like is not None and like.clock.datetimes:
-            clock = Clock(Fraction(SECONDS["d"]), datetimes=True, utc=like.clock.utc)
+            clock = Clock(Fraction(24 * 60 * 60), datetimes=True, utc=like.clock.utc)
             database = attrs.evolve(database, clock=clock)
         return database
 

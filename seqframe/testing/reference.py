@@ -17,7 +17,7 @@ import attrs
 import numpy as np
 
 from seqframe import wiring
-from seqframe.arrays import offsets
+from seqframe.arrays import Counts, offsets
 from seqframe.batch import Batch, Candidates, Elements, encode
 from seqframe.clock import Clock
 from seqframe.constraint import Constraint, as_candidates
@@ -82,8 +82,10 @@ class Reference:
             run.finish()
 
     def _start(self) -> Run:
-        """A run of the part with only what defines the counts, which is never searched."""
+        """A run of the part with what its answer may depend on, which is never searched."""
         defining = {*LIMITS, "counting", "step", "taxonomy"}
+        if role_of(self.part) == "condenser":  # what it may cut depends on the constraints
+            defining |= CONSTRAINTS.keys()
         keywords = {k: v for k, v in self.question.arguments.items() if k in defining}
         engine = compose(use=[self.part, "scan"], **keywords)
         return engine.plan(self.question.database, self.threshold, threads=1).run
@@ -135,7 +137,7 @@ class Reference:
             support = run.count(batch)
             counts.update(zip(batch, support.counts.tolist(), strict=True))
             bounds.update(zip(batch, support.bounds.tolist(), strict=True))
-        declarations.check_per_sequence(counts, sequences, run.counting.per_sequence)
+        declarations.check_per_sequence(counts, sequences, run.counting)
         counts = {pattern: counts[pattern] for pattern in sequences}
         if self.function is not None:
             timing = self._data(run)[1]
@@ -149,7 +151,9 @@ class Reference:
 
     def _own_answer(self, run: Run, counts: Answer, frequent: Answer) -> Answer:
         run.raise_threshold(self.threshold)
-        report, extend, keep = self._verdicts(run, counts)
+        report, extend, keep = self._verdicts(run, frequent)
+        if isinstance(self.part.plugin, Constraint):
+            report = self._predicate(run, counts)
         answer: Any = {pattern: count for pattern, count in frequent.items() if report[pattern]}
         if "condense_patterns" in self.part.hooks:
             answer = self._own_subset(run, answer)
@@ -182,26 +186,34 @@ class Reference:
 
     def _verdicts(self, run: Run, counts: Answer) -> list[dict[Elements, bool]]:
         """Whether the part would report, extend and keep each pattern, if it were proposed."""
-        plugin, hooks = self.part.plugin, wiring.connect([self.part], run)
+        hooks = wiring.connect([self.part], run)
         verdicts: list[dict[Elements, bool]] = [{}, {}, {}]
         for batch in _batches(run, counts):
-            tally = np.array([counts[pattern] for pattern in batch], np.int64)
-            masks = np.ones((3, len(batch)), np.bool_)
-            support = Support(tally, np.full(len(batch), max(counts.values())))
+            report, extend, keep = masks = np.ones((3, len(batch)), np.bool_)
+            support = Support(_counts_of(batch, counts), np.full(len(batch), max(counts.values())))
             for verdict in hooks.check_constraints(run=run, candidates=batch, support=support):
-                masks[0] &= verdict.report
-                masks[0::2] &= verdict.keep
-                masks[1] &= verdict.extend
-            if isinstance(plugin, Constraint):
-                with self.part.blamed("check_constraints"):
-                    masks[0] = plugin.accepts(run, batch, tally)
-            elif run.wanted is not None:
-                masks[0] &= run.wanted[batch.items].all(axis=1)
-            for verdict, mask in zip(verdicts, masks.tolist(), strict=True):
-                verdict.update(zip(batch, mask, strict=True))
-        if isinstance(plugin, Constraint):
-            declarations.check_kind(plugin.kind, verdicts[0])
+                report &= verdict.report & verdict.keep
+                extend &= verdict.extend
+                keep &= verdict.keep
+            if run.wanted is not None:
+                report &= run.wanted[batch.items].all(axis=1)
+            for fates, mask in zip(verdicts, masks.tolist(), strict=True):
+                fates.update(zip(batch, mask, strict=True))
         return verdicts
+
+    def _predicate(self, run: Run, counts: Answer) -> dict[Elements, bool]:
+        """A `Constraint`'s bare predicate, whatever its kind lets the engine skip."""
+        holds: dict[Elements, bool] = {}
+        for batch in _batches(run, counts):
+            with self.part.blamed("check_constraints"):
+                mask = self.part.plugin.accepts(run, batch, _counts_of(batch, counts))
+                holds.update(zip(batch, map(bool, mask), strict=True))
+        declarations.check_kind(self.part.plugin.kind, holds)
+        return holds
+
+
+def _counts_of(batch: Batch, counts: Answer) -> Counts:
+    return np.array([counts[pattern] for pattern in batch], np.int64)
 
 
 def _batches(run: Run, patterns: Iterable[Elements]) -> Iterator[Candidates]:

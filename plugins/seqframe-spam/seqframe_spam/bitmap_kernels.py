@@ -132,7 +132,7 @@ def _intersect(
     """AND each prefix's bitmap with its item's. While `new` is empty, only count."""
     for row in range(len(prefix)):
         starts, entries = (end_starts, ends) if joins[row] else (onward_starts, onward)
-        item, size, count, latest = words[lines[row]], 0, 0, -1
+        item, size, count, latest = words[lines[row]], np.int64(0), 0, -1
         for at in range(np.uint64(starts[prefix[row]]), np.uint64(starts[prefix[row] + 1])):
             bits, sequence = entries[at].bits & item[entries[at].word], entries[at].sequence
             if len(new) and bits:

@@ -13,7 +13,7 @@ from seqframe.arrays import Mask
 class Cmap:
     """Drop candidates whose last two items co-occur in too few sequences."""
 
-    items: int = attrs.field(default=4096, validator=attrs.validators.ge(1))  # how many to tabulate
+    items: int = attrs.field(default=8192, validator=attrs.validators.ge(1))  # how many to tabulate
     thread_safe = True
     monotone = True  # it rejects nothing frequent, so condensers may still cut the search
 
