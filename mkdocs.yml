@@ -33,6 +33,8 @@ nav:
       - algorithms/gsp.md
       - algorithms/spade.md
       - algorithms/camls.md
+      - comparing.md
+      - camls-study.md
       - performance.md
   - Extending:
       - composing.md
