@@ -85,8 +85,8 @@ def walk(
             # Where the node's occurrences end, from where its parent's do.
             size = np.uint64(0)
             if depth:
-                line = np.uint64(line_of[np.uint64(step[node] & CODE)])
-                at, end = np.uint64(starts[line]), np.uint64(starts[line + _ONE])
+                own = np.uint64(line_of[np.uint64(step[node] & CODE)])
+                at, end = np.uint64(starts[own]), np.uint64(starts[own + _ONE])
                 parents = np.uint64(lists[depth - _ONE, 0]) if depth > 1 else _ONE
                 for place in range(_ONE, _ONE + parents):
                     begin, beyond = np.uint64(0), np.uint64(len(after))
@@ -95,7 +95,8 @@ def walk(
                         beyond = begin + _ONE
                         if step[node] < JOIN:
                             begin, beyond = np.uint64(after[begin]), np.uint64(gap_end[begin])
-                    at = _search(events, at, end, begin)
+                    if events[at] < begin:
+                        at = _search(events, at + _ONE, end, begin)
                     while at < end and size < room and events[at] < beyond:
                         size += _ONE
                         lists[depth, size] = events[at]

@@ -36,36 +36,36 @@ class Memory:
     _known: _Trie = attrs.Factory(_Trie)
     _learning: _Trie = attrs.Factory(_Trie)
     _size: int = 0
-    _passed: dict[int, Mask] = attrs.Factory(dict)  # by batch, until its outcome is known
+    _news: dict[int, Mask] = attrs.Factory(dict)  # what it pruned, by batch, until the outcome
     _lock: Lock = attrs.Factory(Lock)
 
     def passes(self, run: Run, candidates: Candidates) -> Mask:
         """True where no sub-pattern of one item less is dead or starts with a dead pattern."""
         steps, prefix, step = _arrays(run, candidates)
-        passed = np.empty(len(candidates), np.bool_)
+        passed, news = np.empty((2, len(candidates)), np.bool_)
 
         def test(first: int) -> None:
             rows = slice(first, first + _ROWS_AT_ONCE)
             scratch = np.empty((2, candidates.size), np.int64)
             kernels.test(
                 self._known.slots, steps, prefix[rows], step[rows], self.ends, self.inner,
-                *scratch, passed[rows],
+                *scratch, passed[rows], news[rows],
             )  # fmt: skip
 
         with self._lock:
             self._reach(candidates.size)
             run.map(test, range(0, len(candidates), _ROWS_AT_ONCE))
-        self._passed[id(candidates)] = passed
+        self._news[id(candidates)] = news
         return passed
 
     def learn(self, run: Run, outcome: Outcome) -> None:
         """Remember the dead. What another pruner dropped may be frequent, so it stays unknown."""
         generated = outcome.generated
-        passed = self._passed.pop(id(generated), None)
+        news = self._news.pop(id(generated), None)
         if len(outcome.counted) == len(generated):
             dead = ~outcome.kept
         else:
-            dead = np.zeros(len(generated), np.bool_) if passed is None else ~passed
+            dead = np.zeros(len(generated), np.bool_) if news is None else news
             dead[reduce(and_, outcome.survivors.values())] = ~outcome.kept
         if not dead.any():
             return

@@ -37,8 +37,7 @@ def _is_dead(slots: Array, node: int, step: int) -> bool:
 def _child(slots: Array, node: int, step: int) -> int:
     if node < _ROOT:
         return node
-    child = slots[_slot(slots, node << 32 | step), 1]
-    return _DEAD if child == _UNKNOWN and _is_dead(slots, node, step) else child
+    return _DEAD if _is_dead(slots, node, step) else slots[_slot(slots, node << 32 | step), 1]
 
 
 @inlined
@@ -53,11 +52,12 @@ def _shared(steps: Codes, row: int, before: int) -> int:
 @bare_kernel
 def test(
     slots: Array, steps: Codes, prefix: Codes, step: Codes, ends: bool, inner: bool,
-    path: Array, shorter: Array, passed: Mask,
+    path: Array, shorter: Array, passed: Mask, news: Mask,
 ) -> None:  # fmt: skip
     """Drop each item in turn. A whole element may go if it is first (`ends`) or `inner`.
 
     `path` gets the nodes along the prefix, and `shorter` those of the prefix without one item.
+    `news` is true for a dead candidate whose prefix is not already known to be dead.
     """
     size = steps.shape[1]
     path[0] = _ROOT
@@ -65,7 +65,8 @@ def test(
     for row in range(len(prefix)):
         if prefix[row] != parent:
             for place in range(_shared(steps, prefix[row], parent), size):
-                path[place + 1] = _child(slots, path[place], np.int64(steps[prefix[row], place]))
+                node, edge = path[place], np.int64(steps[prefix[row], place])
+                path[place + 1] = node if node < _ROOT else _child(slots, node, edge)
             parent, found, alive = prefix[row], 0, path[size] != _DEAD
             for place in range(size - 2 if alive else -1, -1, -1):
                 dropped, following = steps[parent, place], np.int64(steps[parent, place + 1])
@@ -90,7 +91,7 @@ def test(
         while not dead and each < found:
             dead = _is_dead(slots, shorter[each], last)
             each += 1
-        passed[row] = not dead
+        passed[row], news[row] = not dead, dead and path[size] != _DEAD
 
 
 @bare_kernel
@@ -118,7 +119,7 @@ def add(
                 path[place + 1] = node
             parent = prefix[row]
         if path[size] != _DEAD:  # else its prefix already says so
-            word = path[size] << 32 | _BITS | np.int64(step[row]) >> 6
+            word = np.int64(path[size]) << 32 | _BITS | np.int64(step[row] >> 6)
             if word != key:
                 key, at = word, _slot(slots, word)
                 used[0] += slots[at, 0] == 0
