@@ -1,13 +1,16 @@
-"""When a run must stop: its limits on time, patterns and memory."""
+"""What a run may use: threads, time, patterns and memory."""
 
 from __future__ import annotations
 
+import os
 from time import monotonic
+from typing import Any
 
 import attrs
 
 from seqframe import memory
-from seqframe.errors import Stopped
+from seqframe.clock import Clock, Duration
+from seqframe.errors import OptionError, Stopped
 from seqframe.statistics import Statistics
 
 _INTERVAL = 0.02  # seconds between looks at the free memory
@@ -29,11 +32,14 @@ class Budget:
         """Raise `Stopped` if the run cannot go on, or has no room for `size` more bytes."""
         if self.max_patterns is not None and statistics.total.reported > self.max_patterns:
             raise self.stop(f"at max_patterns={self.max_patterns:,}", statistics, "max_patterns")
-        now = monotonic()
-        if self.seconds is not None and now - self.began > self.seconds:
+        if self.seconds is not None and monotonic() - self.began > self.seconds:
             raise self.stop(f"at time_limit={self.seconds:g} s", statistics, "time_limit")
-        if size > _LARGE or now - self._looked > _INTERVAL:
-            self._looked = now
+        self.check_memory(statistics, size)
+
+    def check_memory(self, statistics: Statistics, size: int) -> None:
+        """Raise `Stopped` if there is no room for `size` more bytes."""
+        if size > _LARGE or monotonic() - self._looked > _INTERVAL:
+            self._looked = monotonic()
             if size + self.promised + _RESERVE > memory.free():
                 raise self.out_of_memory(statistics)
 
@@ -51,3 +57,24 @@ class Budget:
             f"{max(list(statistics.levels), default=0):,} items counted. "
             f"Raise min_support{f' or {limit}' if limit else ''}, or set max_length or top_k."
         )
+
+
+def positive(value: Any, option: str) -> int | None:
+    """An option that is absent, or a whole number of 1 or more."""
+    if value is not None and not (str(value).isdecimal() and int(value)):
+        raise OptionError(f"{option} is {value!r}, but it must be a whole number of 1 or more.")
+    return None if value is None else int(value)
+
+
+def to_seconds(time_limit: Duration | None) -> float | None:
+    """A time limit, where a bare number means seconds."""
+    if time_limit is None:
+        return None
+    bare = isinstance(time_limit, int | float) or str(time_limit).replace(".", "").isdecimal()
+    return float(Clock(datetimes=not bare).ticks(time_limit, "time_limit"))
+
+
+def to_threads(threads: int | None) -> int:
+    """The number of threads asked for, or else one for each core that this process may use."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return positive(threads, "threads") or cores or 1

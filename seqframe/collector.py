@@ -41,6 +41,7 @@ class Collector:
         rows = slice(None) if reported is None else np.flatnonzero(reported)
         counts = counts[rows]
         largest = int(counts.max())
+        self._run.budget.check_memory(self._run.statistics, 2 * _FINISHING * len(counts))
         nodes = self._store(batch, rows)
         with self._lock:
             self._run.budget.promised = self._size * _FINISHING

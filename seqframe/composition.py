@@ -11,8 +11,8 @@ from time import monotonic
 from typing import TYPE_CHECKING, Any
 
 from seqframe import config, discovery, planning, wiring
-from seqframe.budget import Budget
-from seqframe.clock import Clock, Duration
+from seqframe.budget import Budget, positive, to_seconds, to_threads
+from seqframe.clock import Duration
 from seqframe.database import Database
 from seqframe.engine import Sink, search
 from seqframe.errors import Interrupted, OptionError, Stopped
@@ -75,8 +75,8 @@ class Engine:
     ) -> Plan:
         """Everything short of the search: the recipe is chosen and the run is started."""
         database = as_database(data)
-        budget = Budget(_positive(max_patterns, "max_patterns"), _seconds(time_limit))
-        threads = _positive(threads, "threads") or _cores()
+        budget = Budget(positive(max_patterns, "max_patterns"), to_seconds(time_limit))
+        threads = to_threads(threads)
         min_support = self.min_support if min_support is None else min_support
         return planning.plan(self.parts, self.without, database, min_support, threads, budget)
 
@@ -179,18 +179,4 @@ def as_database(data: Any) -> Database:
     return read(data)
 
 
-def _positive(value: Any, option: str) -> int | None:
-    if value is not None and not (str(value).isdecimal() and int(value)):
-        raise OptionError(f"{option} is {value!r}, but it must be a whole number of 1 or more.")
-    return None if value is None else int(value)
-
-
-def _seconds(time_limit: Duration | None) -> float | None:
-    if time_limit is None:
-        return None
-    bare = isinstance(time_limit, int | float) or str(time_limit).replace(".", "").isdecimal()
-    return float(Clock(datetimes=not bare).ticks(time_limit, "time_limit"))
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+_positive, _seconds = positive, to_seconds

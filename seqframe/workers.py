@@ -8,7 +8,7 @@ from typing import TypeVar
 
 Task = TypeVar("Task")
 
-PATIENCE = 0.1  # seconds; once Polars is imported, a wait with no time-out ignores Ctrl-C
+_PATIENCE = 0.1  # seconds; once Polars is imported, a wait with no time-out ignores Ctrl-C
 
 
 def drain(
@@ -29,7 +29,7 @@ def drain(
             while True:
                 with changed:
                     while unfinished and not stack and not errors:
-                        changed.wait(PATIENCE)
+                        changed.wait(_PATIENCE)
                     if errors or not stack:
                         return
                     tasks = work(stack.pop())

@@ -12,7 +12,8 @@ import numpy as np
 from seqframe import config, discovery, planning
 from seqframe.arrays import Codes, Counts, Mask, offsets
 from seqframe.batch import CODE, JOIN, Batch, Candidates
-from seqframe.composition import _cores, _positive, as_database
+from seqframe.budget import to_threads
+from seqframe.composition import as_database
 from seqframe.database import Database, Item
 from seqframe.errors import InputError, OptionError, suggest
 from seqframe.matching import Matcher
@@ -56,7 +57,7 @@ class Lookup:
         """`keywords` replace the settings that the patterns carry."""
         patterns = as_patterns(given)
         parts = _counting_parts(patterns, **keywords)
-        threads = _positive(threads, "threads") or _cores()
+        threads = to_threads(threads)
         run = planning.counting_run(parts, as_database(data), threads)
         starts, steps = patterns.flat()
         codes = _recoding(patterns.names, run.database)[steps & CODE]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from typing import TypeAlias
@@ -11,6 +10,7 @@ import numpy as np
 
 from seqframe.arrays import Array, Codes, Counts, offsets, pieces, usable
 from seqframe.batch import CODE, JOIN, Batch
+from seqframe.budget import to_threads
 from seqframe.database import Database
 from seqframe.matching import kernels
 from seqframe.matching.tables import Tables, build
@@ -52,7 +52,7 @@ class Matcher:
         self, database: Database, timing: Timing | None = None, threads: int | None = None
     ) -> None:
         self.database = database
-        threads = threads or os.cpu_count() or 1
+        threads = to_threads(threads)
         self._run = Run(database, [], threads, timing=timing or Timing())
 
     @staticmethod
