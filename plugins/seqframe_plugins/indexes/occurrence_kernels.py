@@ -41,6 +41,19 @@ def _start(entries: Array, each: int, after: Array) -> int:
 
 
 @inlined
+def _open(entries: Array, rows: range, after: Array, opens: Array) -> None:
+    """Note where each of a prefix's sequences admits another element."""
+    for each in rows:
+        opens[entries[each].sequence] = _start(entries, each, after)
+
+
+@inlined
+def _close(entries: Array, rows: range, opens: Array) -> None:
+    for each in rows:
+        opens[entries[each].sequence] = _NEVER
+
+
+@inlined
 def _family_end(prefix: Array, element: Array, first: np.uint64) -> np.uint64:
     stop = first
     while stop < len(prefix) and prefix[stop] == prefix[first] and element[stop] < JOIN:
@@ -57,16 +70,14 @@ def join(
 
     `opens` is scratch by sequence.
     """
-    for sequence in range(len(opens)):
-        opens[sequence] = _NEVER
+    opens.fill(_NEVER)
     first = np.uint64(0)
     while first < len(prefix):
         parent, stop = prefix[first], _family_end(prefix, element, first)
         if stop == first:
             first += _ONE
             continue
-        for each in _rows(low, high, parent):
-            opens[entries[each].sequence] = _start(entries, each, after)
+        _open(entries, _rows(low, high, parent), after, opens)
         for row in range(first, stop):
             at = np.uint64(cursor[row])
             if not len(out):
@@ -83,8 +94,7 @@ def join(
                         entry.place += 1
                         entry.first = events[entry.place]
             cursor[row] = at
-        for each in _rows(low, high, parent):
-            opens[entries[each].sequence] = _NEVER
+        _close(entries, _rows(low, high, parent), opens)
         first = stop
 
 
@@ -111,16 +121,14 @@ def compare(
     cursor: Counts, out: Array,
 ) -> None:  # fmt: skip
     """Read each element's row of `past`, which holds 1 + its last event in each sequence."""
-    for sequence in range(len(opens)):
-        opens[sequence] = _NEVER
+    opens.fill(_NEVER)
     first = np.uint64(0)
     while first < len(prefix):
         parent, stop = prefix[first], _family_end(prefix, element, first)
         if stop == first:
             first += _ONE
             continue
-        for each in _rows(low, high, parent):
-            opens[entries[each].sequence] = _start(entries, each, after)
+        _open(entries, _rows(low, high, parent), after, opens)
         for row in range(first, stop):
             wanted, count = element[row], np.uint32(0)
             if len(out):
@@ -138,8 +146,7 @@ def compare(
                 for sequence in range(len(opens)):
                     count = np.uint32(count + (past[wanted, sequence] > opens[sequence]))
             cursor[row] += count
-        for each in _rows(low, high, parent):
-            opens[entries[each].sequence] = _NEVER
+        _close(entries, _rows(low, high, parent), opens)
         first = stop
 
 
