@@ -67,7 +67,7 @@ def draw(comparisons: dict[tuple[str, str], Comparison], field: str, path: Path)
 @click.command(context_settings={"help_option_names": ["-h", "--help"]})
 @click.argument("names", nargs=-1, type=click.Choice(list(COUNTS)))
 @click.option("--repeats", default=1, show_default=True, help="Timed runs at each point.")
-@click.option("--limit", default=10.0, show_default=True, help="Seconds for one run.")
+@click.option("--limit", default=5.0, show_default=True, help="Seconds for one run.")
 @click.option("-o", "--output", type=Path, default=RESULTS / "camls-study", help="A folder.")
 def main(names: tuple[str, ...], repeats: int, limit: float, output: Path) -> None:
     """Sweep the support on these data sets, or all. Write study.csv and two plots."""

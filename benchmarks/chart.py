@@ -26,7 +26,7 @@ def draw(saved: Path, path: Path) -> None:
         axes.plot([ours.time, theirs.time], [place, place], color="#d5d5d5", lw=2)
         axes.plot(ours.time, place, "o", color=_OURS)
         axes.plot(theirs.time, place, ">" if gain.bound else "o", color=_THEIRS)
-        peer = "all peers timed out" if gain.bound else row["fastest peer"]
+        peer = "no peer in time" if gain.bound else row["fastest peer"]
         text = f"{gain.bound} {gain.value:.1f}×  {peer}".strip()
         axes.text(1.02, place, text, transform=axes.get_yaxis_transform(), va="center")
     axes.plot([], "o", color=_OURS, label="seqframe, two threads")

@@ -18,6 +18,7 @@ from benchmarks.workloads import SCRATCH, Workload, listed
 from seqframe.comparison.stopwatch import Task
 
 _CAP = 2_000_000_000
+_CAPPED = [("auto", "parquet"), *((a, "csv") for a in ("prefixspan", "spade", "camls", "gsp"))]
 _SEQUENCES = 20_000  # of 25 events, so that a hundred times as many make 50 million
 
 
@@ -52,14 +53,19 @@ def scale(bench: Bench) -> Iterator[Row]:
                 "at this size": results[factor],
                 "growth": ratio(results[factor], results[1], f"≤ {1.2 * factor:g}"),
             }
-    for algorithm in ("auto", "prefixspan", "spade", "camls", "gsp") if bench.wants("cap") else ():
-        flags = ["--min-support=2", f"--algorithm={algorithm}", "-o", SCRATCH / "capped.parquet"]
+    for algorithm, format in _CAPPED if bench.wants("cap") else ():
+        output = SCRATCH / f"capped.{format}"
+        flags = ["--min-support=2", f"--algorithm={algorithm}", "-o", output]
         command = [commands.SEQFRAME, "mine", listed()["sign"].path, *flags]
-        result = commands.run(command, bench.limit or 60, _CAP)
+        result = commands.run(command, bench.limit or 40, _CAP)
+        commands.remove(output)
         clear = result.message.startswith("Status 1. Error: Stopped before running out of memory")
-        result = attrs.evolve(result, status="stopped") if clear else result
-        commands.remove(SCRATCH / "capped.parquet")
-        yield {"SIGN at 2 in 2 GB": algorithm, "run": result, "clear errors": Figure(clear, "≥ 1")}
+        yield {
+            "SIGN at 2 in 2 GB": algorithm,
+            "to": format,
+            "run": attrs.evolve(result, status="stopped") if clear else result,
+            "clear errors": Figure(clear, "≥ 1"),
+        }
 
 
 def cluster(bench: Bench) -> Iterator[Row]:
