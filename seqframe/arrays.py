@@ -12,6 +12,7 @@ Array: TypeAlias = NDArray[Any]
 Codes: TypeAlias = NDArray[np.int32]  # items, steps, events and rows
 Counts: TypeAlias = NDArray[np.int64]
 Mask: TypeAlias = NDArray[np.bool_]
+Word: TypeAlias = Any  # a kernel's 64-bit integer, which Numba types by itself
 
 
 def usable(values: Any, dtype: type[np.generic]) -> Array:

@@ -54,7 +54,7 @@ class Engine:
         use: Iterable[Any] = (),
         without: Iterable[str] = (),
     ) -> Engine:
-        """From a TOML file or a result's `config`. `use` replaces parts of the same name or role."""
+        """From a TOML file or a result's `config`. `use` replaces parts by name or role."""
         given = [*map(resolve, use)]
         loaded = config.load(source, given)
         parts = [resolve(spec) for spec in loaded.parts if spec[0] not in without]

@@ -88,7 +88,7 @@ def dumps(config: Mapping[str, Any]) -> str:
 
 
 def _options(part: Part) -> dict[str, Any]:
-    kind = type(part.plugin)
+    kind: type = type(part.plugin)
     unwritten = [] if discovery.installed_name(kind) else ["code"]
     options = {}
     for key, field in option_fields(kind).items():

@@ -50,8 +50,8 @@ def settle(run: Run, generated: Candidates, sink: Sink) -> Kept:
     hooks = run.hooks
 
     passes = dict(hooks.prune_candidates(run=run, candidates=generated)) if len(generated) else {}
-    passed = reduce(and_, passes.values(), np.True_)
-    counted = generated if passed.all() else generated[passed]
+    passed = reduce(and_, passes.values()) if passes else None
+    counted = generated if passed is None or passed.all() else generated[passed]
 
     if len(counted):
         support = run.count(counted)
@@ -78,8 +78,8 @@ def settle(run: Run, generated: Candidates, sink: Sink) -> Kept:
         survivors, reported = survivors[kept], reported[kept]
     if counted.source is not None:
         counted.source.source = None  # frees the states of the generation before
-    found = np.count_nonzero(reported)
-    run.statistics.add_batch(outcome, np.count_nonzero(frequent), found, perf_counter() - began)
+    often, found = int(np.count_nonzero(frequent)), int(np.count_nonzero(reported))
+    run.statistics.add_batch(outcome, often, found, perf_counter() - began)
     if found:
         sink(survivors.patterns, survivors.counts, None if found == len(survivors) else reported)
     return survivors

@@ -10,6 +10,8 @@ A part may declare, as class attributes:
     stable = True         a higher threshold only removes what is below it from a condenser's result
 """
 
+# mypy: disable-error-code="empty-body"
+
 from __future__ import annotations
 
 from collections.abc import Generator, Sequence

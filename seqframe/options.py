@@ -35,8 +35,8 @@ def _items(plugin: str, text: str) -> Option:
 
 # fmt: off
 OPTIONS = {
-    "min_gap": Option("min-gap", "limit", "TIME", "An element comes more than this after the last."),
-    "max_gap": Option("max-gap", "limit", "TIME", "An element comes at most this after the last."),
+    "min_gap": Option("min-gap", "limit", "TIME", "Elements are more than this apart."),
+    "max_gap": Option("max-gap", "limit", "TIME", "Elements are at most this apart."),
     "max_span": Option("max-span", "limit", "TIME", "A whole occurrence takes at most this."),
     "window": Option("window", "limit", "TIME", "Items this close in time count as together."),
     "step": Option(SCHEME, "step", "TIME", "How far apart the windows of cwin and cminwin start."),

@@ -58,8 +58,8 @@ class Statistics:
                 level.generated += generated
                 level.pruned += generated - counted
                 level.counted += counted
-                level.frequent += int(frequent)
-                level.reported += int(reported)
+                level.frequent += frequent
+                level.reported += reported
                 level.seconds += seconds
 
     def add_call(self, name: str, hook: str, candidates: int, dropped: int, seconds: float) -> None:

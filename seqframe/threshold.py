@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import numbers
 import re
+from fractions import Fraction
 from typing import TypeAlias
 
 from seqframe.clock import exact
@@ -24,13 +25,13 @@ def to_count(min_support: MinSupport, counting: Counting) -> int:
     try:
         amount = exact(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
     except (ValueError, ZeroDivisionError):
-        amount = None
-    if amount is None or not 0 < amount <= (MAX_COUNT if whole else 1):
-        if amount is None or amount <= 0 or whole or counting.per_sequence == 1:
-            raise OptionError(
-                f"min_support is {min_support!r}. Give a count of 1 or more, such as 20, "
-                "or a share above 0 and up to all, such as 5% or 0.05."
-            )
+        amount = Fraction(0)
+    # Some schemes count past their baseline, so only there may a share pass 1.
+    if not 0 < amount <= (1 if not whole and counting.per_sequence == 1 else MAX_COUNT):
+        raise OptionError(
+            f"min_support is {min_support!r}. Give a count of 1 or more, such as 20, "
+            "or a share above 0 and up to all, such as 5% or 0.05."
+        )
     if whole:
         return int(amount)
     if counting.baseline is None:

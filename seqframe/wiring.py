@@ -40,7 +40,8 @@ class Part:
 
     @hooks.default
     def _hooks(self) -> frozenset[str]:
-        hooks = hooks_of(type(self.plugin))
+        kind: type = type(self.plugin)
+        hooks = hooks_of(kind)
         if not hooks:
             raise PluginError(f"{self.name} is no plugin: mark a method with @seqframe.hookimpl.")
         for hook in hooks - set(HOOKS):
@@ -122,7 +123,7 @@ def chain(hook: pluggy.HookCaller, run: Run, value: Any) -> Any:
 class _Holder(SimpleNamespace):
     """Shows pluggy the hooks alone. It is slow to scan more, and rejects plugins that are equal."""
 
-    __eq__, __hash__ = object.__eq__, object.__hash__
+    __eq__, __hash__ = object.__eq__, object.__hash__  # type: ignore[assignment]
 
     def __dir__(self) -> list[str]:
         return list(vars(self))

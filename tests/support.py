@@ -3,11 +3,11 @@
 import json
 from pathlib import Path
 
-import oracle
 import pytest
 from hypothesis import strategies as st
 
 import seqframe
+from seqframe.testing import oracle
 
 SHARED = Path(__file__).parents[2] / "shared"
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="../shared is absent")

@@ -4,13 +4,13 @@ import operator
 from fractions import Fraction
 from itertools import pairwise
 
-import oracle
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import CASES, databases, in_order, listed, mine_case, timings
 
 import seqframe
+from seqframe.testing import oracle
 
 ALGORITHMS = ["gsp", "spade", "prefixspan", "camls", "lapin", "auto"]
 TAXONOMIES = [

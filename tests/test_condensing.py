@@ -1,10 +1,10 @@
 import random
 
-import oracle
 import pytest
 from support import in_order, listed
 
 import seqframe
+from seqframe.testing import oracle
 
 GROWERS = ["auto", "prefixspan", "spade", "camls", "lapin"]
 

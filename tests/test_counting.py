@@ -6,7 +6,6 @@ from itertools import product
 from math import comb
 
 import numpy as np
-import oracle
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -15,6 +14,7 @@ from support import CASES, assert_as_oracle, databases, listed, mine_case, timin
 import seqframe
 from seqframe import Batch, Closure, Database, Kept, OptionError
 from seqframe.batch import encode
+from seqframe.testing import oracle
 
 SCHEMES = ["cwin", "cminwin", "cdist-o", "cdist"]
 

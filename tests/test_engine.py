@@ -7,7 +7,6 @@ from decimal import Decimal
 
 import attrs
 import numpy as np
-import oracle
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -15,6 +14,7 @@ from support import CASES, assert_as_oracle, databases, in_order, listed, mine_c
 
 import seqframe
 from seqframe import Database, InputError, OptionError, PluginError, config, hookimpl
+from seqframe.testing import oracle
 
 DATA = [["a", ("b", "c")], ["a", "c"]]
 

@@ -3,7 +3,6 @@
 from fractions import Fraction
 
 import numpy as np
-import oracle
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -13,6 +12,7 @@ from seqframe import JOIN, Batch, Database, Run, Timing
 from seqframe.arrays import offsets
 from seqframe.batch import encode
 from seqframe.matching import Matcher, locate
+from seqframe.testing import oracle
 
 EVERY_ITEM = [(0, "abc")]
 elements = st.sets(st.sampled_from("abc"), min_size=1).map(lambda items: tuple(sorted(items)))

@@ -1,6 +1,5 @@
 from fractions import Fraction
 
-import oracle
 import polars as pl
 import pytest
 from hypothesis import given
@@ -9,6 +8,7 @@ from support import SHARED, databases, in_order, listed, needs_shared
 
 import seqframe
 from seqframe import InputError, OptionError
+from seqframe.testing import oracle
 
 DATA = [["cola", ("tea", "bun")], ["tea", "bun"], ["cola", "cola"]]
 PAIRS = [("cola", "soda"), ("soda", "drink"), ("tea", "drink"), ("tea", "hot"), ("bun", "hot")]

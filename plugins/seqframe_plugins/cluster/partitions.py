@@ -62,12 +62,12 @@ class Partitions:
             own = totals[:, low:high]
             for found in self._ask(run, _Counter.count, candidates[low:high].steps):
                 own += np.minimum(found, SATURATED - own)
-        run.memo(id(self), dict)[candidates] = Support(totals[1], totals[2])
+        run.memo(id(self), dict[Candidates, Support])[candidates] = Support(totals[1], totals[2])
         return Occurrences(totals[0])
 
     @hookimpl
     def count_support(self, run: Run, candidates: Candidates) -> Support:
-        support: Support = run.memo(id(self), dict).pop(candidates)
+        support = run.memo(id(self), dict[Candidates, Support]).pop(candidates)
         refuse_overflow(candidates, support.counts, "Set max_span, max_gap or max_length.")
         return support
 

@@ -7,9 +7,11 @@ kind `k` can go to the positions `ranges[k, p] = stop << 32 | begin`, and
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import numpy as np
 
-from seqframe.arrays import Array, Codes, Counts
+from seqframe.arrays import Array, Codes, Counts, Word
 from seqframe.batch import CODE, JOIN
 from seqframe.jit import bare_kernel, inlined, lowest_bit, prefetch
 from seqframe.simd import (
@@ -22,7 +24,7 @@ from seqframe.simd import (
     store_counters,
 )
 
-u64 = np.uint64
+u64: Callable[..., Word] = np.uint64
 ZERO, ONE, SIX, HALF, LOW = u64(0), u64(1), u64(6), u64(32), u64(0xFFFFFFFF)
 BIT, BYTE = u64(63), u64(255)
 
@@ -55,7 +57,7 @@ def look_ahead(
 def tally(
     follows: Array, item_of: Codes, starts: Counts, entries: Array, active: Array,
     least: int, found: Array, inherited: Array, small: Array, totals: Array,
-) -> tuple[int, int]:  # fmt: skip
+) -> tuple[int, Word]:  # fmt: skip
     """Fill `found` with the (prefix, step, sequences) seen in `least` sequences or more.
 
     Only the words set in `active[prefix]` are read, and `inherited[prefix]` gets those that held a
@@ -99,8 +101,8 @@ def tally(
 
 @inlined
 def _add(
-    counters: Array, bitsets: Array, entries: Array, first: Array, end: Array, seen: Array
-) -> Array:
+    counters: Array, bitsets: Array, entries: Array, first: Word, end: Word, seen: Word
+) -> Word:
     """Count these entries' bits, each once a sequence. `seen` carries over to the next call."""
     for row in range(first, end):
         entry = u64(entries[row])
@@ -112,7 +114,7 @@ def _add(
 
 @inlined
 def _count_few(
-    bitsets: Array, entries: Array, first: Array, end: Array, least: Array, small: Array
+    bitsets: Array, entries: Array, first: Word, end: Word, least: Word, small: Array
 ) -> None:
     """Count up to 255 entries into `small`, but give up if no bit can reach `least` any more."""
     counters, lead = bit_counters(), u64(4) + (least >> u64(3))
@@ -126,7 +128,7 @@ def _count_few(
 
 @inlined
 def _count_many(
-    bitsets: Array, entries: Array, first: Array, end: Array, least: Array, small: Array,
+    bitsets: Array, entries: Array, first: Word, end: Word, least: Word, small: Array,
     totals: Array,
 ) -> None:  # fmt: skip
     """Likewise into `totals`, leaving 255 in `small` where they reach `least`, and else 0."""
@@ -150,7 +152,7 @@ def project(
     text: Array, ranges: Array, follows: Array, slot_of: Codes, most: Counts, first_only: bool,
     starts: Counts, entries: Array, prefix: Codes, step: Codes, done: int, child_starts: Counts,
     children: Array, gathered: Array, holder: Codes,
-) -> int:  # fmt: skip
+) -> Word:  # fmt: skip
     """Append the entries of each (prefix, step) from `done` on, while `most[slot]` more fit.
 
     Returns how many are done. `gathered` caches, for the entries of the prefix `holder[row]`, the
@@ -204,7 +206,7 @@ def project(
 
 
 @inlined
-def _having(bitsets: Array, block: Array, count: Array, bit: Array) -> Array:
+def _having(bitsets: Array, block: Word, count: Word, bit: Word) -> Word:
     """Which of the `count` bitsets from `block` on, but at most 64, have this bit."""
     chosen = having_16(bitsets, block, bit)
     if count > u64(16):
@@ -214,7 +216,7 @@ def _having(bitsets: Array, block: Array, count: Array, bit: Array) -> Array:
 
 
 @inlined
-def _next(text: Array, at: Array, slot: Array) -> Array:
+def _next(text: Array, at: Word, slot: Word) -> Word:
     """The first position from `at` on that holds the slot. There must be one."""
     hits = equal_32(text, at, np.uint16(slot))
     while not hits:

@@ -82,8 +82,8 @@ def tally(run: Run, ends: Ends) -> tuple[Codes, Codes, dict[str, Array]]:
     parts, done = [], 0
     while done < len(inherited):
         prefixes, size = kernels.tally(
-            tables.follows, tables.slots.item_of, ends.starts[done:], ends.entries, ends.active[done:],
-            run.min_sequences, found, inherited[done:], small, totals,
+            tables.follows, tables.slots.item_of, ends.starts[done:], ends.entries,
+            ends.active[done:], run.min_sequences, found, inherited[done:], small, totals,
         )  # fmt: skip
         parts.append(
             found[:, :size].copy() if done + prefixes < len(inherited) else found[:, :size]

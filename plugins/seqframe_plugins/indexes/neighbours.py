@@ -7,17 +7,19 @@ side, and are then counted and handed to the extensions in loops that have no br
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import attrs
 import numpy as np
 
 from seqframe import Run
-from seqframe.arrays import Array, Codes
+from seqframe.arrays import Array, Codes, Word
 from seqframe.jit import bare_kernel, inlined, prefetch
 from seqframe.reach import Reach
 from seqframe.simd import spread_4
 from seqframe_plugins.indexes.slots import PADDING, Slots
 
-u64 = np.uint64
+u64: Callable[..., Word] = np.uint64
 ZERO, ONE, FOUR, HALF, LOW = u64(0), u64(1), u64(4), u64(32), u64(0xFFFFFFFF)
 SLOT_BITS, SLOT = u64(12), u64(4095)
 
@@ -71,7 +73,7 @@ class Neighbours:
 
 
 @bare_kernel
-def _mark_reach(text: Array, positions: Array, gap_end: Codes) -> int:
+def _mark_reach(text: Array, positions: Array, gap_end: Codes) -> Word:
     widest = ZERO
     for event in range(u64(len(gap_end))):
         at, following = positions[event], positions[event + ONE]
@@ -83,10 +85,10 @@ def _mark_reach(text: Array, positions: Array, gap_end: Codes) -> int:
 
 @bare_kernel
 def _expand(
-    text: Array, item_of: Codes, starts: Codes, sizes: Codes, entries: Array, least: int, widest: int,
-    found: Array, children: Array, near: Array,
+    text: Array, item_of: Codes, starts: Codes, sizes: Codes, entries: Array, least: int,
+    widest: int, found: Array, children: Array, near: Array,
     every: Array, seen: Array, last: Array, cursor: Array, chosen: Array,
-) -> int:  # fmt: skip
+) -> Word:  # fmt: skip
     """`seen` holds a slot's ends in its high half and its sequences in the low."""
     size = written = ZERO
     spare = u64(len(children) - 1)  # takes the unwanted entries, which saves a branch
@@ -130,8 +132,8 @@ def _expand(
 
 @inlined
 def _gather(
-    text: Array, entries: Array, first: Array, size: Array, widest: Array, near: Array
-) -> Array:
+    text: Array, entries: Array, first: Word, size: Word, widest: Word, near: Array
+) -> Word:
     """Copy what the ends reach, each position once, as `position << 32 | sequence << 12 | slot`."""
     count = sequence = done = ZERO
     for row in range(first, first + size):
@@ -151,7 +153,7 @@ def _gather(
 
 
 @inlined
-def _sort(words: Array, count: Array) -> None:
+def _sort(words: Array, count: Word) -> None:
     for place in range(ONE, count):
         word = words[place]
         while place and words[place - ONE] > word:

@@ -61,7 +61,9 @@ class Projection:
     def rules(self) -> kernels.Rules:
         rules = self.run.memo(kernels.Rules, lambda: _rules(self.run))
         if self.empty_pattern:
-            return kernels.Rules(*[_NONE] * 5, rules.alphabet, False, rules.first_only)
+            return kernels.Rules(
+                _NONE, _NONE, _NONE, _NONE, _NONE, rules.alphabet, False, rules.first_only
+            )
         return rules
 
     @cached_property
@@ -83,7 +85,7 @@ class Projection:
         prefix, step, sequences, ends = np.concatenate(parts, axis=1)
         return Tally(prefix, step, sequences, ends, read)
 
-    def look_up(self, batch: Batch) -> tuple[Codes, Codes]:
+    def look_up(self, batch: Batch) -> tuple[Array, Array]:
         """The numbers of sequences and of ends of any one-step extensions."""
         low, high = (int(batch.prefix[0]), int(batch.prefix[-1]) + 1) if len(batch) else (0, 0)
         tally = (self if high - low == len(self.starts) - 1 else self[low:high]).tally

@@ -9,15 +9,16 @@ scratch space: zeros, one for each item and one more.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from seqframe.arrays import Array, Codes, Counts, Mask
+from seqframe.arrays import Array, Codes, Counts, Mask, Word
 from seqframe.batch import CODE, JOIN
 from seqframe.jit import bare_kernel, inlined, prefetch
 
-u64 = np.uint64
+u64: Callable[..., Word] = np.uint64
 ONE, HALF, LOW = u64(1), u64(32), u64(0xFFFFFFFF)
 END = u64(2**64 - 1)
 
@@ -36,14 +37,14 @@ class Rules(NamedTuple):
 
 
 @inlined
-def _position(entry: Array) -> Array:
+def _position(entry: Word) -> Word:
     return (entry & LOW) >> ONE
 
 
 @inlined
 def _stretch(
-    text: Array, entries: Array, row: Array, end: Array, at: Array, rules: Rules, joining: int
-) -> tuple[Array, Array]:
+    text: Array, entries: Array, row: Word, end: Word, at: Word, rules: Rules, joining: int
+) -> tuple[Word, Word]:
     """Where to read on for one entry, and the word to stop at.
 
     Under max_span, what two entries both reach is left to the later, which started no earlier.
@@ -85,7 +86,7 @@ def spell_out(items: Codes, event_starts: Codes, text: Array) -> None:
 def tally(
     text: Array, starts: Counts, entries: Array, rules: Rules, least: int, found: Array,
     read: Counts, seen: Array, last: Array, touched: Array,
-) -> tuple[int, int]:  # fmt: skip
+) -> tuple[int, Word]:  # fmt: skip
     """Fill `found` with the (prefix, step, sequences, ends) seen in `least` sequences or more.
 
     `read` gets the number of words read for each prefix. Returns how many prefixes and columns

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import attrs
 import numpy as np
 
 from seqframe import Run
-from seqframe.arrays import Array, Codes, Counts, offsets
+from seqframe.arrays import Array, Codes, Counts, Word, offsets
 from seqframe.jit import bare_kernel
 
-u64 = np.uint64
+u64: Callable[..., Word] = np.uint64
 ONE = u64(1)
 PADDING = 64  # what a vector may read past the end of an array
 
