@@ -34,5 +34,7 @@ def pieces(starts: Array, budget: int) -> list[tuple[int, int]]:
     if total <= budget or rows == 1:
         return [(0, rows)] if rows else []
     stride = total // (min(total // budget, 4 * rows) + 1) + 1
-    cuts = starts.searchsorted(np.arange(starts[0], starts[-1], stride, starts.dtype)).tolist()
+    cuts = starts.searchsorted(
+        np.arange(starts[0], starts[-1], stride, dtype=starts.dtype)
+    ).tolist()
     return list(pairwise(sorted({0, *cuts, rows})))

@@ -21,7 +21,7 @@ Duration: TypeAlias = int | float | str | timedelta
 
 MAX_TICK = 2**62 - 1  # so that the difference of any two times fits int64
 MICROSECOND = Fraction(1, 10**6)
-SECONDS = {
+SECONDS: dict[str, int | Fraction] = {
     "ns": Fraction(1, 10**9),
     "us": MICROSECOND,
     "ms": Fraction(1, 1000),

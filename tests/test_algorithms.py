@@ -5,7 +5,6 @@ from itertools import product
 
 import attrs
 import numpy as np
-import oracle
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -23,6 +22,7 @@ from support import (
 
 import seqframe
 from seqframe import Batch, hookimpl
+from seqframe.testing import oracle
 from seqframe_plugins.algorithms import gsp, joining
 from seqframe_plugins.indexes import candidate_trie, occurrences, vertical
 from seqframe_plugins.pruning import memory
