@@ -10,10 +10,11 @@ from statistics import median
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from seqframe import parts
+from seqframe.budget import positive, to_seconds
 from seqframe.clock import Duration
 from seqframe.comparison.stopwatch import Measurement, Stopwatch, Task
 from seqframe.comparison.table import Comparison, Row
-from seqframe.composition import _positive, _seconds, as_database
+from seqframe.composition import as_database
 from seqframe.database import Database
 from seqframe.errors import Interrupted, OptionError
 from seqframe.mining import compose, mine
@@ -48,7 +49,7 @@ def compare(
     option, values = _swept(sweep) if sweep else ("min_support", [shared.pop("min_support", None)])
     if sweep and option not in _ADDED and any(option in k for k in (shared, *labelled.values())):
         raise OptionError(f"{option} is swept and also fixed. Leave one out.")
-    repeats, limit = _positive(repeats, "repeats") or 1, _seconds(time_limit)
+    repeats, limit = positive(repeats, "repeats") or 1, to_seconds(time_limit)
     database = as_database(data)
     cells = [
         (value, label, _with_value(_merged(shared, keywords), option, value))
