@@ -177,6 +177,3 @@ def as_database(data: Any) -> Database:
     from seqframe.reading import read
 
     return read(data)
-
-
-_positive, _seconds = positive, to_seconds

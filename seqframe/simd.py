@@ -34,7 +34,7 @@ def _lanes_where(lanes: int, test: Callable[[Any, Any, Any], Any]) -> Any:
     @intrinsic
     def where(typer: Any, array: Any, at: Any, value: Any) -> Any:
         def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            pointer, vector = _vector_at(context, builder, array, *arguments[:2], lanes)
+            pointer, vector = _vector_at(context, builder, array, arguments[0], arguments[1], lanes)
             spread = _splat(builder, vector, arguments[2])
             passed = test(builder, builder.load(pointer, align=1, typ=vector), spread)
             return builder.zext(builder.bitcast(passed, ir.IntType(lanes)), _WORD)
@@ -98,8 +98,8 @@ def spread_4(
     """For `i` below 4, `target[at + i] = (source[start + i] & mask) + base + (i << 32)`."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        into, wide = _vector_at(context, builder, target, *arguments[:2], 4)
-        pointer, narrow = _vector_at(context, builder, source, *arguments[2:4], 4)
+        into, wide = _vector_at(context, builder, target, arguments[0], arguments[1], 4)
+        pointer, narrow = _vector_at(context, builder, source, arguments[2], arguments[3], 4)
         values = builder.zext(builder.load(pointer, align=1, typ=narrow), wide)
         values = builder.and_(values, _splat(builder, wide, arguments[4]))
         values = builder.add(values, _splat(builder, wide, arguments[5]))
