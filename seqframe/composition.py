@@ -147,6 +147,7 @@ def _collect(plan: Plan, find: Callable[[Sink], None]) -> Patterns:
             return wiring.chain(run.hooks.condense_patterns, run, collector.patterns())
     except Stopped as stop:
         stop.partial = collector.patterns()[: run.budget.max_patterns]
+        del collector  # which the traceback would keep alive
         raise
 
 

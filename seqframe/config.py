@@ -108,7 +108,7 @@ def _plain(value: Any, otherwise: Any = None) -> Any:
     if isinstance(value, str | int | float):
         return value
     if isinstance(value, os.PathLike):
-        return os.fspath(value)
+        return os.path.abspath(value)
     if isinstance(value, timedelta):
         return f"{value // timedelta(microseconds=1)}us"
     if isinstance(value, set | frozenset):

@@ -79,9 +79,9 @@ def settle(run: Run, generated: Candidates, sink: Sink) -> Kept:
     if counted.source is not None:
         counted.source.source = None  # frees the states of the generation before
     often, found = int(np.count_nonzero(frequent)), int(np.count_nonzero(reported))
-    run.statistics.add_batch(outcome, often, found, perf_counter() - began)
     if found:
         sink(survivors.patterns, survivors.counts, None if found == len(survivors) else reported)
+    run.statistics.add_batch(outcome, often, found, perf_counter() - began)
     return survivors
 
 

@@ -15,6 +15,7 @@ DEFAULT_INDEX = "scan"  # asked last, so it answers whatever the other indexes l
 SINGLETONS = "singletons"  # joins every run on a database that declares singleton sets
 PARTITIONS = "partitions"  # counts when the sequences are split over a cluster
 BLIND_GENERATOR = "level-growth"  # proposes candidates when the client has no sequences
+_ROLE_HOOKS = {"algorithm": {"choose_parts", "generate_candidates"}, "counting": {"count_support"}}
 SCHEME = "counting"  # in the table: the option belongs to whichever scheme is chosen
 
 
@@ -86,4 +87,18 @@ def plugins_for(
         if not isinstance(counting, str | None):
             raise OptionError("The counting scheme is an instance, so give its options to it.")
         counting = counting or DEFAULTS["count_support"], asked.pop(SCHEME)
-    return [*(part for part in (algorithm, counting) if part is not None), *asked.items()]
+    chosen = [_in_role("algorithm", algorithm), _in_role("counting", counting)]
+    return [*(part for part in chosen if part is not None), *asked.items()]
+
+
+def _in_role(keyword: str, given: Any) -> Any:
+    """The part for `algorithm` or `counting`. Another kind would silently do something else."""
+    if given is None:
+        return None
+    from seqframe.parts import resolve
+
+    part = resolve(given)
+    if part.hooks.isdisjoint(_ROLE_HOOKS[keyword]):
+        fitting = next((k for k, hooks in _ROLE_HOOKS.items() if part.hooks & hooks), "use")
+        raise OptionError(f"{part.name} is no choice for {keyword}. Give it with --{fitting}.")
+    return part

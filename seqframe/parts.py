@@ -6,6 +6,7 @@ import re
 import types
 import typing
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
 import attrs
@@ -96,6 +97,13 @@ def _convert(value: Any, hint: Any) -> Any:
         values = value if isinstance(value, list | tuple | set | frozenset) else [value]
         container = tuple if origin is Sequence else origin
         return container(_convert(each, choices[0] if choices else Any) for each in values)
+    if origin in (dict, Mapping) or hint in (dict, Mapping):
+        if not isinstance(value, Mapping):
+            value = dict(pair.rsplit("=", 1) for pair in _convert(value, list[str]))
+        keys, values = choices or (Any, Any)
+        return {_convert(key, keys): _convert(each, values) for key, each in value.items()}
+    if hint is Path:
+        return Path(value)
     if hint is bool and isinstance(value, str):
         value = _BOOLEANS.get(value.lower())
     elif hint in (int, float) and not isinstance(value, bool):

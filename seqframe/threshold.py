@@ -16,16 +16,22 @@ MinSupport: TypeAlias = int | float | str | None
 MAX_COUNT = 2**63 - 1
 
 
+def to_number(value: object) -> Fraction | None:
+    """A number or a percentage, exactly; None if it is neither."""
+    text = str(value).strip()
+    try:
+        return exact(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+    except (ValueError, ZeroDivisionError):
+        return None
+
+
 def to_count(min_support: MinSupport, counting: Counting) -> int:
     """An integer is a count. A float or a percentage is a share of the baseline, rounded up."""
     if min_support is None:
         return 0
     text = str(min_support).strip()
     whole = isinstance(min_support, numbers.Integral) or re.fullmatch(r"[-+]?\d+", text)
-    try:
-        amount = exact(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
-    except (ValueError, ZeroDivisionError):
-        amount = Fraction(0)
+    amount = to_number(text) or 0
     # Some schemes count past their baseline, so only there may a share pass 1.
     if not 0 < amount <= (1 if not whole and counting.per_sequence == 1 else MAX_COUNT):
         raise OptionError(

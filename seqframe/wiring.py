@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import sys
+import traceback
 from collections.abc import Callable, Generator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from functools import lru_cache
@@ -83,14 +85,22 @@ class _Blame:
     def __enter__(self) -> None:
         self.part.lock.__enter__()
 
-    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
         self.part.lock.__exit__(None, None, None)
         if not isinstance(error, Exception) or isinstance(error, SeqframeError | MemoryError):
             return
         name, hook = self.part.name, self.hook
         if isinstance(error, contracts.Breach):
             raise PluginError(f"The plugin {name!r} returned from {hook} {error}.") from None
-        raise PluginError(f"The plugin {name!r} raised in {hook}: {error!r}") from error
+        frames = traceback.extract_tb(error.__traceback__)
+        source = getattr(sys.modules.get(type(self.part.plugin).__module__), "__file__", None)
+        own = [
+            f" ({f.filename}, line {f.lineno}, in {f.name})" for f in frames if f.filename == source
+        ]
+        raise PluginError(
+            f"The plugin {name!r} raised in {hook}: {type(error).__name__}: {error}"
+            f"{own[-1] if own else ''}"
+        ) from error
 
 
 @lru_cache(256)

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from support import CASES, assert_as_oracle, databases, in_order, listed, mine_case
 
 import seqframe
-from seqframe import Database, InputError, OptionError, PluginError, config, hookimpl
+from seqframe import Database, InputError, OptionError, PluginError, config, hookimpl, parts
 from seqframe.testing import oracle
 
 DATA = [["a", ("b", "c")], ["a", "c"]]
@@ -85,6 +85,8 @@ def test_times_are_exact(first, second, gap, less):
         ({"use": ["gsp", "spade"]}, "Name only one"),
         ({"algorithm": "gsp", "without": ["level-join"]}, "No part generates"),
         ({"threads": 0}, "threads"),
+        ({"algorithm": "cdist"}, "Give it with --counting"),
+        ({"counting": "closed"}, "Give it with --use"),
     ],
 )
 def test_a_bad_option_is_named(keywords, message):
@@ -207,13 +209,31 @@ def test_equal_and_unhashable_parts_all_run():
         def observe_outcome(self, outcome):
             self.seen.append(len(outcome.counted))
 
-    parts = [Tally(), Tally()]
-    statistics = seqframe.Engine([*parts, "cobj", "gsp"]).mine(DATA, 1).statistics
-    assert sum(parts[0].seen) == sum(parts[1].seen) == statistics.total.counted > 0
+    tallies = [Tally(), Tally()]
+    statistics = seqframe.Engine([*tallies, "cobj", "gsp"]).mine(DATA, 1).statistics
+    assert sum(tallies[0].seen) == sum(tallies[1].seen) == statistics.total.counted > 0
     assert statistics.levels[2].generated == 12
     assert statistics.plugins["level-join", "generate_candidates"].candidates == (
         statistics.total.generated
     )
+
+
+def test_options_are_converted_by_their_types(monkeypatch):
+    @attrs.frozen
+    class Weighted(seqframe.Pruner):
+        weights: dict[str, int]
+
+        def keeps(self, pattern):
+            return self.weights[pattern[0][0]] > 0
+
+    monkeypatch.setattr("seqframe.discovery.load", lambda name: Weighted)
+    plugin = parts.resolve("weighted:weights=a=5,weights=b=2").plugin
+    assert plugin.weights == {"a": 5, "b": 2}
+    with pytest.raises(OptionError, match="weights must be dict"):
+        parts.resolve("weighted:weights=hello")
+    monkeypatch.undo()
+    with pytest.raises(PluginError, match=r"KeyError: 'c' \(.*test_engine.py, line \d+, in keeps"):
+        seqframe.mine(DATA, 1, use=[plugin])
 
 
 def test_a_result_gives_back_its_configuration(tmp_path):

@@ -1,3 +1,5 @@
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -21,7 +23,14 @@ def test_cases(algorithm):
 @given(data=st.data(), timing=timings(), min_count=st.integers(1, 3), threads=st.integers(1, 2))
 def test_agrees_with_the_oracle(algorithm, widest, data, timing, min_count, threads):
     timelines = data.draw(databases(widest=widest, events=7 if widest == 1 else 4))
-    assert_as_oracle(timelines, min_count, timing, algorithm=algorithm, threads=threads)
+    with patch("seqframe.batch.UNIT_WEIGHT", data.draw(st.sampled_from([1, 1000]))):
+        assert_as_oracle(timelines, min_count, timing, algorithm=algorithm, threads=threads)
+
+
+@given(databases("abcd", widest=1, events=8), st.integers(0, 20), st.integers(1, 3))
+def test_short_gaps_on_its_own_ground(timelines, max_gap, min_count):
+    with patch("seqframe.batch.UNIT_WEIGHT", 1):
+        assert_as_oracle(timelines, min_count, {"max_gap": max_gap}, algorithm="short-gaps")
 
 
 @pytest.mark.parametrize("algorithm", ["lapin", "short-gaps", "auto"])

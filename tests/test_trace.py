@@ -2,12 +2,12 @@
 
 import pytest
 from click.testing import CliRunner
-from oracle import contains
 from support import CASES, mine_case
 
 import seqframe
 from seqframe import Database, InputError, cli, hookimpl
 from seqframe.notation import parse, show
+from seqframe.testing.oracle import contains
 from seqframe_plugins.indexes.vertical import id_lists
 
 FOUR = CASES["four-sequences"]

@@ -20,7 +20,8 @@ from benchmarks.results import Figure, Result, ratio
 from benchmarks.workloads import HERE, SCRATCH, Workload, listed
 from seqframe.comparison.stopwatch import Task
 
-_EXAMPLE = [SEQFRAME, "mine", HERE.parent / "examples" / "shop.csv", "--min-support", "3"]
+_EXAMPLE = [SEQFRAME, "mine", HERE.parent / "examples" / "shop.csv", "--min-support", "50%"]
+_EXAMPLE += ["--max-gap", "14d"]
 _ROWS = 10_000_000
 
 

@@ -17,6 +17,7 @@ from seqframe.frames import shares, spelt
 from seqframe.matching import Matcher
 from seqframe.patterns import Patterns
 from seqframe.reach import Reach
+from seqframe.threshold import to_number
 
 
 def rules(
@@ -24,7 +25,7 @@ def rules(
     data: Any,
     *,
     outcome: Item | Iterable[Item] | None = None,
-    min_confidence: float = 0.0,
+    min_confidence: float | str = 0.0,
     **keywords: Any,
 ) -> pl.DataFrame:
     """A rule for each pattern of two or more elements, the highest `end_confidence` first.
@@ -38,8 +39,9 @@ def rules(
     With `outcome`, the last element must hold one of these items. `min_confidence` applies to
     `confidence`. Other keywords are those of `seqframe.count`.
     """
-    if not (isinstance(min_confidence, int | float) and 0 <= min_confidence <= 1):
-        raise OptionError(f"min_confidence is {min_confidence!r}. Give a share from 0 to 1.")
+    least = to_number(min_confidence)
+    if least is None or not 0 <= least <= 1:
+        raise OptionError(f"min_confidence is {min_confidence!r}. Give a share, as 0.7 or 70%.")
     whole = _with_outcome(as_patterns(patterns), outcome)
     prefix, last = _cut(whole)
     lookup = Lookup.of(_joined(whole, prefix, last), data, **keywords)
@@ -62,7 +64,7 @@ def rules(
             "end_lift": end_confidence * shares(np.full(len(whole), len(database.times)), chance),
         }
     )
-    return frame.filter(pl.col("confidence").fill_null(0) >= min_confidence).sort(
+    return frame.filter(pl.col("confidence").fill_null(0) >= float(least)).sort(
         "end_confidence", "ends", descending=True, nulls_last=True, maintain_order=True
     )
 

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 @click.option("--time-limit", metavar="TIME", help="Stop with an error after this: 90 or 5m.")
 @click.option("--scheduler", metavar="ADDRESS", help="Mine on this Dask cluster.")
 @click.option("--statistics", is_flag=True, help="Show the work done, by size and by plugin.")
-@click.option("--save-config", metavar="FILE", help="Write the TOML that reproduces this run.")
+@click.option("--save-config", metavar="FILE", help="Write the parts and threshold as TOML.")
 def command(
     file: str,
     unordered: bool,

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import attrs
 import click
 
+import seqframe
 from seqframe import files, writing
 from seqframe.cli.question import Command
 from seqframe.errors import Interrupted, OptionError, Stopped
@@ -71,6 +72,9 @@ class Output:
         name = writing.writer_for(self.path, self.format).name
         if name in ("to-parquet", "to-seqframe") and self.path is None and sys.stdout.isatty():
             raise OptionError(f"{self.format} is not text for a terminal. Add -o FILE.")
+        if name == "to-parquet":
+            # Polars aborts if it cannot start its threads, so they start before memory is short.
+            writing.write(seqframe.Patterns.from_elements([[[1]]]), os.devnull, "parquet")
 
     def write(
         self, patterns: Patterns | Iterable[Patterns], database: Database | None = None

@@ -12,14 +12,15 @@ from seqframe.cli.lookup import EPILOG, TableOutput, lookup_options, take_inputs
 _LEGEND = """\
 confidence: of the sequences that hold the prefix, those that hold the rule.
 end_confidence: of the events at which the prefix ends, those that the outcome follows.
-lift, end_lift: each against the outcome's share of all sequences, and of all events."""
+lift, end_lift: each against the outcome's share of all sequences, and of all events.
+These count sequences and events, whatever the counting scheme."""
 
 
 @click.command(epilog=EPILOG)
 @click.option("--outcome", metavar="ITEM", multiple=True, help="The outcome holds one of these.")
 @click.option(
-    "--min-confidence", type=float, default=0.0, metavar="SHARE",
-    help="The least confidence per sequence, from 0 to 1.",
+    "--min-confidence", default="0", metavar="SHARE",
+    help="The least confidence per sequence, as 0.7 or 70%.",
 )  # fmt: skip
 @lookup_options
 def command(outcome: tuple[str, ...], **flags: Any) -> None:

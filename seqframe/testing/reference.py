@@ -7,6 +7,7 @@ and is held to that, and to its author's `reference` function if there is one.
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from itertools import groupby
@@ -141,9 +142,14 @@ class Reference:
         counts = {pattern: counts[pattern] for pattern in sequences}
         if self.function is not None:
             timing = self._data(run)[1]
-            lines = [*attrs.evolve(run.whole, clock=Clock())]
+            lines, ids = [*attrs.evolve(run.whole, clock=Clock())], run.whole.ids
+            by_id = "id" in inspect.signature(self.function).parameters
+            extras = [{"id": ids[n] if ids else n} if by_id else {} for n in range(len(lines))]
             for pattern, count in counts.items():
-                due = sum(self.function(line, pattern, timing) for line in lines)
+                due = sum(
+                    self.function(line, pattern, timing, **extra)
+                    for line, extra in zip(lines, extras, strict=True)
+                )
                 if count != due:
                     raise Flaw(f"counts {count} for {show(pattern)}, but the reference gives {due}")
         declarations.check_bounds(counts, bounds, closure)

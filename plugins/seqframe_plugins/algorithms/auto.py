@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import attrs
+import numpy as np
 
 from seqframe import Run, hookimpl
 from seqframe_plugins.algorithms.growth import frequent_items
@@ -48,7 +49,8 @@ def _items_ahead(run: Run) -> float:
     """How many frequent items lie within reach after an average one."""
     database, holders = run.database, run.database.sequences_holding
     share = holders[holders >= run.min_sequences].sum() / max(1, holders.sum())
-    ahead = len(database.items) / max(1, len(database)) / 2
+    sizes = np.diff(database.event_starts[database.sequence_starts]).astype(float)
+    ahead = (sizes * sizes).sum() / max(1, sizes.sum()) / 2
     if run.timing.max_gap is not None:
         starts = database.sequence_starts
         filled = starts[1:] > starts[:-1]

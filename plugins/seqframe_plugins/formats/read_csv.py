@@ -114,7 +114,8 @@ class CsvReader:
             if reading.is_utf8(self.encoding) and file.newlines in ("\n", "\r\n") and not padded:
                 return path
             text += file.read()
-        return (padding.sub(r"\1", text) if padded else text).encode() + b"\n"
+        text = padding.sub(r"\1", text) if padded else text
+        return (text if text.count("\n") > 1 else text + "\n").encode()
 
     def _diagnose(self, path: Path, separator: str, skipped: int, width: int) -> None:
         """Raise an error for the first line that Polars cannot have read."""

@@ -42,6 +42,13 @@ def _position(entry: Word) -> Word:
 
 
 @inlined
+def _fetch_ahead(text: Array, entries: Array, row: Word) -> None:
+    position = _position(entries[min(row + u64(8), u64(len(entries) - 1))])
+    prefetch(text, position)
+    prefetch(text, position + u64(8))
+
+
+@inlined
 def _stretch(
     text: Array, entries: Array, row: Word, end: Word, at: Word, rules: Rules, joining: int
 ) -> tuple[Word, Word]:
@@ -100,53 +107,47 @@ def tally(
         first, end = u64(starts[prefix]), u64(starts[prefix + 1])
         read[prefix] = 0
         for joining in range(1 + rules.together if first < end else 0):
-            distinct = at = words = u64(0)
+            frequent = at = words = u64(0)
+            before = sequence  # what `seen` holds for an item not met since then is stale
+            lowest = (text[_position(entries[first])] & LOW) + ONE if joining else u64(0)
             for row in range(first, end):
-                prefetch(text, _position(entries[min(row + u64(8), end - ONE)]))
+                _fetch_ahead(text, entries, row)
                 sequence += entries[row] & ONE
                 begin = max(at, _position(entries[row]))
                 at, stop = _stretch(text, entries, row, end, at, rules, joining)
                 while text[at] < stop:
                     item = text[at] & LOW
-                    touched[distinct] = item
-                    distinct += u64(seen[item] == 0)
-                    seen[item] += (ONE << HALF) + u64(last[item] != sequence)
-                    last[item] = sequence
+                    met, last[item] = last[item], sequence
+                    opens = u64(met != sequence)
+                    seen[item] = now = seen[item] * u64(met > before) + (ONE << HALF) + opens
+                    if (now & LOW) * opens == u64(least) and item >= lowest:
+                        touched[frequent] = item
+                        frequent += ONE
                     at += ONE
                 words += max(at, begin) - begin
             read[prefix] += words
-            lowest = (text[_position(entries[first])] & LOW) + ONE if joining else u64(0)
-            frequent = u64(0)
-            for item in touched[:distinct]:
-                if seen[item] & LOW >= u64(least) and item >= lowest:
-                    touched[frequent] = item
-                    frequent += ONE
-                else:
-                    seen[item] = 0
-            _sort(touched, np.int64(frequent), seen)
+            _sort(touched, np.int64(frequent))
             for item in touched[:frequent]:
                 found[0, size], found[1, size] = prefix, item + joining * JOIN
                 found[2, size], found[3, size] = seen[item] & LOW, seen[item] >> HALF
-                seen[item] = 0
                 size += 1
     return len(starts) - 1, size
 
 
 @inlined
-def _sort(items: Array, count: int, seen: Array) -> None:
-    """Sort the first `count` items, which are those with a non-zero `seen`."""
-    if count * count > 4 * len(seen):
-        count = 0
-        for item in range(len(seen)):
-            items[count] = item
-            count += seen[item] != 0
-        return
-    for place in range(1, count):
-        item = items[place]
-        while place and items[place - 1] > item:
-            items[place] = items[place - 1]
-            place -= 1
-        items[place] = item
+def _sort(items: Array, count: Word) -> None:
+    """Shell's sort, which is an insertion sort on the usual few items."""
+    stride = 1
+    while 9 * stride < count:
+        stride = 3 * stride + 1
+    while stride:
+        for place in range(stride, count):
+            item = items[place]
+            while place >= stride and items[place - stride] > item:
+                items[place] = items[place - stride]
+                place -= stride
+            items[place] = item
+        stride //= 3
 
 
 @bare_kernel
@@ -167,6 +168,7 @@ def shrink(
         end = u64(starts[parent + 1])
         for row in range(u64(starts[parent]), end):
             entry = entries[row]
+            _fetch_ahead(text, entries, row)
             at, stop = _position(entry), entry & ~LOW
             if row + ONE < end:
                 stop = min(stop, text[_position(entries[row + ONE])])
@@ -203,7 +205,7 @@ def project(
         at = u64(0)
         end = u64(starts[parent + 1]) if child_starts[high] > child_starts[low] else at
         for row in range(u64(starts[parent]), end):
-            prefetch(text, _position(entries[min(row + u64(8), end - ONE)]))
+            _fetch_ahead(text, entries, row)
             sequence += entries[row] & ONE
             limit = entries[row] & ~LOW
             at, stop = _stretch(text, entries, row, end, at, rules, joining)
