@@ -13,6 +13,7 @@ from seqframe_plugins.algorithms.short_gaps import NeighbourGrowth, ShortGaps
 
 _WORD_COST = 0.7  # of counting 64 items in a bitset, in items read from a suffix
 _CACHED = 3 << 20  # bytes; random reads in a larger table cost about three times as much
+_LARGE = 16 << 20  # bytes
 
 
 @attrs.frozen
@@ -50,7 +51,9 @@ def _items_ahead(run: Run) -> float:
     database, holders = run.database, run.database.sequences_holding
     share = holders[holders >= run.min_sequences].sum() / max(1, holders.sum())
     sizes = np.diff(database.event_starts[database.sequence_starts]).astype(float)
-    ahead = (sizes * sizes).sum() / max(1, sizes.sum()) / 2
+    # Most ends lie in the long sequences, but large bitsets pay only if the usual one is long too.
+    weights = sizes if table_bytes(run) < _LARGE else np.ones_like(sizes)
+    ahead = (weights * sizes).sum() / max(1, weights.sum()) / 2
     if run.timing.max_gap is not None:
         starts = database.sequence_starts
         filled = starts[1:] > starts[:-1]
