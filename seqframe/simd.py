@@ -95,7 +95,7 @@ def store_counters(typer: Any, counters: Any, array: Any) -> Any:
 def spread_4(
     typer: Any, target: Any, at: Any, source: Any, start: Any, mask: Any, base: Any
 ) -> Any:
-    """For `i` below 4, `target[at + i] = (source[start + i] & mask) + base + (i << 32)`."""
+    """For `i` below 4, `target[at + i] = (source[start + i] & mask) + base + (i << 38)`."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         into, wide = _vector_at(context, builder, target, arguments[0], arguments[1], 4)
@@ -103,7 +103,7 @@ def spread_4(
         values = builder.zext(builder.load(pointer, align=1, typ=narrow), wide)
         values = builder.and_(values, _splat(builder, wide, arguments[4]))
         values = builder.add(values, _splat(builder, wide, arguments[5]))
-        builder.store(builder.add(values, wide([i << 32 for i in range(4)])), into, align=1)
+        builder.store(builder.add(values, wide([i << 38 for i in range(4)])), into, align=1)
 
     word = types.uint64
     return types.void(target, word, source, word, word, word), emit

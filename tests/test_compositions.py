@@ -12,7 +12,7 @@ from support import CASES, databases, in_order, listed, mine_case, timings
 import seqframe
 from seqframe.testing import oracle
 
-ALGORITHMS = ["gsp", "spade", "prefixspan", "camls", "lapin", "short-gaps", "auto"]
+ALGORITHMS = ["gsp", "spade", "prefixspan", "camls", "lapin", "packed", "auto"]
 TAXONOMIES = [
     [("a", "X"), ("b", "X")],
     [("a", "z"), ("z", "A")],

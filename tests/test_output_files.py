@@ -54,6 +54,7 @@ def test_a_stopped_stream_is_kept_apart(tmp_path, suffix, stop):
 def test_no_room_for_the_file(tmp_path):
     code = """
 import resource, sys
+sys.dont_write_bytecode = True  # the limit would cut it short
 resource.setrlimit(resource.RLIMIT_FSIZE, (20, 20))
 for path in sys.argv[1:]:
     try:

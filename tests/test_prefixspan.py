@@ -9,7 +9,7 @@ from support import CASES, assert_as_oracle, databases, mine_case, timings
 import seqframe
 
 PLAIN = [c for c in CASES.values() if c["counting"] == "cobj" and not c["taxonomy"]]
-GROWERS = ["prefixspan", "lapin", "short-gaps"]
+GROWERS = ["prefixspan", "lapin", "packed"]
 
 
 @pytest.mark.parametrize("algorithm", GROWERS)
@@ -27,13 +27,14 @@ def test_agrees_with_the_oracle(algorithm, widest, data, timing, min_count, thre
         assert_as_oracle(timelines, min_count, timing, algorithm=algorithm, threads=threads)
 
 
-@given(databases("abcd", widest=1, events=8), st.integers(0, 20), st.integers(1, 3))
-def test_short_gaps_on_its_own_ground(timelines, max_gap, min_count):
+@given(databases("abcd", widest=1, events=8), st.none() | st.integers(0, 20), st.integers(1, 3))
+def test_packed_on_its_own_ground(timelines, max_gap, min_count):
+    timing = {} if max_gap is None else {"max_gap": max_gap}
     with patch("seqframe.batch.UNIT_WEIGHT", 1):
-        assert_as_oracle(timelines, min_count, {"max_gap": max_gap}, algorithm="short-gaps")
+        assert_as_oracle(timelines, min_count, timing, algorithm="packed")
 
 
-@pytest.mark.parametrize("algorithm", ["lapin", "short-gaps", "auto"])
+@pytest.mark.parametrize("algorithm", ["lapin", "packed", "auto"])
 @pytest.mark.parametrize("widest", [1, 2])
 @pytest.mark.parametrize(
     "timing", [{}, {"max_gap": 3}, {"max_gap": 15}, {"max_gap": 40, "min_gap": 1}], ids=str

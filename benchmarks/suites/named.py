@@ -34,10 +34,8 @@ def algorithms(bench: Bench) -> Iterator[Row]:
         auto = bench.mine(workload)
         named = {
             name: bench.mine(workload, algorithm=name)
-            for name in ("prefixspan", "lapin", "spade", "camls")
+            for name in ("prefixspan", "lapin", "packed", "spade", "camls")
         }
-        if workload.group == "gap":
-            named["short-gaps"] = bench.mine(workload, algorithm="short-gaps")
         named["gsp"] = bench.mine(workload, patience(auto, 1, least=1), algorithm="gsp")
         yield {
             "workload": workload.name,

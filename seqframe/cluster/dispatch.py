@@ -47,11 +47,14 @@ def plan_on(
         elif _BYTES_PER_ITEM * len(database.items) > memory:
             why = "the database does not fit on a worker"
         else:
-            plan.run.note(client, f"the search is split by prefix into {threads} shares")
+            plan.run.note(client, f"the search is split by prefix into {len(threads)} shares")
             return plan, partial(prefixes.search, client, plan, database, engine.without, threads)
         plan.run.finish()
-        shares = np.array_split(np.arange(len(database)), threads)
-        futures = [place(client, database.take(rows)) for rows in shares]
+        shares = np.array_split(np.arange(len(database)), len(threads))
+        futures = [
+            place(client, database.take(rows), **where)
+            for rows, where in zip(shares, threads, strict=True)
+        ]
 
     counting = [part for part in engine.parts if part.hooks & planning.COUNTING_HOOKS]
     summing = {"client": client, "databases": futures, "parts": counting}

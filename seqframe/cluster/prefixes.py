@@ -27,17 +27,18 @@ _POLL = 0.25  # seconds between a task's looks at the signal to stop
 
 
 def search(
-    client: Any, plan: Plan, database: Database, without: Sequence[str], shares: int,
-    sink: engine.Sink,
+    client: Any, plan: Plan, database: Database, without: Sequence[str],
+    threads: list[dict[str, Any]], sink: engine.Sink,
 ) -> None:  # fmt: skip
     """Search on the cluster, and pass what the tasks report to the sink."""
     run, halt, placed = plan.run, distributed.Event(client=client), place(client, database)
+    shares = len(threads)
     futures = [
         client.submit(
             _search_share, placed, [*plan.named, Share(number, shares, halt)], without,
-            run.threshold, run.budget.max_patterns, pure=False,
+            run.threshold, run.budget.max_patterns, pure=False, **where,
         )
-        for number in range(shares)
+        for number, where in enumerate(threads)
     ]  # fmt: skip
     waiting = set(range(shares))
 

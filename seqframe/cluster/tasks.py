@@ -28,24 +28,31 @@ def connect(address: str) -> Any:
         raise OptionError(f"No Dask scheduler answers at {address}: {error}") from None
 
 
-def capacity(client: Any) -> tuple[int, float]:
-    """The cluster's threads, and the least memory that one of them has."""
+def capacity(client: Any) -> tuple[list[dict[str, Any]], float]:
+    """For each of the cluster's threads, the options that send a task there; and the least memory.
+
+    Left to itself, Dask would run all tasks on the worker that holds their input.
+    """
     if not isinstance(client, distributed.Client):
         raise OptionError(f"client is {client!r}, but it must be a dask.distributed.Client.")
     try:
         client.wait_for_workers(1, timeout=_PATIENCE)
     except TimeoutError:
         raise SeqframeError("The cluster has no workers. Start one with `dask worker`.") from None
-    workers = client.scheduler_info(n_workers=-1)["workers"].values()
-    memory = min((each["memory_limit"] or math.inf) / each["nthreads"] for each in workers)
-    return sum(each["nthreads"] for each in workers), memory
+    workers = client.scheduler_info(n_workers=-1)["workers"]
+    memory = min((each["memory_limit"] or math.inf) / each["nthreads"] for each in workers.values())
+    return [
+        {"workers": [address], "allow_other_workers": True}
+        for address, worker in workers.items()
+        for _ in range(worker["nthreads"])
+    ], memory
 
 
-def place(client: Any, value: Any) -> Any:
+def place(client: Any, value: Any, **where: Any) -> Any:
     """A future of a local value. Unlike a scattered one, it outlives the loss of any worker."""
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Sending large graph")
-        return client.submit(_itself, value, pure=False)
+        return client.submit(_itself, value, pure=False, **where)
 
 
 def _itself(value: Any) -> Any:

@@ -16,7 +16,7 @@ from seqframe.database import Database, Item
 
 Events: TypeAlias = tuple[tuple[int, tuple[Item, ...]], ...]
 
-ALGORITHMS = ("auto", "prefixspan", "gsp", "spade", "camls", "lapin", "short-gaps")
+ALGORITHMS = ("auto", "prefixspan", "gsp", "spade", "camls", "lapin", "packed")
 LIMITS = {"min_gap": (1, 2), "max_gap": (1, 4), "max_span": (2, 7), "window": (1, 2)}
 MOST_ENTRIES = 7  # in one sequence, whose every sub-pattern the oracle visits
 

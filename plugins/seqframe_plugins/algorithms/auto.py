@@ -8,8 +8,8 @@ import numpy as np
 from seqframe import Run, hookimpl
 from seqframe_plugins.algorithms.growth import frequent_items
 from seqframe_plugins.algorithms.lapin import BitsetGrowth, Lapin, table_bytes
+from seqframe_plugins.algorithms.packed import Packed, PackedGrowth
 from seqframe_plugins.algorithms.prefixspan import PrefixSpan
-from seqframe_plugins.algorithms.short_gaps import NeighbourGrowth, ShortGaps
 
 _WORD_COST = 0.7  # of counting 64 items in a bitset, in items read from a suffix
 _CACHED = 3 << 20  # bytes; random reads in a larger table cost about three times as much
@@ -23,27 +23,23 @@ class Auto:
     @hookimpl
     def choose_parts(self, run: Run) -> list[str]:
         recipe, why = _choose(run)
-        run.note(self, f"chose {why}")
+        run.note(self, f"chose {type(recipe).__name__.lower()}, because {why}")
         return recipe.choose_parts()
 
 
-def _choose(run: Run) -> tuple[Lapin | PrefixSpan | ShortGaps, str]:
+def _choose(run: Run) -> tuple[Lapin | Packed | PrefixSpan, str]:
     if run.counting.needs != "sequences":
-        return PrefixSpan(), "prefixspan, whose projections also tell where to look for spans"
-    short = run.timing.max_gap is not None and not NeighbourGrowth().obstacle(run)
-    if short and table_bytes(run) > _CACHED:
-        return ShortGaps(), "short-gaps, because max_gap spans few items and bitsets would be large"
+        return PrefixSpan(), "its projections also tell where to look for spans"
+    scan = PrefixSpan() if PackedGrowth().obstacle(run) else Packed()
+    if isinstance(scan, Packed) and run.timing.max_gap is not None and table_bytes(run) > _CACHED:
+        return scan, "max_gap spans few items, and bitsets would be large"
     if not run.threshold:
-        return Lapin(), "lapin, which adapts to a threshold that is not known yet"
+        return Lapin(), "it adapts to a threshold that is not known yet"
     if reason := BitsetGrowth().obstacle(run):
-        return PrefixSpan(), f"prefixspan and not lapin, because {reason}"
+        return scan, f"for lapin {reason}"
     words, ahead = -(-len(frequent_items(run)) // 64), _items_ahead(run)
-    facts = f"because an end has about {ahead:.0f} frequent items in reach, or {words} bitset words"
-    if words * _WORD_COST <= ahead:
-        return Lapin(), f"lapin, {facts}"
-    return (
-        (ShortGaps(), f"short-gaps, {facts}") if short else (PrefixSpan(), f"prefixspan, {facts}")
-    )
+    facts = f"an end has about {ahead:.0f} frequent items in reach, or {words} bitset words"
+    return Lapin() if words * _WORD_COST <= ahead else scan, facts
 
 
 def _items_ahead(run: Run) -> float:

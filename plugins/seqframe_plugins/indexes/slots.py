@@ -45,17 +45,22 @@ class Slots:
         _spell_out(database.items, database.event_starts, slot_of, text, positions, totals)
         return Slots(slot_of, items.astype(np.int32), totals[1:], text, positions)
 
-    def entries(self, run: Run, items: Codes, first_only: bool) -> tuple[Counts, Array]:
-        """These items' entries, or only the first in each sequence, with their offsets."""
+    def entries(
+        self, run: Run, items: Codes, first_only: bool, dtype: type = np.uint32
+    ) -> tuple[Counts, Array]:
+        """These items' entries, or only the first in each sequence, with their offsets.
+
+        Entries of 64 bits also hold, in their high half, where the sequence stops.
+        """
         slots = self.slot_of[items]
         starts = offsets(
             run.database.sequences_holding[items] if first_only else self.totals[slots]
         )
         cursor, last = np.full(len(self.totals), -1), np.zeros(len(self.totals), np.int64)
         cursor[slots] = starts[:-1]
-        run.check(4 * starts[-1])
+        run.check(8 * starts[-1])
         entries, heads = (
-            np.empty(starts[-1] + 1, np.uint32),
+            np.empty(starts[-1] + 1, dtype),
             self.positions[run.database.sequence_starts],
         )
         _list_entries(self.text, heads, first_only, cursor, last, entries)
@@ -83,10 +88,11 @@ def _list_entries(
 ) -> None:
     """Write each slot's entries from `cursor[slot]` on, unless that is negative."""
     for sequence in range(1, len(heads)):
+        stop = u64(heads[sequence]) << u64(32)
         for at in range(u64(heads[sequence - 1]), u64(heads[sequence])):
             slot = text[at]
             opens = u64(last[slot] != sequence)
             take = (cursor[slot] >= 0) & ((opens != 0) | (not first_only))
-            entries[u64(cursor[slot] if take else len(entries) - 1)] = at << ONE | opens
+            entries[u64(cursor[slot] if take else len(entries) - 1)] = stop | at << ONE | opens
             cursor[slot] += take
             last[slot] = sequence
