@@ -44,10 +44,7 @@ def _lanes_where(lanes: int, test: Callable[[Any, Any, Any], Any]) -> Any:
     return where
 
 
-equal_8, equal_32 = (
-    _lanes_where(count, lambda b, lanes, value: b.icmp_unsigned("==", lanes, value))
-    for count in (8, 32)
-)
+equal_32 = _lanes_where(32, lambda b, lanes, value: b.icmp_unsigned("==", lanes, value))
 at_least_64 = _lanes_where(64, lambda b, lanes, value: b.icmp_unsigned(">=", lanes, value))
 having_16 = _lanes_where(
     16, lambda b, lanes, bits: b.icmp_unsigned("==", b.and_(lanes, bits), bits)

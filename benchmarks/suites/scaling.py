@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
@@ -71,17 +72,21 @@ def scale(bench: Bench) -> Iterator[Row]:
 def cluster(bench: Bench) -> Iterator[Row]:
     """Dask on a loopback cluster of one-thread workers, beside local threads and Spark MLlib.
 
-    The default algorithm is split by prefix, and GSP by sequence.
+    The default algorithm is split by prefix, and GSP by sequence. Untrimmed workers run without
+    Dask's default `MALLOC_TRIM_THRESHOLD_`.
     """
     for workload in bench.each(("sign", "fifa", "synthetic")):
         ours = _spread(bench, workload)
         local, two = ours["2 threads"], ours["2 workers"]
+        untrimmed = bench.task(partial(_on_dask, 2, trim=False), workload)
         spark = bench.peer("spark", workload, patience(two, 4, least=8, most=30))
         yield {
             "workload": workload.name,
             **ours,
+            "2 workers, untrimmed": untrimmed,
             "Spark local[2]": spark,
             "2 workers ÷ 2 threads": ratio(two, local, "≤ 1.5"),
+            "untrimmed ÷ 2 threads": ratio(untrimmed, local),
             "Spark ÷ 2 workers": ratio(spark, two, "≥ 3"),
         }
     for workload in bench.each(["fifa"]):
@@ -102,9 +107,15 @@ def _finished(name: str, result: Result, target: str = "") -> Row:
     return {"case": name, "run": result, "MB": memory(result, target)}
 
 
-def _on_dask(workers: int, workload: Workload) -> Task:
+def _on_dask(workers: int, workload: Workload, trim: bool = True) -> Task:
+    import dask
     from distributed import Client
 
+    with suppress(ValueError):
+        Client.current().close()  # that of the measurement before
+    if not trim:
+        os.environ.pop("MALLOC_TRIM_THRESHOLD_", None)  # which an earlier cluster has set
+        dask.config.set({"distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None})
     client = Client(
         n_workers=workers, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
     )

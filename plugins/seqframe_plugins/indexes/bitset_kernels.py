@@ -18,7 +18,6 @@ from seqframe.simd import (
     add_bits,
     at_least_64,
     bit_counters,
-    equal_8,
     equal_32,
     having_16,
     store_counters,
@@ -192,8 +191,8 @@ def project(
                     continue
                 at, stop = max(at, reach[number] & LOW), reach[number] >> HALF
                 while at < stop:
-                    width = min(stop - at, u64(8))
-                    hits = equal_8(text, at, np.uint16(slot)) & ((ONE << width) - ONE)
+                    width = min(stop - at, HALF)
+                    hits = equal_32(text, at, np.uint16(slot)) & ((ONE << width) - ONE)
                     while hits:
                         children[size] = (at + lowest_bit(hits)) << ONE | u64(
                             owners[number] != owner
