@@ -13,6 +13,7 @@ from seqframe.clock import Clock, Duration
 from seqframe.errors import OptionError, Stopped
 from seqframe.statistics import Statistics
 
+_MOST_THREADS = 1024
 _INTERVAL = 0.02  # seconds between looks at the free memory
 _LARGE = 1 << 23  # bytes; asking for more always looks
 _RESERVE = 160 << 20  # bytes kept free for small allocations, compiling and the error itself
@@ -77,4 +78,4 @@ def to_seconds(time_limit: Duration | None) -> float | None:
 def to_threads(threads: int | None) -> int:
     """The number of threads asked for, or else one for each core that this process may use."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return positive(threads, "threads") or cores or 1
+    return min(positive(threads, "threads") or cores or 1, _MOST_THREADS)

@@ -57,7 +57,9 @@ class Clock:
     @classmethod
     def fit(cls, times: Sequence[Any]) -> tuple[Clock, Counts]:
         """A clock that holds these Python numbers or datetimes exactly, and their ticks."""
-        if times and all(isinstance(time, date | np.datetime64) for time in times):
+        if {int}.issuperset(map(type, times)) and max(map(abs, times), default=0) <= MAX_TICK:
+            return cls(), np.array(times, np.int64)
+        if all(isinstance(time, date | np.datetime64) for time in times):
             zoned = {getattr(time, "tzinfo", None) is not None for time in times}
             if len(zoned) > 1:
                 raise InputError("Some times have a time zone and some do not. Give all one.")

@@ -82,7 +82,10 @@ class Engine:
 
     def explain(self, data: Any = None, min_support: MinSupport = None) -> str:
         """What answers each hook, and which rules were weakened or switched off, and why."""
-        return str(self.plan(planning.no_data() if data is None else data, min_support))
+        if data is not None:
+            return str(self.plan(data, min_support))
+        _, *lines = str(self.plan(planning.no_data(), 1)).splitlines()
+        return "\n".join(["no data is given, so what depends on it may differ in a run", *lines])
 
     def mine(self, data: Any, min_support: MinSupport = None, **keywords: Any) -> Patterns:
         """Every pattern that meets the threshold and the constraints, in canonical order.

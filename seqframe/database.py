@@ -5,6 +5,7 @@ from __future__ import annotations
 import numbers
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import chain, count
 from typing import Any, TypeAlias
 
 import attrs
@@ -20,6 +21,8 @@ Timeline: TypeAlias = list[tuple[Any, tuple[Item, ...]]]
 MAX_ENTRIES = 1_000_000_000  # of sequences, of events, and of items over all events
 MAX_ALPHABET = 100_000_000
 NO_ITEM = -1
+_EMPTY = object()  # stands for the items of an empty event
+_PLAIN = frozenset({int, str})
 
 
 def item_order(item: Item) -> tuple[bool, Item]:
@@ -106,30 +109,36 @@ class Database:
     @classmethod
     def from_timelines(cls, timelines: Iterable[Iterable[tuple[Any, Any]]]) -> Database:
         """From sequences of (time, items) pairs, such as `[[(0, ["a"]), (5, ["b", "c"])]]`."""
-        codes: dict[Item, int] = {}
-        times: list[Any] = []
-        rows: list[tuple[int, int, int]] = []
-        number = -1
-        for number, timeline in enumerate(timelines):
-            for event in _events(timeline, number):
-                if not isinstance(event, tuple | list) or len(event) != 2:
-                    raise InputError(f"Sequence {number} holds {event!r}, not (time, items).")
-                time, held = event
-                several = isinstance(held, Iterable) and not isinstance(held, str | bytes)
-                names = [_item(name, number) for name in (held if several else [held])]
-                found = [codes.setdefault(name, len(codes)) for name in names] or [NO_ITEM]
-                rows += [(number, len(times), code) for code in found]
-                times.append(time)
-        clock, ticks = Clock.fit(times)
-        sequence, at, item = np.array(rows, np.int64).reshape(-1, 3).T
-        return cls.from_rows(sequence, ticks[at], item, list(codes), number + 1, clock=clock)
+        lengths, events = _flatten(timelines)
+        for event in events:
+            if not isinstance(event, tuple | list) or len(event) != 2:
+                raise InputError(f"A timeline holds {event!r}, not a pair (time, items).")
+        clock, ticks = Clock.fit([time for time, _ in events])
+        return cls._from_events(lengths, ticks, [held for _, held in events], clock)
 
     @classmethod
     def from_sequences(cls, sequences: Iterable[Iterable[Any]]) -> Database:
         """From untimed sequences, such as `[["a", ("b", "c")], ["a", "c"]]`."""
-        return cls.from_timelines(
-            enumerate(_events(events, number), 1) for number, events in enumerate(sequences)
-        )
+        lengths, events = _flatten(sequences)
+        ticks = np.arange(1, len(events) + 1) - np.repeat(offsets(lengths)[:-1], lengths)
+        return cls._from_events(lengths, ticks, events, Clock())
+
+    @classmethod
+    def _from_events(
+        cls, lengths: Array, ticks: Array, events: list[Any], clock: Clock
+    ) -> Database:
+        """Each event is an item or a collection of items. Plain names need no Python loop."""
+        sequence, names = np.repeat(np.arange(len(lengths)), lengths), events
+        if not _PLAIN.issuperset(map(type, events)):
+            sets = [(*held,) or (_EMPTY,) if _is_collection(held) else (held,) for held in events]
+            widths, names = np.fromiter(map(len, sets), int), [*chain.from_iterable(sets)]
+            sequence, ticks = np.repeat(sequence, widths), np.repeat(ticks, widths)
+            if not _PLAIN.issuperset(map(type, names)):
+                names = [*map(_item, names, sequence.tolist())]
+        distinct = [name for name in dict.fromkeys(names) if name is not _EMPTY]
+        codes = {**dict(zip(distinct, count())), _EMPTY: NO_ITEM}
+        item = np.fromiter(map(codes.__getitem__, names), np.int32, len(names))
+        return cls.from_rows(sequence, ticks, item, distinct, len(lengths), clock=clock)
 
     def __len__(self) -> int:
         return len(self.sequence_starts) - 1
@@ -254,16 +263,28 @@ def _gather(starts: Array, lists: Array) -> tuple[Array, Array]:
     return np.arange(new[-1]) + np.repeat(starts[:-1][lists] - new[:-1], sizes), new
 
 
-def _events(sequence: Any, number: int) -> Iterable[Any]:
-    if isinstance(sequence, str | bytes | Mapping | set) or not isinstance(sequence, Iterable):
-        raise InputError(
-            f"Sequence {number} is {sequence!r}, not a list of events. "
-            'Write sequences as in [["a", ("b", "c")], ["a", "c"]].'
-        )
-    return sequence
+def _flatten(sequences: Iterable[Any]) -> tuple[Array, list[Any]]:
+    """Each sequence's number of events, and all the events."""
+    events: list[Any] = []
+    ends = [0]
+    for number, sequence in enumerate(sequences):
+        if not _is_collection(sequence) or isinstance(sequence, set | frozenset | dict):
+            raise InputError(
+                f"Sequence {number} is {sequence!r}, not a list of events. "
+                'Write sequences as in [["a", ("b", "c")], ["a", "c"]].'
+            )
+        events.extend(sequence)
+        ends.append(len(events))
+    return np.diff(ends), events
 
 
-def _item(name: Any, sequence: int) -> Item:
+def _is_collection(value: Any) -> bool:
+    return hasattr(value, "__iter__") and not isinstance(value, (str, bytes))
+
+
+def _item(name: Any, sequence: int) -> Any:
+    if name is _EMPTY:
+        return name
     if isinstance(name, str):
         return str(name)
     if isinstance(name, numbers.Integral) and not isinstance(name, bool):

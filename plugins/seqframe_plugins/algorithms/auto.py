@@ -33,6 +33,8 @@ def _choose(run: Run) -> tuple[Lapin | Packed | PrefixSpan, str]:
     scan = PrefixSpan() if PackedGrowth().obstacle(run) else Packed()
     if isinstance(scan, Packed) and run.timing.max_gap is not None and table_bytes(run) > _CACHED:
         return scan, "max_gap spans few items, and bitsets would be large"
+    if len(run.database.items) < 2:
+        return Lapin(), "there is no data to go by"
     if not run.threshold:
         return Lapin(), "it adapts to a threshold that is not known yet"
     if reason := BitsetGrowth().obstacle(run):
