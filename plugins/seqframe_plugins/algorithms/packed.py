@@ -17,6 +17,7 @@ MAX_REACH = 15
 MAX_SEQUENCES = 2**25 - 1
 MAX_EVENTS = 2**26 - 1
 _ITEMS_PER_END = 8  # cost about as much as one end does in a unit's weight
+_ITEMS_PER_PATTERN = 24  # so that a unit of rare patterns stays small in memory too
 
 
 @attrs.frozen
@@ -63,4 +64,4 @@ class PackedGrowth(TableGrowth):
             states[id(self)], notes = packed.Packed.of_items(run, prefixes.patterns.step)
         lengths = states[id(self)].lengths(notes["starts"], notes["sizes"])
         prefixes.notes = {"starts": notes["starts"], "sizes": notes["sizes"], "lengths": lengths}
-        return split(run, prefixes, offsets(lengths) // _ITEMS_PER_END)
+        return split(run, prefixes, offsets(lengths + _ITEMS_PER_PATTERN) // _ITEMS_PER_END)
