@@ -11,7 +11,7 @@ from benchmarks.suites.mining import GROUPS, SLOW, patience
 
 # fmt: off
 # Counts at which the fastest peer needs a little over 5 s.
-_GSP = {"sign": 150, "leviathan": 580, "bible": 4200, "fifa": 6000, "bms1": 750, "kosarak": 1500}
+_GSP = {"sign": 150, "leviathan": 480, "bible": 4200, "fifa": 6000, "bms1": 750, "kosarak": 1500}
 _SPADE = {"sign": 37, "leviathan": 85, "bible": 600, "fifa": 2300, "bms1": 34, "kosarak": 84}
 # Values at which the peer needs a few seconds, so that it finishes and the answers can be compared.
 _CONDENSED = {
