@@ -38,8 +38,8 @@ def search(run: Run, sink: Sink) -> None:
             elif len(proposal):
                 yield proposal
 
-    everywhere = np.array([len(run.database)], np.int64)
-    root = Kept(Batch.root(run.database.names), everywhere, everywhere, np.array([True]))
+    everywhere, unbounded = np.array([[len(run.database)], [np.iinfo(np.int64).max]], np.int64)
+    root = Kept(Batch.root(run.database.names), everywhere, unbounded, np.array([True]))
     drain(root, grow, run.threads, on_error=run.abort)
     run.check()
 
