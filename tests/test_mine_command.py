@@ -44,6 +44,12 @@ def test_errors_are_short_and_name_the_cause(arguments, cause):
     assert len(done.stderr.splitlines()) <= 2
 
 
+def test_items_that_look_alike_are_pointed_out(tmp_path):
+    path = tmp_path / "log.csv"
+    path.write_text("case,time,item\n1,1,laptop\n2,1,LAPTOP\n")
+    assert "'LAPTOP' and 'laptop' look alike" in run("mine", str(path), "--min-support", "1").stderr
+
+
 def test_a_saved_configuration_repeats_the_run(tmp_path):
     path = str(tmp_path / "run.toml")
     flags = ["--min-support", "2", "--algorithm", "spade", "--max-span", "9d", "--closed"]

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from datetime import datetime
 from decimal import Decimal
 from typing import Any
-from unicodedata import normalize
 
 import attrs
 import numpy as np
 
 from seqframe.database import Database, Item
+from seqframe.reading.items import lookalikes
 from seqframe.reading.sources import open_source
 
 
@@ -37,12 +36,7 @@ class Description:
 
     def lookalikes(self) -> list[list[Item]]:
         """Groups of distinct items that differ only in case, spacing or a last full stop."""
-        groups = defaultdict(list)
-        for name in self.database.names:
-            groups["".join(normalize("NFKC", str(name)).casefold().split()).rstrip(".")].append(
-                name
-            )
-        return [names for names in groups.values() if len(names) > 1]
+        return lookalikes(self.database.names)
 
     def __repr__(self) -> str:
         database = self.database

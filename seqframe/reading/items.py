@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
+from collections.abc import Iterable
 from typing import Any
 from unicodedata import normalize
 
@@ -34,6 +36,15 @@ def merge(names: list[Any], codes: Array) -> tuple[list[Any], Codes]:
     """The names without repeats, and the codes to match."""
     places = {name: code for code, name in enumerate(dict.fromkeys(names))}
     return list(places), np.array([places[name] for name in names], np.int32)[codes]
+
+
+def lookalikes(names: Iterable[Any]) -> list[list[Any]]:
+    """Groups of distinct texts that differ only in case, spacing or a last full stop."""
+    groups = defaultdict(list)
+    for name in names:
+        if isinstance(name, str):
+            groups["".join(normalize("NFKC", name).casefold().split()).rstrip(".")].append(name)
+    return [group for group in groups.values() if len(group) > 1]
 
 
 def encode(numbers: Array) -> tuple[Array, Codes]:
