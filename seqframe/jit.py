@@ -64,16 +64,6 @@ def lowest_bit(typer: Any, word: Any) -> Any:
     return types.uint64(types.uint64), emit
 
 
-@intrinsic
-def bit_count(typer: Any, word: Any) -> Any:
-    """The number of set bits of a uint64."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.ctpop(arguments[0])
-
-    return types.uint64(types.uint64), emit
-
-
 def compiling() -> bool:
     """Whether some thread is compiling a kernel now."""
     return _compilations.depth > 0

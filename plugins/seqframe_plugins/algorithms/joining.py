@@ -47,9 +47,14 @@ class Partners:
                 yield rows, partners
 
 
+def wanted_items(run: Run) -> Array:
+    """The codes of the items that are not excluded."""
+    return np.arange(len(run.database.names)) if run.wanted is None else np.flatnonzero(run.wanted)
+
+
 def single_items(run: Run, root: Kept) -> Candidates:
     """The candidates of size 1."""
-    items = np.arange(len(run.database.names)) if run.wanted is None else np.flatnonzero(run.wanted)
+    items = wanted_items(run)
     return root.extended(np.zeros(len(items), np.int32), items)
 
 

@@ -22,9 +22,7 @@ class LevelGrowth:
         if run.closure > Closure.PREFIX:
             yield from LevelJoin().generate_candidates(run, kept)
             return
-        items = (
-            np.arange(len(run.database.names)) if run.wanted is None else np.flatnonzero(run.wanted)
-        )
+        items = joining.wanted_items(run)
         steps = np.concatenate([items, items + JOIN]) if kept.patterns.size else items
         run.check(64 * len(kept) * len(steps))
         possible = (steps < JOIN) | (steps & CODE > kept.patterns.step[:, None] & CODE)
