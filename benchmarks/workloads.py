@@ -17,10 +17,6 @@ ABSENT = f"{SHARED} is absent. It holds the workloads, their data and floor.py."
 
 Answer: TypeAlias = tuple[int, int]  # the number of patterns, and the sum of their counts
 
-# The listed answer lacks <0>, which 28 sequences hold: SPMF's PrefixSpan ignores the item 0.
-# With the items renumbered from 1, as they are for it here, it finds that pattern too.
-CORRECTED = {"synthetic": (583_272 + 1, 16_748_439 + 28)}
-
 
 @attrs.frozen
 class Workload:
@@ -58,7 +54,7 @@ def _load(path: Path) -> dict[str, Workload]:
     workloads = {}
     for line in map(json.loads, path.read_text().splitlines()):
         mine = {k: str(DATA / v) if k == "taxonomy" else v for k, v in line["mine"].items()}
-        answer = CORRECTED.get(line["name"], (line["patterns"], line["count_sum"]))
+        answer = line["patterns"], line["count_sum"]
         workloads[line["name"]] = Workload(
             line["name"], DATA / line["file"], mine, line["read"], answer, line["group"]
         )

@@ -76,7 +76,6 @@ def tuned_workloads():
 @pytest.mark.parametrize("workload", tuned_workloads())
 def test_workloads(workload):
     database = seqframe.read(SHARED / "data" / workload["file"])
-    skipped = [0] if "SPMF" in workload["from"] and 0 in database.codes else None  # as SPMF does
     for threads in 1, 2:
-        found = seqframe.mine(database, **workload["mine"], threads=threads, excludes=skipped)
+        found = seqframe.mine(database, **workload["mine"], threads=threads)
         assert (len(found), found.counts.sum()) == (workload["patterns"], workload["count_sum"])
