@@ -6,7 +6,7 @@ import numbers
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain, count
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import attrs
 import numpy as np
@@ -17,6 +17,7 @@ from seqframe.errors import InputError, OptionError, suggest
 
 Item: TypeAlias = int | float | str
 Timeline: TypeAlias = list[tuple[Any, tuple[Item, ...]]]
+Ties: TypeAlias = Literal["together", "order"]
 
 MAX_ENTRIES = 1_000_000_000  # of sequences, of events, and of items over all events
 MAX_ALPHABET = 100_000_000
@@ -37,6 +38,9 @@ class Database:
     Sequence `s` holds events `sequence_starts[s]:sequence_starts[s + 1]`, in time order. Event `e`
     happens at `times[e]` ticks and holds `items[event_starts[e]:event_starts[e + 1]]`, ascending.
     An item's code is its place in `names`, which is sorted by `item_order`.
+
+    Under `ties="together"` a sequence has one event for each time. Under `ties="order"` several
+    events may have one time, and still follow each other.
     """
 
     names: tuple[Item, ...]
@@ -47,10 +51,14 @@ class Database:
     clock: Clock = attrs.Factory(Clock)
     ids: Sequence[Any] | None = None  # what the data calls each sequence
     singletons: tuple[tuple[Item, ...], ...] = ()  # sets of which an element holds at most one
+    ties: Ties = "together"
+    tied_rows: int = 0  # rows of the source that were merged with another of the same time
+    hints: tuple[str, ...] = ()  # what the reader noticed, and only the user can judge
 
     def __attrs_post_init__(self) -> None:
         """Kernels check no bounds, so no inconsistent database may exist."""
         _check_size(len(self.names), len(self.items), len(self.times), len(self))
+        _check_ties(self.ties)
         for field in ("items", "event_starts", "times", "sequence_starts"):
             dtype = np.int64 if field == "times" else np.int32
             object.__setattr__(self, field, usable(getattr(self, field), dtype))
@@ -59,7 +67,7 @@ class Database:
         if not (
             len(self.event_starts) == len(self.times) + 1
             and _ascends_within(self.items, self.event_starts)
-            and _ascends_within(self.times, self.sequence_starts)
+            and _ascends_within(self.times, self.sequence_starts, strictly=self.ties == "together")
             and self.items.min(initial=0) >= 0
             and self.items.max(initial=-1) < len(self.names)
             and (self.ids is None or len(self.ids) == len(self))
@@ -74,25 +82,35 @@ class Database:
         item: Array,
         names: Sequence[Item],
         sequences: int,
+        *,
+        ties: Ties = "together",
+        row: Array | None = None,
         **details: Any,
     ) -> Database:
         """From one row per item, in any order: its sequence's number, its tick, its code.
 
         A code is a place in `names`, which may be unsorted, or `NO_ITEM` for an event that may be
-        empty. `details` are `clock`, `ids` and `singletons`.
+        empty. Where a row of the source held several items, `row` gives each item that row's
+        number. Rows with one time are one event, or with `ties="order"` follow each other: by
+        `row`, or else as given. `details` are `clock`, `ids`, `singletons` and `hints`.
         """
+        _check_ties(ties)
         _check_size(len(names), len(item), sequences)
         order = sorted(range(len(names)), key=lambda code: item_order(names[code]))
         recode = np.full(len(names) + 1, NO_ITEM, np.int32)
         recode[order] = np.arange(len(names))
         item = recode[item]
 
-        same = sequence[1:] == sequence[:-1]
-        if (sequence[1:] < sequence[:-1]).any() or (same & (time[1:] < time[:-1])).any():
-            rows = np.lexsort((time, sequence))
+        keys = (sequence, time) if row is None else (sequence, time, row)
+        if not _is_sorted(*keys):
+            rows = np.lexsort(keys[::-1])
             sequence, time, item = sequence[rows], time[rows], item[rows]
-            same = sequence[1:] == sequence[:-1]
-        same &= time[1:] == time[:-1]
+            row = None if row is None else row[rows]
+        # Each of these masks compares an item with the one before it.
+        same_time = (sequence[1:] == sequence[:-1]) & (time[1:] == time[:-1])
+        same_row = np.zeros_like(same_time) if row is None else same_time & (row[1:] == row[:-1])
+        same = same_time if ties == "together" else same_row
+        details.setdefault("tied_rows", _rows_in_runs(same[~same_row] if same_row.any() else same))
         opens = np.r_[True, ~same][: len(item)]
         if (same & (item[1:] <= item[:-1])).any():
             events = np.cumsum(np.r_[False, ~same], dtype=np.int64)
@@ -104,41 +122,50 @@ class Database:
             item, event_starts = item[real], offsets(real)[event_starts]
         starts: Array = sequence[opens].searchsorted(np.arange(sequences + 1, dtype=sequence.dtype))
         sorted_names = tuple(names[code] for code in order)
-        return cls(sorted_names, item, event_starts, time[opens], starts, **details)
+        return cls(sorted_names, item, event_starts, time[opens], starts, ties=ties, **details)
 
     @classmethod
-    def from_timelines(cls, timelines: Iterable[Iterable[tuple[Any, Any]]]) -> Database:
-        """From sequences of (time, items) pairs, such as `[[(0, ["a"]), (5, ["b", "c"])]]`."""
+    def from_timelines(
+        cls, timelines: Iterable[Iterable[tuple[Any, Any]]], *, ties: Ties = "together"
+    ) -> Database:
+        """From sequences of (time, items) pairs, such as `[[(0, ["a"]), (5, ["b", "c"])]]`.
+
+        Pairs with one time are one event, or with `ties="order"` follow each other as given.
+        """
         lengths, events = _flatten(timelines)
         for event in events:
             if not isinstance(event, tuple | list) or len(event) != 2:
                 raise InputError(f"A timeline holds {event!r}, not a pair (time, items).")
         clock, ticks = Clock.fit([time for time, _ in events])
-        return cls._from_events(lengths, ticks, [held for _, held in events], clock)
+        return cls._from_events(lengths, ticks, [held for _, held in events], clock, ties)
 
     @classmethod
     def from_sequences(cls, sequences: Iterable[Iterable[Any]]) -> Database:
         """From untimed sequences, such as `[["a", ("b", "c")], ["a", "c"]]`."""
         lengths, events = _flatten(sequences)
         ticks = np.arange(1, len(events) + 1) - np.repeat(offsets(lengths)[:-1], lengths)
-        return cls._from_events(lengths, ticks, events, Clock())
+        return cls._from_events(lengths, ticks, events, Clock(), "together")
 
     @classmethod
     def _from_events(
-        cls, lengths: Array, ticks: Array, events: list[Any], clock: Clock
+        cls, lengths: Array, ticks: Array, events: list[Any], clock: Clock, ties: Ties
     ) -> Database:
         """Each event is an item or a collection of items. Plain names need no Python loop."""
         sequence, names = np.repeat(np.arange(len(lengths)), lengths), events
+        row = None
         if not _PLAIN.issuperset(map(type, events)):
             sets = [(*held,) or (_EMPTY,) if _is_collection(held) else (held,) for held in events]
             widths, names = np.fromiter(map(len, sets), int), [*chain.from_iterable(sets)]
-            sequence, ticks = np.repeat(sequence, widths), np.repeat(ticks, widths)
+            row = np.repeat(np.arange(len(events)), widths)
+            sequence, ticks = sequence[row], ticks[row]
             if not _PLAIN.issuperset(map(type, names)):
                 names = [*map(_item, names, sequence.tolist())]
         distinct = [name for name in dict.fromkeys(names) if name is not _EMPTY]
         codes = {**dict(zip(distinct, count())), _EMPTY: NO_ITEM}
         item = np.fromiter(map(codes.__getitem__, names), np.int32, len(names))
-        return cls.from_rows(sequence, ticks, item, distinct, len(lengths), clock=clock)
+        return cls.from_rows(
+            sequence, ticks, item, distinct, len(lengths), ties=ties, row=row, clock=clock
+        )
 
     def __len__(self) -> int:
         return len(self.sequence_starts) - 1
@@ -239,14 +266,37 @@ def _check_size(alphabet: int, *sizes: int) -> None:
         )
 
 
-def _ascends_within(values: Array, starts: Array) -> bool:
-    """Whether `starts` cuts all of `values` into strictly ascending lists."""
+def _check_ties(ties: str) -> None:
+    if ties not in ("together", "order"):
+        raise OptionError(f"ties must be 'together' or 'order', not {ties!r}.")
+
+
+def _is_sorted(*keys: Array) -> bool:
+    """Whether the rows ascend by the first key, then by the second, and so on."""
+    undecided: Any = True
+    for key in keys:
+        if (undecided & (key[1:] < key[:-1])).any():
+            return False
+        undecided = undecided & (key[1:] == key[:-1])
+    return True
+
+
+def _rows_in_runs(continues: Mask) -> int:
+    """How many rows lie in runs of two or more, given which rows continue the one before."""
+    links = np.count_nonzero(continues)
+    runs = links - np.count_nonzero(continues[1:] & continues[:-1])
+    return int(links + runs)
+
+
+def _ascends_within(values: Array, starts: Array, strictly: bool = True) -> bool:
+    """Whether `starts` cuts all of `values` into ascending lists."""
     if not len(starts) or starts[0] != 0 or starts[-1] != len(values):
         return False
     if (starts[1:] < starts[:-1]).any():
         return False
     fine = np.ones(len(values) + 1, np.bool_)
-    np.greater(values[1:], values[:-1], out=fine[1:-1])
+    ascends = np.greater if strictly else np.greater_equal
+    ascends(values[1:], values[:-1], out=fine[1:-1])
     fine[starts] = True
     return bool(fine.all())
 

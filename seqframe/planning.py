@@ -56,9 +56,12 @@ class Plan:
 
     @property
     def question(self) -> str:
-        if not self.run.threshold:
-            return "no threshold given"
-        return threshold.describe(self.run.threshold, self.run.counting)
+        """The threshold as it was understood, and how many rows were merged for their times."""
+        run = self.run
+        line = threshold.describe(run.threshold, run.counting)
+        if tied := run.database.tied_rows:
+            line += f"; {tied:,} rows that tie in time count as together (or use --ties order)"
+        return line
 
     @property
     def details(self) -> dict[str, Any]:

@@ -8,7 +8,9 @@ element `i` runs from event `l[i]` to event `u[i]`:
     max_gap     u[i] < gap_end[l[i - 1]]
     max_span    u[last] < span_end[l[first]]
 
-Every table ascends, and no entry passes the end of its event's sequence.
+Every table ascends, and no entry passes the end of its event's sequence. Events may share a time.
+A `min_gap` of 0 then means "a later event" and a `window` of 0 "one event". Every other limit
+compares times.
 """
 
 from __future__ import annotations
@@ -45,7 +47,7 @@ class Reach:
 
     @cached_property
     def after(self) -> Codes:
-        return self._beyond(self.timing.min_gap)
+        return self._beyond(self.timing.min_gap) if self.timing.min_gap else self._next()
 
     @cached_property
     def gap_end(self) -> Codes:
@@ -57,21 +59,23 @@ class Reach:
 
     @cached_property
     def window_end(self) -> Codes:
-        return self._beyond(self.timing.window)
+        return self._beyond(self.timing.window) if self.timing.window else self._next()
 
     @cached_property
     def window_start(self) -> Codes:
         """The first event that can share an element with each event."""
         return backwards(self.window_end)
 
+    def _next(self) -> Codes:
+        return np.arange(1, len(self.database.times) + 1, dtype=np.int32)
+
     def _beyond(self, limit: Fraction | None) -> Codes:
         """For each event, the first one more than `limit` later, or its sequence's end."""
         times, starts = self.database.times, self.database.sequence_starts
         if limit is None:
             return np.repeat(starts[1:], np.diff(starts))
-        table = np.arange(1, len(times) + 1, dtype=np.int32)
-        if limit >= 1:
-            _skip_within(times, starts, min(math.floor(limit), 2 * MAX_TICK), table)
+        table = np.empty(len(times), np.int32)
+        _skip_within(times, starts, min(math.floor(limit), 2 * MAX_TICK), table)
         return table
 
 

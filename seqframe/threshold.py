@@ -50,6 +50,8 @@ def to_count(min_support: MinSupport, counting: Counting) -> int:
 
 def describe(count: int, counting: Counting) -> str:
     """The threshold as it was understood: `count ≥ 5 of 4,372 sequences (0.11%)`."""
+    if not count:
+        return "no threshold given"
     if not counting.baseline:
         return f"count ≥ {count:,} {counting.unit}"
     share = float(f"{100 * count / counting.baseline:.2g}")

@@ -63,10 +63,11 @@ def test_matches_and_the_matrix(timelines, given, timing, most):
     database, limits = Database.from_timelines(timelines), oracle.Timing(**timing)
     found = [[oracle.occurrences(line, p, limits) for line in timelines] for p in given]
     assert seqframe.match(given, database, per_sequence=most, **timing).rows() == [
-        (show(pattern), number, min(each)[0], max(each)[0], [time for time, _ in each])
+        (show(pattern), number, min(times), max(times), times)
         for pattern, lines in zip(given, found, strict=True)
         for number, occurrences in enumerate(lines)
         for each in occurrences[:most]
+        for times in [[timelines[number][event][0] for event, _ in each]]
     ]
     held = seqframe.matrix(given, database, **timing).toarray().T.tolist()
     assert held == [[int(bool(each)) for each in lines] for lines in found]

@@ -137,7 +137,8 @@ def test_windows_of_any_length_and_step_are_exact_in_any_unit(lines, span, step,
     pattern, limits = (("a",), ("b",)), oracle.Timing(max_span=span)
     windows = count = 0
     for line in filter(None, lines):
-        spans = [(o[0][0], o[1][0]) for o in oracle.occurrences(line, pattern, limits)]
+        found = oracle.occurrences(line, pattern, limits)
+        spans = [(line[first][0], line[last][0]) for (first, _), (last, _) in found]
         start = line[0][0] - span
         while start <= line[-1][0]:
             count += any(start <= first and last <= start + span for first, last in spans)

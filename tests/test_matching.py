@@ -34,9 +34,8 @@ def every_occurrence(lines, pattern, timing):
     """For each sequence, the oracle's occurrences as event numbers."""
     before = 0
     for line in lines:
-        event = {time: before + place for place, (time, _) in enumerate(line)}
         found = oracle.occurrences(line, pattern, oracle.Timing(**timing))
-        yield [tuple(event[time] for time, _ in occurrence) for occurrence in found]
+        yield [tuple(before + event for event, _ in occurrence) for occurrence in found]
         before += len(line)
 
 

@@ -17,7 +17,7 @@ def run(*arguments):
 
 def test_data_goes_to_stdout_and_the_question_to_stderr():
     done = run("mine", SHOP, "--min-support", "50%", "--max-gap", "3d", "--to", "jsonl")
-    assert done.stderr == "count ≥ 3 of 6 sequences (50%)\n"
+    assert done.stderr.startswith("count ≥ 3 of 6 sequences (50%)")
     lines = [json.loads(line) for line in done.stdout.splitlines()]
     assert {"pattern": [["laptop"], ["sleeve"]], "count": 3, "support": 0.5} in lines
     assert len(lines) == len(seqframe.mine(SHOP, 3, max_gap="3d"))

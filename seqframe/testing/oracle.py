@@ -1,20 +1,23 @@
 """What a result means, as code: enumerate every occurrence, then count. For tiny inputs only.
 
-A database is a list of timelines, a timeline a list of (time, items) with integer times,
-and a pattern a tuple of sorted tuples of item names. This module imports nothing of seqframe.
+A database is a list of timelines, a timeline a list of (time, items) in order of its integer times
+(which repeat only under ties="order"), and a pattern a tuple of sorted tuples of item names.
+This module imports nothing of seqframe.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 from math import inf
 
 Timeline = Sequence[tuple[int, Sequence[str]]]
 Pattern = tuple[tuple[str, ...], ...]
-Occurrence = tuple[tuple[int, str], ...]
+Occurrence = tuple[tuple[int, str], ...]  # (event, item) pairs
 Taxonomy = Sequence[tuple[str, str]]  # (child, parent)
+Result = Mapping[Pattern, int]
+Holders = Mapping[Pattern, set[int]]  # the sequences that hold each pattern
 
 SCHEMES = ("cobj", "cwin", "cminwin", "cdist-o", "cdist")
 
@@ -31,24 +34,30 @@ NO_LIMITS = Timing()
 
 
 def occurrences(timeline: Timeline, pattern: Pattern, timing: Timing) -> list[Occurrence]:
-    """Every way to give each item of the pattern a time, in lexicographic order."""
+    """Every way to give each item of the pattern an event, in lexicographic order."""
+    time = [t for t, _ in timeline]
 
     def place(rest: Pattern, start: int | None, low: int, high: int) -> Iterator[Occurrence]:
         if not rest:
             yield ()
             return
-        choices = [sorted({t for t, items in timeline if item in items}) for item in rest[0]]
-        for times in product(*choices):
-            first, last = min(times), max(times)
+        choices = [
+            [e for e, (_, items) in enumerate(timeline) if item in items] for item in rest[0]
+        ]
+        for events in product(*choices):
+            first, last = min(events), max(events)
             origin = first if start is None else start
-            if last - first > timing.window or last - origin > timing.max_span:
+            together = time[last] - time[first] <= timing.window if timing.window else first == last
+            if not together or time[last] - time[origin] > timing.max_span:
                 continue
-            if start is not None and (
-                first - high <= timing.min_gap or last - low > timing.max_gap
-            ):
-                continue
+            if start is not None:
+                apart = (
+                    time[first] - time[high] > timing.min_gap if timing.min_gap else first > high
+                )
+                if not apart or time[last] - time[low] > timing.max_gap:
+                    continue
             for tail in place(rest[1:], origin, first, last):
-                yield (*zip(times, rest[0], strict=True), *tail)
+                yield (*zip(events, rest[0], strict=True), *tail)
 
     return list(place(pattern, None, 0, 0))
 
@@ -58,14 +67,21 @@ def window_starts(timeline: Timeline, timing: Timing) -> range:
     return range(min(times) - int(timing.max_span), max(times) + 1) if times else range(0)
 
 
-def count_in(timeline: Timeline, pattern: Pattern, timing: Timing, scheme: str) -> int:
-    found = occurrences(timeline, pattern, timing)
+def count_in(
+    timeline: Timeline,
+    pattern: Pattern,
+    timing: Timing,
+    scheme: str,
+    accept: Callable[[Occurrence], bool] = bool,
+) -> int:
+    found = [*filter(accept, occurrences(timeline, pattern, timing))]
     spans = {(min(o)[0], max(o)[0]) for o in found}
     if scheme == "cobj":
         return int(bool(found))
     if scheme == "cwin":
         starts = window_starts(timeline, timing)
-        return sum(any(t <= a and b <= t + timing.max_span for a, b in spans) for t in starts)
+        times = [(timeline[a][0], timeline[b][0]) for a, b in spans]
+        return sum(any(t <= a and b <= t + timing.max_span for a, b in times) for t in starts)
     if scheme == "cminwin":
         return sum(not any(s[0] <= o[0] and o[1] <= s[1] for o in spans - {s}) for s in spans)
     if scheme == "cdist-o":
@@ -85,7 +101,7 @@ def baseline(database: Sequence[Timeline], timing: Timing, scheme: str) -> int |
     if scheme == "cobj":
         return len(database)
     if scheme in ("cdist", "cdist-o"):
-        return sum(len({t for t, _ in timeline}) for timeline in database)
+        return sum(map(len, database))
     if timing.max_span == inf:
         return None
     return sum(len(window_starts(timeline, timing)) for timeline in database)
@@ -96,6 +112,16 @@ def ancestors(item: str, taxonomy: Taxonomy) -> set[str]:
     return parents.union(*(ancestors(parent, taxonomy) for parent in parents))
 
 
+def with_ancestors(database: Sequence[Timeline], taxonomy: Taxonomy) -> list[Timeline]:
+    return [
+        [
+            (t, sorted(set(items).union(*(ancestors(i, taxonomy) for i in items))))
+            for t, items in line
+        ]
+        for line in database
+    ]
+
+
 def mine(
     database: Sequence[Timeline],
     min_count: int,
@@ -104,13 +130,7 @@ def mine(
     taxonomy: Taxonomy = (),
 ) -> dict[Pattern, int]:
     """Visit every pattern that occurs at all, so no pruning argument is relied on."""
-    database = [
-        [
-            (t, sorted(set(items).union(*(ancestors(i, taxonomy) for i in items))))
-            for t, items in line
-        ]
-        for line in database
-    ]
+    database = with_ancestors(database, taxonomy)
     alphabet = sorted({item for line in database for _, items in line for item in items})
     result: dict[Pattern, int] = {}
     stack: list[Pattern] = [((item,),) for item in alphabet]
@@ -135,13 +155,34 @@ def contains(outer: Pattern, inner: Pattern) -> bool:
     return all(any(set(element) <= set(other) for other in rest) for element in inner)
 
 
-def closed(result: dict[Pattern, int]) -> dict[Pattern, int]:
+def holders(
+    database: Sequence[Timeline], patterns: Result, timing: Timing, taxonomy: Taxonomy = ()
+) -> Holders:
+    lines = list(enumerate(with_ancestors(database, taxonomy)))
+    return {p: {n for n, line in lines if occurrences(line, p, timing)} for p in patterns}
+
+
+def covers(outer: Pattern, inner: Pattern, held: Holders | None) -> bool:
+    """`held` matters only under `max_gap` or a condition on occurrences."""
+    return outer != inner and contains(outer, inner) and (not held or held[outer] <= held[inner])
+
+
+def closed(result: Result, held: Holders | None = None) -> Result:
     return {
         p: n
         for p, n in result.items()
-        if not any(q != p and m == n and contains(q, p) for q, m in result.items())
+        if not any(m == n and covers(q, p, held) for q, m in result.items())
     }
 
 
-def maximal(result: dict[Pattern, int]) -> dict[Pattern, int]:
-    return {p: n for p, n in result.items() if not any(q != p and contains(q, p) for q in result)}
+def maximal(result: Result, held: Holders | None = None) -> Result:
+    return {p: n for p, n in result.items() if not any(covers(q, p, held) for q in result)}
+
+
+def minimal(result: Result, held: Holders) -> Result:
+    """`result` is the answer before any constraint."""
+    return {
+        p: n
+        for p, n in result.items()
+        if not any(m == n and held[q] == held[p] and covers(p, q, held) for q, m in result.items())
+    }

@@ -39,7 +39,7 @@ class PackedGrowth(TableGrowth):
             return "it needs one item to an event, and no min_gap"
         if len(database) > MAX_SEQUENCES or len(database.times) > MAX_EVENTS:
             return "the database is too large for its tables"
-        if gap is not None and gap > MAX_REACH:
+        if gap is not None and (gap > MAX_REACH or database.ties == "order"):
             from seqframe.reach import Reach
 
             ends = Reach(database, run.timing).gap_end

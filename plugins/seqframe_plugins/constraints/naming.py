@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import fnmatch
-import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -11,8 +9,7 @@ import numpy as np
 
 from seqframe import Database, Item
 from seqframe.arrays import Mask
-
-GLOB = "glob:"
+from seqframe.naming import is_wildcard, matching_names
 
 
 def several(values: Any) -> tuple[Any, ...]:
@@ -26,16 +23,10 @@ def several(values: Any) -> tuple[Any, ...]:
     return tuple(value.item() if isinstance(value, np.generic) else value for value in values)
 
 
-def is_wildcard(name: object) -> bool:
-    return isinstance(name, str) and name.startswith(GLOB)
-
-
 def codes_of(database: Database, name: Item) -> list[int]:
     """The items that one name stands for. A name that matches none is an error."""
-    if is_wildcard(name) and name not in database.codes:
-        matches = re.compile(fnmatch.translate(str(name).removeprefix(GLOB))).match
-        if codes := [code for code, item in enumerate(database.names) if matches(str(item))]:
-            return codes
+    if is_wildcard(name):
+        return matching_names(database.names, name)
     return [database.code(name)]
 
 
