@@ -11,11 +11,13 @@ from numba import njit, types
 from numba.core import cgutils, event
 from numba.extending import intrinsic
 
+from seqframe.kernel_cache import KernelCache
+
 
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile on first call, cache on disk, and release the GIL.
 
-    The cache does not notice a changed helper in another file, so keep a kernel with its helpers.
+    It is compiled again when a helper or a constant that it uses changes, in whichever file.
     """
     return _compiled(function)
 
@@ -30,8 +32,8 @@ def bare_kernel(function: Callable[..., Any]) -> Any:
 
 def _compiled(function: Callable[..., Any], **options: bool) -> Any:
     compiled = njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
-    with suppress(RuntimeError):  # neither the install nor the user's cache folder is writable
-        compiled.enable_caching()
+    with suppress(RuntimeError, OSError):  # No folder for the cache is writable.
+        compiled._cache = KernelCache(function)
     return compiled
 
 
