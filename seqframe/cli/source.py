@@ -16,6 +16,7 @@ _FLAGS: dict[str, dict[str, Any]] = {
     "item": {"metavar": "COL", "multiple": True, "help": "The item column. Repeat to join two."},
     "one_stream": {"is_flag": True, "help": "The whole table is one sequence."},
     "untimed": {"is_flag": True, "help": "Take each sequence's rows in the file's order."},
+    "ties": {"metavar": "together|order", "help": "Whether rows with one time are one event."},
     "format": {"metavar": "FORMAT[:KEY=VALUE,...]", "help": "The input format, if in doubt."},
     "missing": {"metavar": "error|drop|name", "help": "For rows with no sequence, time or item."},
     "date_order": {"metavar": "dmy|mdy|ymd", "help": "What 01/02/03 means."},

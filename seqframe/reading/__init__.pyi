@@ -11,6 +11,7 @@ from .items import as_items as as_items
 from .items import encode as encode
 from .items import merge as merge
 from .layout import EMPTY as EMPTY
+from .layout import EVENT as EVENT
 from .layout import SET as SET
 from .layout import Layout as Layout
 from .numbers import parse_numbers as parse_numbers

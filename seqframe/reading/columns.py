@@ -6,7 +6,7 @@ import polars as pl
 
 from seqframe.errors import InputError
 from seqframe.reading.labels import Labels
-from seqframe.reading.layout import EMPTY, SET, Layout, Roles
+from seqframe.reading.layout import EMPTY, EVENT, SET, Layout, Roles
 from seqframe.reading.table import Table, column
 from seqframe.reading.times import SAMPLE, parse_times, shortcut
 
@@ -41,6 +41,8 @@ def read_columns(
     if EMPTY in schema:
         marks = column(EMPTY).cast(pl.String).str.strip_chars().str.to_lowercase()
         general[EMPTY] = marks.is_in(["true", "1"]).fill_null(False)
+    if EVENT in schema:
+        general[EVENT] = _whole_numbers(column(EVENT), schema[EVENT])
     if SET in schema:
         general[SET] = Labels.compact(column(SET), pl.String())
 
@@ -56,6 +58,13 @@ def read_columns(
     if wanted is not None:
         times = times.zip_with(wanted, times.clear(len(times)))
     return found.with_columns(parse_times(times, table, layout).rechunk().alias("time"))
+
+
+def _whole_numbers(cells: pl.Expr, dtype: pl.DataType) -> pl.Expr:
+    """Null for whatever is none. pandas writes 2.0 for 2 in a column that has gaps."""
+    if not dtype.is_integer():
+        cells = cells.cast(pl.String).str.strip_chars().str.strip_suffix(".0")
+    return cells.cast(pl.Int64, strict=False)
 
 
 def _select(table: Table, columns: dict[str, pl.Expr]) -> pl.DataFrame:

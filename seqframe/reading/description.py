@@ -13,6 +13,11 @@ from seqframe.database import Database, Item
 from seqframe.reading.items import lookalikes
 from seqframe.reading.sources import open_source
 
+_TIES = {
+    "together": "together: rows with one time are one event (or add --ties order)",
+    "order": "order: rows with one time follow each other (or add --ties together)",
+}
+
 
 @attrs.frozen(repr=False)
 class Description:
@@ -48,6 +53,7 @@ class Description:
         }
         lines["rows"] = f"{self.rows:,}" + (f", and {self.dropped:,} dropped" * bool(self.dropped))
         lines["tied in time"] = f"{self.tied:,} rows ({self.tied_share:.1%})"
+        lines["ties"] = _TIES[database.ties]
         lines["sequences"] = f"{len(database):,}"
         lines["events"] = f"{len(database.times):,}"
         lines["distinct items"] = f"{len(database.names):,}"
@@ -66,21 +72,30 @@ class Description:
             )
         if database.singletons:
             lines["singleton sets"] = f"{len(database.singletons):,}"
-        return "\n".join(f"{name:<21}{value}" for name, value in lines.items())
+        figures = [f"{name:<21}{value}" for name, value in lines.items()]
+        return "\n".join([*figures, *database.hints])
 
 
 def describe(source: Any, *, format: Any = None, **options: Any) -> Description:
     """What `read` makes of a source with these keywords."""
     data, layout = open_source(source, format, options)
     if isinstance(data, Database):
-        sizes = np.diff(data.event_starts)
-        return Description(data, {}, len(data.items), 0, int(sizes[sizes > 1].sum()))
+        return Description(data, {}, len(data.items), 0, _tied_items(data))
     from seqframe.reading.events import Events
 
     events = Events.of(data, layout)
     rows = events.to_frame().drop_nulls("item").select("sequence", "time")
     tied = int(rows.is_duplicated().sum())
     return Description(events.to_database(), events.roles, len(rows), events.dropped, tied)
+
+
+def _tied_items(database: Database) -> int:
+    """How many items share their sequence and time with another."""
+    times, sequences = database.times, database.sequence_of
+    continues = (times[1:] == times[:-1]) & (sequences[1:] == sequences[:-1])
+    bounds = np.r_[0, np.flatnonzero(~continues) + 1, len(times)]
+    sizes = np.diff(database.event_starts[bounds])
+    return int(sizes[sizes > 1].sum())
 
 
 def _spell(time: int | Decimal | datetime) -> str:

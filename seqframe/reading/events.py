@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+from functools import reduce
 from typing import Any
 
 import attrs
@@ -10,12 +11,12 @@ import numpy as np
 import polars as pl
 
 from seqframe.arrays import Array, Mask
-from seqframe.database import Database
+from seqframe.database import Database, Ties
 from seqframe.errors import InputError, OptionError
 from seqframe.reading import nested
 from seqframe.reading.columns import read_columns
 from seqframe.reading.labels import ABSENT, Labels
-from seqframe.reading.layout import EMPTY, SET, Layout, Roles
+from seqframe.reading.layout import EMPTY, EVENT, SET, Layout, Roles
 from seqframe.reading.sources import open_table
 from seqframe.reading.table import Table, column
 from seqframe.reading.times import SAMPLE, may_be_times, to_ticks
@@ -42,6 +43,9 @@ class Events:
     roles: Roles = attrs.Factory(dict)  # the table's columns
     dropped: int = 0
     rows: Array | None = None  # if the table's rows held lists, which of them each came from
+    ties: Ties = "together"
+    numbers: pl.Series | None = None  # each row's event, if the table numbers them
+    hints: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, table: Table, layout: Layout, wanted: pl.Series | None = None) -> Events:
@@ -49,6 +53,7 @@ class Events:
         if lists := nested.sequence_column(table, layout):
             flat, roles = nested.flatten(table, lists, layout, wanted)
             plain = Layout("sequence", "time", "item", layout.missing, time_format="number")
+            plain = attrs.evolve(plain, ties=layout.ties)
             return attrs.evolve(cls.of(flat, plain), roles=roles)
         roles = layout.roles(
             list(table.schema),
@@ -72,6 +77,8 @@ class Events:
             sequence = Labels.of(cells.drop_in_place("sequence"), table)
         time = cells["time"] if roles["time"] else None
         sets = cells.get_column(SET, default=None)
+        ties = layout.ties or ("order" if EVENT in cells else table.ties)
+        numbers = cells.get_column(EVENT, default=None) if ties == "order" else None
         empty = cells[EMPTY].to_numpy() if EMPTY in cells else np.zeros(rows, np.bool_)
         itemsets = cells["item"] if cells["item"].dtype == pl.List else None
         item = Labels.of(cells["item"], table) if itemsets is None else nested.stand_in(itemsets)
@@ -82,24 +89,28 @@ class Events:
             "time": ~empty & (time is not None and time.is_null().to_numpy()),
             "item": ~empty & (item.codes == ABSENT),
         }
+        if numbers is not None and time is not None:
+            absent["event number"] = (numbers.is_null() & time.is_not_null()).to_numpy()
         keep, dropped = _complete_rows(
             table, layout, roles, absent, wanted, sequence.marker or item.marker
         )
         if keep is not None:
             sequence, item = sequence.keep(keep), item.keep(keep)
-            time, sets, itemsets = (
-                c if c is None else c.filter(keep) for c in (time, sets, itemsets)
+            time, sets, itemsets, numbers = (
+                c if c is None else c.filter(keep) for c in (time, sets, itemsets, numbers)
             )
         _refuse_repeated_header(table, roles, sequence, item)
         if time is None:
-            numbers = pl.int_range(1, pl.len() + 1).over("s")
-            time = pl.DataFrame({"s": sequence.codes}).select(numbers).to_series()
+            places = pl.int_range(1, pl.len() + 1).over("s")
+            time = pl.DataFrame({"s": sequence.codes}).select(places).to_series()
+            numbers = None
         owners = None
         if itemsets is not None:
             owners, item = nested.members(itemsets, table)
             sequence, time = Labels(sequence.values, sequence.codes[owners]), time.gather(owners)
-            sets = None
-        return cls(sequence.typed(table), time, item.typed(table), sets, roles, dropped, owners)
+            sets, numbers = None, None if numbers is None else numbers.gather(owners)
+        sequence, item = sequence.typed(table), item.typed(table)
+        return cls(sequence, time, item, sets, roles, dropped, owners, ties, numbers, table.hints)
 
     def to_frame(self) -> pl.DataFrame:
         frame = pl.DataFrame(
@@ -111,14 +122,29 @@ class Events:
         )
         if self.sets is not None:
             frame = frame.with_columns(self.sets.cast(pl.String).alias(SET))
+        if self.ties == "order":
+            numbers = self._event_numbers()
+            numbers = np.arange(len(frame)) if numbers is None else numbers
+            frame = frame.with_columns(pl.Series(EVENT, numbers, pl.Int64))
         return mark_empty(frame)
+
+    def _event_numbers(self) -> Array | None:
+        """What tells the events of one time apart, or None if each item stands alone."""
+        return self.rows if self.numbers is None else self.numbers.fill_null(0).to_numpy()
 
     def to_database(self) -> Database:
         clock, ticks = to_ticks(self.time)
-        rows = self.sequence.codes, ticks, self.item.codes
+        sequence, item, numbers = self.sequence.codes, self.item.codes, self._event_numbers()
         if self.time.has_nulls():
             timed = self.time.is_not_null().to_numpy()
-            rows = tuple(each[timed] for each in rows)
+            sequence, ticks, item = sequence[timed], ticks[timed], item[timed]
+            numbers = None if numbers is None else numbers[timed]
+        if numbers is None and self.ties == "together":
+            sequence, ticks, item = _ordered(sequence, ticks, item)
+        else:
+            places = np.arange(len(item), dtype=np.int32)
+            sequence, ticks, places = _ordered(sequence, ticks, places)
+            item, numbers = item[places], None if numbers is None else numbers[places]
         names, ids = self.item.values.to_list(), self.sequence.values.to_list()
         singletons = []
         if self.sets is not None:
@@ -127,7 +153,17 @@ class Events:
             sets = pairs.sort("code").group_by("set", maintain_order=True).agg("code")["code"]
             singletons = [tuple(names[code] for code in codes) for codes in sets.to_list()]
         return Database.from_rows(
-            *_ordered(*rows), names, len(ids), clock=clock, ids=ids, singletons=tuple(singletons)
+            sequence,
+            ticks,
+            item,
+            names,
+            len(ids),
+            ties=self.ties,
+            row=numbers,
+            clock=clock,
+            ids=ids,
+            singletons=tuple(singletons),
+            hints=self.hints,
         )
 
 
@@ -147,14 +183,14 @@ def _complete_rows(
     marker: str | None,
 ) -> tuple[Mask | None, int]:
     """The rows to keep (None for all), and how many that held something are dropped."""
-    lacking = absent["sequence"] | absent["time"] | absent["item"]
+    lacking = reduce(np.logical_or, absent.values())
     chosen = np.True_ if wanted is None else wanted.to_numpy()
     if not (lacking & chosen).any():
         return None if wanted is None else wanted.to_numpy(), 0
     faulty = lacking & chosen & ~table.blank_rows().to_numpy()
     counts = {role: np.count_nonzero(rows & faulty) for role, rows in absent.items()}
     causes = " and ".join(
-        f"{count:,} with no {role} ({' '.join(roles[role])})"
+        f"{count:,} with no {role} ({' '.join(roles.get(role, [EVENT]))})"
         for role, count in counts.items()
         if count
     )
@@ -199,7 +235,7 @@ def _ordered(sequence: Array, time: Array, item: Array) -> tuple[Array, Array, A
         del coarse
     time_bits, item_bits = int(key.max()).bit_length(), (int(item.max()) + 1).bit_length()
     if int(sequence.max()).bit_length() + time_bits + item_bits > 63:
-        rows = pl.DataFrame({"s": sequence, "t": time, "i": item}).sort("s", "t")
+        rows = pl.DataFrame({"s": sequence, "t": time, "i": item}).sort("s", "t", "i")
         return rows["s"].to_numpy(), rows["t"].to_numpy(), rows["i"].to_numpy()
     key |= sequence.astype(np.int64) << time_bits
     key <<= item_bits

@@ -8,10 +8,12 @@ from typing import Any, Literal, TypeAlias
 
 import attrs
 
+from seqframe.database import Ties
 from seqframe.errors import InputError, OptionError, suggest
 
-# Two optional columns let a table hold all that a database can.
+# Three optional columns let a table hold all that a database can.
 EMPTY = "seqframe:empty"  # true: the row is an empty event or, with no time, an empty sequence
+EVENT = "seqframe:event"  # among rows of one time, the number of the row's event
 SET = "seqframe:set"  # the singleton set of the row's item
 
 Columns: TypeAlias = str | Sequence[str] | Literal[False] | None
@@ -65,6 +67,7 @@ class Layout:
     date_order: str | None = one_of(None, "dmy", "mdy", "ymd")
     time_format: str | None = None
     decimal: str | None = one_of(None, ".", ",")
+    ties: Ties | None = one_of(None, "together", "order")  # noqa: RUF009
 
     def roles(self, columns: Sequence[str], name: str, may_be_time: Callable[[str], bool]) -> Roles:
         """An event table's roles. One is absent only if no other column could have it."""
@@ -87,7 +90,7 @@ class Layout:
         }
         if len(roles.get("sequence", ())) > 1:
             raise OptionError("sequence takes one column.")
-        taken = {EMPTY, SET}.union(*roles.values())
+        taken = {EMPTY, EVENT, SET}.union(*roles.values())
         free = [c for c in columns if c not in taken]
         for role, tiers in NAMES.items():
             matches = ([c for c in free if re.fullmatch(tier, plain(c))] for tier in tiers)

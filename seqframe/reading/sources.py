@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import os
 from collections.abc import Iterable, Mapping
 from functools import cache
@@ -11,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import attrs
 
 from seqframe import discovery, parts
-from seqframe.database import Database
+from seqframe.database import Database, Ties
 from seqframe.errors import InputError, OptionError, PluginError, suggest
 from seqframe.reading.layout import Layout
 from seqframe.reading.text import head
@@ -31,7 +32,9 @@ def read(source: Any, *, format: Any = None, **options: Any) -> Database:
     `sequence`, `time` and `item` name a table's columns where their names leave doubt.
     `sequence=False` reads one stream, and `time=False` takes the rows in order. `missing="drop"`
     skips rows that lack one of the three. `date_order`, `time_format` and `decimal` say how times
-    are spelt. `format` names a reader, and other keywords, such as `encoding`, are its options.
+    are spelt. `ties="together"` makes rows with one time one event, and `ties="order"` lets them
+    follow each other. `format` names a reader, and other keywords, such as `encoding`, are its
+    options.
     """
     data, layout = open_source(source, format, options)
     if not isinstance(data, Database):
@@ -40,7 +43,15 @@ def read(source: Any, *, format: Any = None, **options: Any) -> Database:
         data = Events.of(data, layout).to_database()
     if not len(data) and isinstance(source, str | os.PathLike):
         raise InputError(f"{source} holds no events.")
+    if data is not source:
+        log_hints(data)
     return data
+
+
+def log_hints(database: Database) -> None:
+    """Tell the user what was noticed while reading."""
+    for hint in database.hints:
+        logging.getLogger("seqframe").warning("%s", hint)
 
 
 def read_table(source: Any, *, format: Any = None, **options: Any) -> pl.DataFrame:
@@ -70,7 +81,7 @@ def open_source(
     layout = Layout(**columns)
     if isinstance(source, str | os.PathLike):
         path = Path(source).expanduser()
-        reader = choose_reader(path, format, given)
+        reader = choose_reader(path, format, given, layout.ties)
         with reader.blamed("read_file"):
             data = connect([reader]).read_file(path=path)
         data = data if isinstance(data, Database) else _as_table(data, str(path))
@@ -84,12 +95,27 @@ def open_source(
             raise OptionError(f"There is no option {key!r} for data in memory.{known}")
         data = _in_memory(source)
     if isinstance(data, Database):
-        for key in columns.keys() - {"missing"}:
+        for key in columns.keys() - {"missing", "ties"}:
             raise OptionError(f"The option {key} is for tables, but this data has no columns.")
+        if layout.ties not in (None, data.ties):
+            if data is source or _has_ties(data):
+                raise OptionError(
+                    f"This database was made with ties={data.ties!r}, which cannot be changed. "
+                    f"Make it with ties={layout.ties!r}, or leave the option out."
+                )
+            data = attrs.evolve(data, ties=layout.ties)
     return data, layout
 
 
-def choose_reader(path: Path, format: Any, options: Mapping[str, Any]) -> Part:
+def _has_ties(database: Database) -> bool:
+    times, sequences = database.times, database.sequence_of
+    tied = (times[1:] == times[:-1]) & (sequences[1:] == sequences[:-1])
+    return bool(database.tied_rows or tied.any())
+
+
+def choose_reader(
+    path: Path, format: Any, options: Mapping[str, Any], ties: Ties | None = None
+) -> Part:
     """The reader that `format` names, or the built-in one that the file leaves no doubt about."""
     if not os.path.exists(path):
         near = os.listdir(path.parent) if os.access(path.parent, os.R_OK | os.X_OK) else []
@@ -111,6 +137,8 @@ def choose_reader(path: Path, format: Any, options: Mapping[str, Any]) -> Part:
                 f"There is no input format {name!r}.{suggest(name, known)} "
                 f"The formats are {', '.join(known)}."
             )
+        if ties and "ties" in parts.option_fields(discovery.load(PREFIX + name)):
+            options = {**options, "ties": ties}
         reader = parts.build(PREFIX + name, {**inline, **options})
     if "read_file" not in reader.hooks:
         raise PluginError(f"The plugin {reader.name!r} does not implement read_file.")

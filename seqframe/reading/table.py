@@ -9,6 +9,7 @@ from typing import Any
 import attrs
 import polars as pl
 
+from seqframe.database import Ties
 from seqframe.errors import InputError
 from seqframe.reading.frames import to_polars
 from seqframe.reading.items import as_items
@@ -28,6 +29,8 @@ class Table:
     points_may_group: bool = False  # 1.234 may be a thousand and more
     overflow: str | None = None  # a column past the last, which must be blank
     diagnose: Callable[[], None] | None = None  # raises a precise error after a failure
+    ties: Ties = "together"  # how this format means rows with one time, unless the user says
+    hints: tuple[str, ...] = ()  # sentences about what only the user can judge
 
     @classmethod
     def of(cls, data: Any, name: str) -> Table | None:
