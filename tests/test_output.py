@@ -22,7 +22,7 @@ from seqframe.database import item_order
 from seqframe.notation import ARROWS, BRACKETS, parse, show
 from seqframe_plugins.formats.write import TableWriter
 
-SAVED = Path(__file__).with_name("data") / "version1.seqframe"
+SAVED = Path(__file__).with_name("data") / "version1" / "result.seqframe"
 SEQUENCES = [["a", ("b", "c")], ["a", ("b", "c"), 7], ["a", "d e"], ["d e", 7]]
 LOADABLE = ["csv", "jsonl", "parquet", "seqframe"]
 AWKWARD = [
