@@ -48,13 +48,13 @@ class Itemsets:
         return joined.next_level(None)
 
 
-@attrs.define(eq=False, repr=False, kw_only=True)
+@attrs.define(eq=False, repr=False)
 class Generators(Kept):
     """The generators of one length and size. They are `rows` of `level`, which holds all sizes."""
 
-    itemsets: Itemsets
-    level: Kept
-    rows: Array
+    itemsets: Itemsets = attrs.field(kw_only=True)
+    level: Kept = attrs.field(kw_only=True)
+    rows: Array = attrs.field(kw_only=True)
 
     def appended(self, run: Run, generator: Codes, itemset: Codes) -> Appended:
         """Candidates that add itemsets of one width to these rows. The pairs must ascend."""
@@ -80,13 +80,13 @@ class Generators(Kept):
         )  # fmt: skip
 
 
-@attrs.define(eq=False, repr=False, kw_only=True)
+@attrs.define(eq=False, repr=False)
 class Appended(Candidates):
     """Candidates that are each a row of `source` and one more itemset, under any timing."""
 
-    source: Generators
-    generator: Codes
-    itemset: Codes
+    source: Generators = attrs.field(kw_only=True)
+    generator: Codes = attrs.field(kw_only=True)
+    itemset: Codes = attrs.field(kw_only=True)
 
     def __getitem__(self, rows: slice | Mask) -> Self:
         chosen = Candidates.__getitem__(self, rows)
