@@ -38,7 +38,7 @@ _TERM = re.compile(r"(\d+\.?\d*|\.\d+)\s*([a-z]+)\s*")
 
 def exact(number: Any) -> Fraction:
     """A number as it was written: the float 0.1 is one tenth."""
-    if isinstance(number, numbers.Integral):
+    if isinstance(number, numbers.Integral) and not isinstance(number, np.timedelta64):
         return Fraction(int(number))
     text = str(number).strip()
     if re.search(r"[eE][-+]?\d{4}", text):
@@ -59,7 +59,10 @@ class Clock:
         """A clock that holds these Python numbers or datetimes exactly, and their ticks."""
         if {int}.issuperset(map(type, times)) and max(map(abs, times), default=0) <= MAX_TICK:
             return cls(), np.array(times, np.int64)
-        if all(isinstance(time, date | np.datetime64) for time in times):
+        if all(isinstance(time, timedelta | np.timedelta64) for time in times):
+            clock = cls(MICROSECOND, datetimes=True)
+            values = [_length(time) for time in times]
+        elif all(isinstance(time, date | np.datetime64) for time in times):
             zoned = {getattr(time, "tzinfo", None) is not None for time in times}
             if len(zoned) > 1:
                 raise InputError("Some times have a time zone and some do not. Give all one.")
@@ -123,10 +126,21 @@ def _seconds(time: date | np.datetime64) -> Fraction:
     return since // timedelta(microseconds=1) * MICROSECOND + Fraction(nanoseconds, 10**9)
 
 
+def _length(duration: timedelta | np.timedelta64) -> Fraction:
+    """In seconds."""
+    if isinstance(duration, timedelta):
+        nanoseconds = getattr(duration, "nanoseconds", 0)  # pandas
+        return duration // timedelta(microseconds=1) * MICROSECOND + nanoseconds * SECONDS["ns"]
+    unit, count = np.datetime_data(duration.dtype)
+    if np.isnat(duration) or unit == "M" or unit.lower() not in SECONDS:
+        raise OptionError(f"{duration!r} has no fixed length. Give it in {', '.join(SECONDS)}.")
+    return Fraction(int(duration.astype(np.int64)) * count * SECONDS[unit.lower()])
+
+
 def _parse(duration: Duration, option: str) -> tuple[Fraction, bool]:
     """A duration's amount (in seconds if it has a unit), and whether it has one."""
-    if isinstance(duration, timedelta):
-        return duration // timedelta(microseconds=1) * MICROSECOND, True
+    if isinstance(duration, timedelta | np.timedelta64):
+        return _length(duration), True
     text = str(duration).strip()
     terms = _TERM.findall(text)
     if terms and not _TERM.sub("", text) and all(unit in SECONDS for _, unit in terms):

@@ -67,7 +67,7 @@ def _comparable(cells: pl.Series, value: str, table: Table, layout: Layout) -> t
     if looks_numeric(value) and not cells.dtype.is_temporal():
         numbers = parse_numbers(cells, layout.decimal, table.place, table.points_may_group)
         return numbers, parse_numbers(pl.Series(cells.name, [value]))[0]
-    moment = parse_dates(pl.Series([value]), layout.date_order, None, lambda _: "the filter")
+    moment = parse_dates(pl.Series([value]), layout.date_order, lambda _: "the filter")
     times = parse_times(cells, table, layout)
     if times.dtype != pl.Datetime:
         raise OptionError(f"The column {cells.name!r} holds numbers, but {value!r} is a date.")

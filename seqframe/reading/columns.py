@@ -5,12 +5,11 @@ from __future__ import annotations
 import polars as pl
 
 from seqframe.errors import InputError
+from seqframe.reading.foreign import plain_cells
 from seqframe.reading.labels import Labels
 from seqframe.reading.layout import EMPTY, EVENT, SET, Layout, Roles
 from seqframe.reading.table import Table, column
-from seqframe.reading.times import SAMPLE, parse_times, shortcut
-
-JOINERS = {"sequence": "", "time": " ", "item": "+"}  # between the cells of several columns
+from seqframe.reading.times import SAMPLE, join_times, parse_times, shortcut
 
 
 def read_columns(
@@ -72,15 +71,19 @@ def _select(table: Table, columns: dict[str, pl.Expr]) -> pl.DataFrame:
 
 
 def _joined(table: Table, role: str, names: list[str]) -> pl.Expr:
+    parts = []
     for name in names:
         dtype = table.schema[name]
         if role == "item" and len(names) == 1 and isinstance(dtype, pl.List | pl.Array):
             return column(name).cast(pl.List(dtype.inner))
-        if dtype.is_nested() or dtype == pl.Object:
+        if dtype.is_nested() and not isinstance(dtype, pl.BaseExtension):
             raise InputError(
                 f"The column {name!r} of {table.name} holds {dtype}, which is no {role}."
             )
-    if len(names) == 1:
-        return column(names[0])
-    parts = [column(name).cast(pl.String).str.strip_chars() for name in names]
-    return pl.concat_str(parts, separator=JOINERS[role])
+        parts.append((plain_cells(column(name), dtype), dtype))
+    if len(parts) == 1:
+        return parts[0][0]
+    if role == "time":
+        return join_times(parts)
+    words = [cells.cast(pl.String).str.strip_chars() for cells, _ in parts]
+    return pl.concat_str(words, separator="+")

@@ -8,10 +8,12 @@ from datetime import datetime
 import polars as pl
 
 from seqframe.errors import InputError
+from seqframe.reading import cycles
 from seqframe.reading.numbers import Place
 
 ORDERS = ("dmy", "mdy", "ymd")
 MAX_SPELLINGS = 24  # in one column
+NANOSECOND_YEARS = (1678, 2262)  # what 64 bits hold
 
 _SPELLING = re.compile(
     r"""(?P<weekday>(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,?\ )?
@@ -19,11 +21,22 @@ _SPELLING = re.compile(
       |(?P<a>\d{1,4}|[a-z]{3,9})(?P<ab>[-/.,\ ]{1,2})
        (?P<b>\d{1,2}|[a-z]{3,9})(?P<bc>[-/.,\ ]{1,2})(?P<c>\d{1,4}))
     (?:(?P<at>T|,?\ +|_|:)
-       (?:(?P<digits>\d{6})|\d{1,2}(?P<colon>[:.])\d\d(?P<seconds>[:.]\d\d)?)
-       (?P<fraction>[.,]\d{1,9})?(?P<noon>\s?[ap]m)?)?
-    (?P<zone>\ ?(?:Z|UTC|GMT|[-+]\d\d(?::?\d\d)?))?""",
+       (?:(?P<digits>\d{6})|\d{1,2}(?P<colon>[:.])\d\d(?P<seconds>(?P=colon)\d\d)?)
+       (?P<fraction>[.,]\d{1,9})?(?P<noon>\s?[ap]m)?
+       (?P<zone>\ ?(?:Z|UTC|GMT|[-+]\d\d(?::?\d\d)?))?)?""",
     re.IGNORECASE | re.VERBOSE | re.ASCII,
 )
+_CLOCK = r"\d{1,2}:\d\d(:\d\d([.,]\d+)?)?( ?[ap]m)?"
+# Spellings that are refused, each with its cause and remedy.
+_REFUSED = {
+    _CLOCK: "has no date. Add --time-format, as in '%H:%M:%S', or --time twice to join a date.",
+    rf"(\d\d?|[a-z]+)[-/. ]+(\d\d?|[a-z]+)\.?[ T]+{_CLOCK}": (
+        "has no year. Add --time-format, as in '%b %d %H:%M:%S' or '%m-%d %H:%M:%S.%f'."
+    ),
+    rf".*{_CLOCK} (?![ap]m\b|utc\b|gmt\b)[a-z][a-z_/]+( \d{{4}})?": (
+        "has a zone's name, which does not settle its offset. Write offsets such as -05:00."
+    ),
+}
 
 
 def formats(example: str) -> dict[str, str]:
@@ -32,6 +45,8 @@ def formats(example: str) -> dict[str, str]:
     if not match:
         return {}
     part = match.groupdict("")
+    if not _is_whole(part):
+        return {}
     clock = part["at"]
     if clock:
         clock += part["colon"].join(["%I" if part["noon"] else "%H", "%M"])
@@ -55,6 +70,22 @@ def formats(example: str) -> dict[str, str]:
     return found
 
 
+def _is_whole(part: dict[str, str]) -> bool:
+    """Whether the date has all three fields of its own, and has not taken one from the clock."""
+    if part["fraction"] and not (part["seconds"] or part["digits"]):
+        return False
+    if part["compact"]:
+        return True
+    long_year = any(len(part[key]) == 4 and part[key].isdigit() for key in "ac")
+    if not long_year and part["at"] == ":":
+        return False
+    if part["a"].isalpha():
+        return long_year or part["bc"].strip() != ""
+    if part["b"].isalpha():
+        return long_year or part["ab"] == part["bc"]
+    return part["ab"] == part["bc"] and (long_year or part["ab"].strip() != "")
+
+
 def _field(unit: str, text: str) -> str | None:
     if text.isalpha():
         return "%B" if unit == "m" else None
@@ -72,16 +103,23 @@ def strptime(text: pl.Expr, format: str, unit: str = "us") -> pl.Expr:
     return pl.when(times.to_physical() >= first).then(times)
 
 
-def parse_dates(text: pl.Series, order: str | None, format: str | None, place: Place) -> pl.Series:
+def time_unit(text: pl.Series) -> str:
+    """Nanoseconds only where they are needed, as they hold few years."""
+    return "ns" if text.str.contains(r"[.,][0-9]{6}0{0,2}[1-9]").any() else "us"
+
+
+def parse_dates(text: pl.Series, order: str | None, place: Place) -> pl.Series:
     """Stripped text as datetimes. Day and month are never guessed."""
-    unit = "ns" if text.str.contains(r"[.,][0-9]{6}0{0,2}[1-9]").any() else "us"
-    if format:
-        times = text.to_frame("t").select(strptime(pl.col("t"), format, unit)).to_series()
-        if (failed := times.is_null() & text.is_not_null()).any():
-            row = failed.arg_true()[0]
-            raise InputError(f"In {place(row)}, the time {text[row][:60]!r} is not {format}.")
-        return times
+    too_fine = text.str.contains(r"[.,][0-9]{9}0*[1-9]")
+    if too_fine.any():
+        row = too_fine.arg_true()[0]
+        raise InputError(
+            f"In {place(row)}, {text[row][:60]!r} is finer than a nanosecond. Round the times."
+        )
+    unit = time_unit(text)
     text = text.str.replace(r"\s*(UTC|GMT)$", "Z").str.replace_all("[\u00a0\u202f]", " ")
+    if text.str.contains(r":[0-9]{2},[0-9]").any():
+        text = text.str.replace(r"(:[0-9]{2}),([0-9])", "${1}.${2}")
     readings: dict[str, pl.Series] = {}
     failures: dict[str, int] = {}
     for each in [order] if order else ORDERS:
@@ -94,6 +132,9 @@ def parse_dates(text: pl.Series, order: str | None, format: str | None, place: P
                 break
     if not readings:
         row = max(failures.values())
+        for spelling, problem in _REFUSED.items():
+            if re.fullmatch(spelling, text[row][:60], re.IGNORECASE):
+                raise InputError(f"In {place(row)}, the time {text[row][:60]!r} {problem}")
         mixed = formats(text[row]) and len(set(failures.values())) > 1
         raise InputError(
             f"In {place(row)}, the time {text[row][:60]!r} is "
@@ -110,6 +151,9 @@ def parse_dates(text: pl.Series, order: str | None, format: str | None, place: P
                 f"In {place(row)}, {text[row]!r} may be {dates}, and no other row tells. "
                 f"Add --date-order {' or '.join(readings)}."
             )
+    spellings = formats(text[text.is_not_null().arg_max() or 0])
+    if "%y" in spellings[next(iter(readings))]:
+        cycles.refuse_two_centuries(first, place)
     return first
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from datetime import datetime
 from fractions import Fraction
 from typing import Any
 
@@ -11,7 +13,8 @@ import polars as pl
 from seqframe.arrays import Counts
 from seqframe.clock import MAX_TICK, MICROSECOND, Clock
 from seqframe.errors import InputError
-from seqframe.reading import dates
+from seqframe.reading import cycles, dates
+from seqframe.reading.directives import parse_format
 from seqframe.reading.layout import Layout
 from seqframe.reading.numbers import (
     exact_numbers,
@@ -23,6 +26,10 @@ from seqframe.reading.numbers import (
 from seqframe.reading.table import Table, failures
 
 SAMPLE = 1000  # rows
+SHEET_DAY_ZERO = "1899-12-3[01] "  # what a spreadsheet puts before a time that has no date
+_COMPACT = {8: "%Y%m%d", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}  # by the number of digits
+_YEAR_LAST = {"dmy": "%d%m%Y", "mdy": "%m%d%Y"}
+_YEARS = (1900, 2099)  # in which a number may be a date
 
 
 def may_be_times(cells: pl.Series) -> bool:
@@ -31,6 +38,27 @@ def may_be_times(cells: pl.Series) -> bool:
         return cells.dtype.is_numeric() or cells.dtype.is_temporal()
     first = present(cells).drop_nulls().head(1)
     return any(dates.formats(text) or text[0].isdigit() or looks_numeric(text) for text in first)
+
+
+def join_times(parts: list[tuple[pl.Expr, pl.DataType]]) -> pl.Expr:
+    """The cells of several columns, such as a date and an hour, as one time."""
+    (date, date_type), (clock, clock_type) = parts[:2]
+    if len(parts) == 2 and date_type in (pl.Date, pl.Datetime) and clock_type == pl.Duration:
+        return (date.cast(pl.Datetime("us")) if date_type == pl.Date else date) + clock
+    date, clock, *others = (_as_text(*part) for part in parts)
+    # A spreadsheet gives each date a time, and each time a date.
+    clock = clock.str.replace(f"^{SHEET_DAY_ZERO}", "")
+    day = date.str.replace(r"[ T]00:00(:00(\.0+)?)?$", "")
+    date = pl.when(clock.str.contains("^[0-9]")).then(day).otherwise(date)
+    return pl.concat_str(date, clock, *others, separator=" ")
+
+
+def _as_text(cells: pl.Expr, dtype: pl.DataType) -> pl.Expr:
+    if dtype == pl.Time:  # a cast would drop the fraction of a second
+        return cells.dt.to_string("%H:%M:%S%.f")
+    if dtype == pl.Duration:
+        return cells.dt.to_string()
+    return cells.cast(pl.String).str.strip_chars()
 
 
 def shortcut(cells: pl.Expr, sample: pl.Series, table: Table, layout: Layout) -> pl.Expr | None:
@@ -47,7 +75,7 @@ def shortcut(cells: pl.Expr, sample: pl.Series, table: Table, layout: Layout) ->
         places: Any = sample.str.extract(r"\.(.*)").str.len_bytes().max() or 0
         if layout.decimal == "," or (table.points_may_group and places == 3):
             return None
-        exact = ~cells.str.contains(rf"[eE]|\.[0-9]{{{places + 1}}}")
+        exact = ~cells.str.contains(rf"[^-0-9.]|\.[0-9]{{{places + 1}}}")
         return pl.when(exact).then(cells.cast(pl.Decimal(38, places), strict=False))
     options = dates.formats(sample[0])
     chosen = {options.get(layout.date_order)} if layout.date_order else set(options.values())
@@ -58,7 +86,7 @@ def shortcut(cells: pl.Expr, sample: pl.Series, table: Table, layout: Layout) ->
         except pl.exceptions.PolarsError:
             continue
         fitting += [] if times.has_nulls() else [format]
-    if len(fitting) != 1 or looks_numeric(sample[0]):
+    if len(fitting) != 1 or looks_numeric(sample[0]) or "%y" in fitting[0]:
         return None
     parsed = dates.strptime(cells, fitting[0])
     if "f" in fitting[0]:  # digits past the microsecond must not be cut off
@@ -69,22 +97,49 @@ def shortcut(cells: pl.Expr, sample: pl.Series, table: Table, layout: Layout) ->
 def parse_times(cells: pl.Series, table: Table, layout: Layout) -> pl.Series:
     """The times as integers, decimals or datetimes (naive or in UTC), with null for none."""
     with failures(f"the times of {table.name}"):
-        if cells.dtype.is_temporal():
-            return _datetimes(cells)
-        if cells.null_count() == len(cells):
-            return pl.Series(dtype=pl.Int64).clear(len(cells))
-        if cells.dtype.is_float():
-            return _numbers(cells.cast(pl.String), table, Layout(decimal="."))
-        if cells.dtype.is_numeric() and layout.time_format in (None, "number"):
-            return cells if layout.time_format else _compact_dates(cells)
-        if cells.dtype.is_nested() or cells.dtype == pl.Boolean:
-            raise InputError(f"The times of {table.name} are {cells.dtype}, not numbers or dates.")
-        text = present(cells.cast(pl.String))
-        if not text.count() or layout.time_format == "number":
-            return _numbers(text, table, layout)
-        if not layout.time_format and holds_numbers(text):
-            return _compact_dates(_numbers(text, table, layout))
-        return dates.parse_dates(text, layout.date_order, layout.time_format, table.place)
+        times = _parse(cells, table, layout)
+        if cells.dtype == pl.Time or _on_day_zero(times):
+            cycles.refuse_wrapping(times, "day", table.place)
+        return times
+
+
+def _parse(cells: pl.Series, table: Table, layout: Layout) -> pl.Series:
+    if cells.dtype.is_temporal():
+        return _datetimes(cells)
+    if cells.null_count() == len(cells):
+        return pl.Series(dtype=pl.Int64).clear(len(cells))
+    if cells.dtype.is_nested() or cells.dtype == pl.Boolean:
+        raise InputError(f"The times of {table.name} are {cells.dtype}, not numbers or dates.")
+    if cells.dtype.is_float():
+        cells = _numbers(cells.cast(pl.String), table, Layout(decimal="."))
+    if not cells.dtype.is_numeric():
+        cells = present(cells.cast(pl.String))
+        numeric = layout.time_format == "number" or not cells.count()
+        if numeric or (not layout.time_format and holds_numbers(cells)):
+            cells = _numbers(cells, table, layout)
+    if layout.time_format == "number" or not cells.count():
+        return cells
+    if layout.time_format:
+        return parse_format(_digits(cells, layout.time_format), layout.time_format, table.place)
+    if cells.dtype.is_numeric():
+        return _compact_dates(cells, table, layout)
+    return dates.parse_dates(cells, layout.date_order, table.place)
+
+
+def _on_day_zero(times: pl.Series) -> bool:
+    """Whether these are a spreadsheet's times of day."""
+    if times.dtype != pl.Datetime("us") or not times.count():
+        return False
+    first, last = datetime(1899, 12, 30), datetime(1900, 1, 1)
+    return times.max() < last and times.min() >= first  # type: ignore[operator]
+
+
+def _digits(cells: pl.Series, format: str) -> pl.Series:
+    """The cells as text. A number gets back the leading zeros that a format such as %H%M needs."""
+    text = cells.cast(pl.String)
+    if cells.dtype.is_numeric() and re.fullmatch("(%[YymdHMS])+", format):
+        return text.str.replace(r"\.0*$", "").str.zfill(len(format) + 2 * format.count("%Y"))
+    return text
 
 
 def _numbers(text: pl.Series, table: Table, layout: Layout) -> pl.Series:
@@ -94,15 +149,39 @@ def _numbers(text: pl.Series, table: Table, layout: Layout) -> pl.Series:
     return whole if whole.null_count() == plain.null_count() else numbers
 
 
-def _compact_dates(numbers: pl.Series) -> pl.Series:
-    """20240229 and 20240301 are a day apart, not 72."""
-    low, high = numbers.min(), numbers.max()
-    for format, scale in ("%Y%m%d", 1), ("%Y%m%d%H%M%S", 10**6):
-        if numbers.dtype.is_integer() and low and 19e6 * scale < low <= high < 21e6 * scale:  # type: ignore
-            times = numbers.cast(pl.String).str.to_datetime(format, time_unit="us", strict=False)
-            if times.null_count() == numbers.null_count():
-                return times
+def _compact_dates(numbers: pl.Series, table: Table, layout: Layout) -> pl.Series:
+    """Numbers that spell dates as those: 20240229 and 20240301 are a day apart, not 72."""
+    first = numbers.drop_nulls().head(SAMPLE)
+    if (first != first.cast(pl.Int64, strict=False)).any():
+        return numbers
+    digits = len(str(first.cast(pl.Int64, strict=False).sort()[len(first) // 2]))
+    if digits in _COMPACT and 2 * _spelt(first, _COMPACT[digits]).count() > len(first):
+        times = _spelt(numbers, _COMPACT[digits])
+        if times.count() == numbers.count():
+            return times
+        if 2 * times.count() > numbers.count():
+            row = (times.is_null() & numbers.is_not_null()).arg_true()[0]
+            raise InputError(
+                f"In {table.place(row)}, {numbers[row]} is no date, though most of the times are. "
+                "Correct it, or add --time-format number."
+            )
+    for order, format in _YEAR_LAST.items() if digits in (7, 8) else ():
+        if layout.date_order not in (None, order) or _spelt(first, format).has_nulls():
+            continue
+        if layout.date_order:
+            return parse_format(_digits(numbers, format), format, table.place)
+        if _spelt(numbers, format).count() == numbers.count():
+            raise InputError(
+                f"The times of {table.name}, such as {first[0]}, may be dates that end in the "
+                "year. Add --date-order dmy or mdy, or else --time-format number."
+            )
     return numbers
+
+
+def _spelt(numbers: pl.Series, format: str) -> pl.Series:
+    """The dates that numbers spell in this format, with null for those that spell none."""
+    times = _digits(numbers, format).str.to_datetime(format, time_unit="us", strict=False)
+    return times.set(~times.dt.year().is_between(*_YEARS).fill_null(False), None)
 
 
 def _datetimes(cells: pl.Series) -> pl.Series:

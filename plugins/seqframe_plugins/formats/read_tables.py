@@ -29,11 +29,14 @@ class ParquetReader:
     def read_file(self, path: Path) -> Table:
         import polars as pl
 
+        reading.accept_arrow_types()
         if path.is_dir():
             files = reading.parquet_files(path)
             frame = pl.scan_parquet(files, glob=False, hive_partitioning=True)
         else:
             frame = pl.scan_parquet(_unpacked(path), glob=False)
+        with reading.failures(str(path)):
+            frame = reading.plain_columns(frame)
         return reading.Table(frame, str(path), first_row=1, from_file=True)
 
 
