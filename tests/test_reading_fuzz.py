@@ -119,7 +119,7 @@ def test_a_date_is_read_rightly_or_called_ambiguous(times, format):
     try:
         found = seqframe.reading.read_events(frame)["time"].to_list()
     except InputError as error:
-        assert "--date-order" in str(error)
+        assert "--date-order" in str(error) or "with four digits" in str(error)
     else:
         assert found == [time.replace(microsecond=0) for time in times]
 
