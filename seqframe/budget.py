@@ -8,7 +8,7 @@ from typing import Any
 
 import attrs
 
-from seqframe import memory
+from seqframe import cgroups, memory
 from seqframe.clock import Clock, Duration
 from seqframe.errors import OptionError, Stopped
 from seqframe.statistics import Statistics
@@ -77,5 +77,12 @@ def to_seconds(time_limit: Duration | None) -> float | None:
 
 def to_threads(threads: int | None) -> int:
     """The number of threads asked for, or else one for each core that this process may use."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(positive(threads, "threads") or cores or 1, _MOST_THREADS)
+    return min(positive(threads, "threads") or _cores(), _MOST_THREADS)
+
+
+def _cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        allowed = len(os.sched_getaffinity(0))
+    else:
+        allowed = os.cpu_count() or 1
+    return min(allowed, cgroups.cores() or allowed)
