@@ -10,12 +10,14 @@ import polars as pl
 from seqframe.arrays import Array
 from seqframe.batch import CODE, JOIN
 from seqframe.database import Item
+from seqframe.forking import require_polars
 from seqframe.notation import BRACKETS, Style, literal
 from seqframe.patterns import Patterns
 from seqframe.spelling import lines
 
 
 def to_frame(patterns: Patterns, nested: bool) -> pl.DataFrame:
+    require_polars()
     if nested:
         return pl.concat([nested_schema(patterns).to_frame(), *nested_frames([patterns])])
     return _frame(spelt(patterns), patterns)
@@ -23,6 +25,7 @@ def to_frame(patterns: Patterns, nested: bool) -> pl.DataFrame:
 
 def spelt(patterns: Patterns, style: Style = BRACKETS) -> pl.Series:
     """Each pattern as text."""
+    require_polars()
     chunks = [str(chunk[:-1], "utf-8") for chunk in lines([patterns], style, lambda *_: ("", "\n"))]
     return pl.Series("pattern", chunks, pl.String).str.split("\n").explode()
 

@@ -21,6 +21,7 @@ from seqframe.arrays import Array
 from seqframe.batch import CODE, JOIN
 from seqframe.database import item_order
 from seqframe.errors import InputError, OptionError
+from seqframe.forking import require_polars
 from seqframe.notation import parse, read_name
 from seqframe.patterns import Patterns, is_name
 from seqframe.writing import format_of
@@ -182,6 +183,7 @@ def _load_jsonl(path: Path) -> Patterns:
 def _load_parquet(path: Path) -> Patterns:
     import polars as pl
 
+    require_polars()
     try:
         with path.open("rb") as file:
             note = pl.read_parquet_metadata(file).get(PARQUET_KEY)

@@ -9,6 +9,7 @@ import numpy as np
 
 from seqframe.arrays import Array, offsets
 from seqframe.errors import OptionError, suggest
+from seqframe.forking import require_polars
 
 if TYPE_CHECKING:
     import polars as pl
@@ -216,6 +217,7 @@ def generate(kind: str, *, seed: int = 0, **options: Any) -> pl.DataFrame:
     recipe = KINDS[kind](**options)
     if (needed := recipe.cells * CELL_BYTES) > psutil.virtual_memory().available:
         raise OptionError(f"That much data needs about {needed / 1e9:,.0f} GB. Ask for less.")
+    require_polars()
     return recipe.table(np.random.default_rng(seed))
 
 

@@ -16,6 +16,7 @@ from seqframe.arrays import Array, Codes, Counts, offsets
 from seqframe.clock import MICROSECOND
 from seqframe.database import Database
 from seqframe.errors import OptionError, SeqframeError
+from seqframe.forking import require_polars
 from seqframe.patterns import Patterns
 
 if TYPE_CHECKING:
@@ -49,6 +50,7 @@ def match(patterns: Any, data: Any, *, per_sequence: int = 1, **keywords: Any) -
 
     from seqframe.frames import lists, spelt
 
+    require_polars()
     lookup = Lookup.of(patterns, data, **keywords)
     database = lookup.run.database
     rows, events = occurrences(lookup, per_sequence)

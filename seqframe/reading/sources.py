@@ -14,6 +14,7 @@ import attrs
 from seqframe import discovery, parts
 from seqframe.database import Database, Ties
 from seqframe.errors import InputError, OptionError, PluginError, suggest
+from seqframe.forking import require_polars
 from seqframe.reading.layout import Layout
 from seqframe.reading.text import head
 from seqframe.wiring import Part, connect
@@ -82,6 +83,8 @@ def open_source(
     if isinstance(source, str | os.PathLike):
         path = Path(source).expanduser()
         reader = choose_reader(path, format, given, layout.ties)
+        if not getattr(reader.plugin, "fork_safe", False):
+            require_polars()
         with reader.blamed("read_file"):
             data = connect([reader]).read_file(path=path)
         data = data if isinstance(data, Database) else _as_table(data, str(path))
@@ -190,6 +193,7 @@ def _in_memory(source: Any) -> Database | Table:
 def _as_table(data: Any, name: str) -> Table | None:
     from seqframe.reading.table import Table
 
+    require_polars()
     return Table.of(data, name)
 
 

@@ -21,6 +21,7 @@ class LinesReader:
 
     suffixes = ()
     thread_safe = True
+    fork_safe = True
 
     @hookimpl
     def read_file(self, path: Path) -> Database:

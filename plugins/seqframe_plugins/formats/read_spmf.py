@@ -34,6 +34,7 @@ class SpmfReader:
 
     suffixes = (".spmf",)
     thread_safe = True
+    fork_safe = True
 
     @staticmethod
     def recognises(lines: list[str]) -> bool:

@@ -15,6 +15,7 @@ import polars as pl
 from polars.io.plugins import register_io_source
 
 from seqframe import Patterns
+from seqframe.forking import require_polars
 from seqframe.frames import item_type, nested_frames, nested_schema
 from seqframe.storage import PARQUET_KEY, header_of
 
@@ -23,6 +24,7 @@ ROW_GROUP = 1 << 14
 
 def write_parquet(batches: Iterable[Patterns], file: IO[bytes]) -> None:
     """Polars pulls frames on a thread of its own. The batches are made on this one, for Ctrl-C."""
+    require_polars()
     _reclaim_ctrl_c()
     batches = iter(batches)
     first = next(batches, Patterns.from_elements([]))
