@@ -1,6 +1,6 @@
 """`prepare`, the discretiser and their command."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from decimal import Decimal
 
 import polars as pl
@@ -51,6 +51,12 @@ def run(*arguments):
         ("customer = 7", ["a"]),
         ("item = '=c'", ["=c"]),
         ("time >= 2024-02-01", ["=c", "a"]),
+        ("time <= 2024-02-01", ["b", "a", "=c"]),
+        ("time = 2024-01-31", ["b", "a"]),
+        ("time > 2024-02-01", ["a"]),
+        ("time > 2024-02-01 00:00", ["=c", "a"]),
+        ("item = glob:[ab]", ["b", "a", "a"]),
+        ("item != glob:=*", ["b", "a", "a"]),
         ("time = 2024-02-05 09:00", ["a"]),
         (["item ~ ^[ab]$", "customer !~ ^7"], ["b", "a"]),
     ],
@@ -62,6 +68,83 @@ def test_filters(sales, conditions, items):
 def test_rows_that_are_filtered_out_may_be_faulty():
     frame = pl.DataFrame({"case": ["s", None], "time": ["1", "never"], "item": ["a", "b"]})
     assert prepare(frame, filter="item = a").rows() == [("s", 1, "a")]
+
+
+@pytest.mark.parametrize(
+    ("times", "options"),
+    [
+        ([2**60, 2**60 + 1], {"filter": f"time > {2**60}"}),
+        (pl.Series([0.1, 0.2], dtype=pl.Float32), {"filter": "time > 0.1"}),
+        (["09:00", "11:00"], {"filter": "time > 10:00", "time_format": "%H:%M"}),
+        (
+            ["2024-01-31T23:30+01:00", "2024-02-01T00:30+01:00"],
+            {"filter": "time = 2024-02-01", "time_zone": "Europe/Rome"},
+        ),
+        (
+            ["2024-01-31 00:00:00", "2024-01-31 00:00:00.000000001"],
+            {"filter": "time > 2024-01-31 00:00"},
+        ),
+    ],
+)
+def test_filters_compare_exactly(times, options):
+    assert prepare(log_of(times), **options)["item"].to_list() == ["b"]
+
+
+def test_rounding_keeps_the_order_when_the_clocks_go_back():
+    log = log_of(["2024-10-27T02:40+02:00", "2024-10-27T02:10+01:00"])
+    rounded = prepare(log, round="30m", time_zone="Europe/Rome")["time"].to_list()
+    assert rounded == [datetime(2024, 10, 27, *at, tzinfo=UTC) for at in [(0, 30), (1, 0)]]
+    assert prepare(log, period="1h", time_zone="Europe/Rome")["sequence"].n_unique() == 2
+    with pytest.raises(OptionError, match="no time zone"):
+        prepare(log, round="1d", time_zone="Rome")
+
+
+@pytest.mark.parametrize("suffix", ["csv", "tsv", "parquet", "jsonl"])
+@pytest.mark.parametrize(
+    ("flags", "events"),
+    [
+        ([], "b a a c"),
+        (["--filter", "item != c"], "b a a"),
+        (["--session-gap", 2], "b a a | c"),
+        (["--period", 4], "b a a | c"),
+        (["--before", "glob:[bc]", "--lookback", 9], " | b a a"),
+        (["--number"], "b a a c"),
+        (["--number-shared"], "b a a c"),
+        (["--order-ties"], "b a a c"),
+        (["--edges", 5], "b+x=low a+x=high a+x=low c+x=low"),
+        (["--round", 2], "a+b c"),
+    ],
+)
+def test_the_log_reads_back_with_the_same_ties(tmp_path, suffix, flags, events):
+    source, log = tmp_path / "source.csv", tmp_path / f"log.{suffix}"
+    log_of([5, 1, 1, 1], "cbaa").with_columns(x=pl.Series([1, 1, 9, 1])).write_csv(source)
+    assert run("prepare", source, "--ties", "order", *flags, "-o", log).exit_code == 0
+    found = [" ".join("+".join(items) for _, items in each) for each in seqframe.read(log)]
+    assert " | ".join(found) == events
+
+
+def test_ordered_baskets_stay_whole_however_often_they_are_prepared():
+    once = prepare(log_of([1, 1], [["c", "b"], ["a"]]), ties="order")
+    assert timelines(prepare(once.reverse()))["s"] == [(1, ("b", "c")), (1, ("a",))]
+    assert timelines(prepare(once, order_ties=True))["s"] == [(1, ("b", "c")), (2, ("a",))]
+
+
+@pytest.mark.parametrize("suffix", ["csv", "tsv", "parquet", "jsonl"])
+@pytest.mark.parametrize(
+    "times",
+    [
+        ["1700000000.123456789", "1700000000.123456790"],
+        ["2024-01-01 00:00:00.000000001Z", "2024-01-01 00:00:01Z"],
+        ["2024-01-01 00:00:00", "2024-01-01 00:00:00.25"],
+        ["1.125", "2.500"],
+    ],
+)
+def test_written_times_are_exact(tmp_path, suffix, times):
+    source, log = tmp_path / "source.csv", tmp_path / f"log.{suffix}"
+    log_of(times).write_csv(source)
+    assert run("prepare", source, "-o", log).exit_code == 0
+    found, expected = seqframe.read(log), seqframe.read(source)
+    assert (found.clock, list(found.times)) == (expected.clock, list(expected.times))
 
 
 def test_a_session_ends_after_more_idle_time_than_the_gap():
@@ -104,13 +187,15 @@ def test_a_window_leaves_out_the_targets_own_time_and_may_be_empty():
     st.integers(1, 6),
 )
 def test_windows_agree_with_their_definition(rows, length):
-    rows = [*rows, ("s", 9, "X"), ("u", 0, "a"), ("u", 6, "a")]
+    rows = [*rows, ("s", 9, "X"), ("t", 20, "X"), ("u", 0, "a"), ("u", 30, "a")]
     targets = {(case, time) for case, time, item in rows if item == "X"}
     expected = {f"{case} before {end}": (case, end) for case, end in targets}
+    first, *_, last = sorted(end for _, end in targets)
     for case in "stu":
         times = [time for owner, time, _ in rows if owner == case] or [0]
         for end in range(min(times) + length, max(times) + 1, length):
-            if not any((case, time) in targets for time in range(end - length, end + length + 1)):
+            near = any((case, time) in targets for time in range(end - length, end + length + 1))
+            if first <= end <= last and not near:
                 expected[f"{case} control {end}"] = case, end
     frame = pl.DataFrame(rows, ["case", "time", "item"], orient="row")
     found = timelines(prepare(frame, before="X", lookback=length, controls=1000))
@@ -148,6 +233,11 @@ def test_changes_are_taken_within_a_sequence_and_across_blanks():
         1: [(1, ()), (2, ()), (3, ("x=up", "y=flat")), (4, ("x=down", "y=down"))],
         2: [(1, ())],
     }
+
+
+def test_a_change_on_an_edge_goes_above_it():
+    frame = pl.DataFrame({"time": [1, 2], "x": [0.2, 0.3]})
+    assert Discretiser([-0.1, 0.1], change="absolute").transform(frame)["item"][1] == "x=up"
 
 
 def test_a_steady_rise_is_never_called_down():
@@ -197,6 +287,8 @@ def test_a_wide_table_in_doubt_is_refused():
         ({"round": "0s"}, "above 0"),
         ({"round": "1d", "order_ties": True}, "Use number"),
         ({"round": "1d", "time_zone": "UTC"}, "these have none"),
+        ({"filter": "item != glob:z*"}, "no item 'glob:z"),
+        ({"filter": "time > 2024-01-01T00:00Z"}, "has none"),
         ({"filter": "price"}, "is not a column, one of"),
         ({"filter": "item ~ ("}, "no regular expression"),
     ],
@@ -225,6 +317,37 @@ def test_the_command_writes_no_formula_and_spares_its_input(sales):
     assert '"\t=c"' in run("prepare", sales).stdout
     assert "would be lost" in run("prepare", sales, "-o", sales).stderr
     assert sales.read_text() == SALES
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        ["--discretise", "--save-bins", "in.csv"],
+        ["--discretise", "--save-bins", "new.csv", "-o", "./new.csv"],
+        ["--load-bins", "bins.json", "--to", "csv", "-o", "bins.json"],
+        ["-o", "link.csv"],
+    ],
+)
+def test_no_path_is_written_over_another(tmp_path, monkeypatch, flags):
+    monkeypatch.chdir(tmp_path)
+    WIDE.write_csv("in.csv")
+    (tmp_path / "link.csv").symlink_to("in.csv")
+    Discretiser().fit(WIDE).save("bins.json")
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    assert "would be lost" in run("prepare", "in.csv", *flags).stderr
+    with pytest.raises(OptionError, match="would be lost"):
+        prepare("in.csv", discretise=True, save_bins="link.csv")
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+@needs_shared
+def test_controls_come_from_the_time_of_the_targets():
+    path = SHARED / "data/logs/machine_events.csv"
+    log = prepare(path, before="glob:failure*", lookback="2d", controls=3).unique("sequence")
+    ends = log.select("group", end=pl.col("sequence").str.tail(19))
+    targets, controls = (ends.filter(group=group)["end"] for group in ("target", "control"))
+    assert len(controls) == 3 * len(targets)
+    assert targets.min() <= controls.min() and controls.max() <= targets.max()
 
 
 @needs_shared

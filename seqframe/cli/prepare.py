@@ -32,8 +32,10 @@ from seqframe.errors import OptionError
 @option("--controls", default=0, metavar="N", help="Add N control windows for each.")
 @option("--seed", default=0, metavar="N", help="Which control windows are drawn.")
 @option("--round", metavar="TIME", help="Round times down, such as to 1d.")
-@option("--time-zone", metavar="NAME", help="Where the days of --round and --period begin.")
-@option("--number", is_flag=True, help="Number each sequence's events 1, 2, 3.")
+@option(
+    "--time-zone", metavar="NAME", help="Where the days of --filter, --period and --round begin."
+)
+@option("--number", is_flag=True, help="Number each sequence's times 1, 2, 3.")
 @option("--number-shared", is_flag=True, help="Number the times of all sequences together.")
 @option("--order-ties", is_flag=True, help="Number the rows, so that ties follow each other.")
 @source_options

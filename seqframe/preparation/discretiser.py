@@ -22,6 +22,7 @@ from seqframe.reading.layout import one_of
 from seqframe.reading.sources import open_table
 
 MAX_BINS = 10_000
+CHANGE_DIGITS = 10  # beyond these, a difference of floats is noise
 FILE_VERSION = 1
 _LEVELS = {2: ("low", "high"), 3: ("low", "mid", "high")}
 _MOVES = {2: ("down", "up"), 3: ("down", "flat", "up")}
@@ -142,6 +143,8 @@ class Discretiser:
             value = value - before
             value = value / before.abs() if self.change == "relative" else value
             value = pl.when(pl.col("value") == before).then(0.0).otherwise(value)
+            if isinstance(self.bins, tuple):  # so that 0.3 - 0.2 lies on the edge 0.1
+                value = value.round_sig_figs(CHANGE_DIGITS)
         rows = readings.rows.select("sequence", value=readings.numbers[name])
         return rows.select(value).to_series().to_numpy()
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import math
+import os
 from typing import Any
 
-import attrs
 import polars as pl
 
 from seqframe.clock import Clock, Duration
@@ -15,7 +15,7 @@ from seqframe.preparation.filters import passing
 from seqframe.preparation.timeline import Log
 from seqframe.preparation.wide import Readings
 from seqframe.preparation.windows import cut_windows
-from seqframe.reading import SET, Events
+from seqframe.reading import EVENT, SET, Events
 from seqframe.reading.events import mark_empty
 from seqframe.reading.sources import open_table
 
@@ -24,7 +24,7 @@ _NEEDS = {
     "lookback": ["before"],
     "controls": ["before"],
     "save_bins": ["discretise"],
-    "time_zone": ["round", "period"],
+    "time_zone": ["round", "period", "filter"],
 }
 
 
@@ -55,15 +55,17 @@ def prepare(
     period       start a new sequence at each multiple of this
     before       items: a sequence for the `lookback` before each of their times, and `controls`
                  windows for each that lead to none; the column `group` tells them apart
-    round        round times down to a multiple of this, in `time_zone` if they have offsets
+    round        round times down to a multiple of this, and merge the rows that then tie
+    time_zone    for times with offsets: where the days of `filter`, `period` and `round` begin
     number       True: times become 1, 2, 3 in each sequence; "shared": on one calendar for all
     order_ties   number the rows, so that those with equal times follow each other
 
-    The other keywords are `read`'s.
+    The other keywords are `read`'s. Where ties keep their order, a column says so to `read`.
     """
     targets = _listed(before)
     _check(
         before=targets or None,
+        filter=_listed(filter) or None,
         discretise=discretise or None,
         order_ties=order_ties or None,
         controls=controls or None,
@@ -75,8 +77,10 @@ def prepare(
         round=round,
         seed=seed,
     )
+    if _is_same_file(source, save_bins):
+        raise OptionError(f"save_bins is the input {source}, which would be lost. Choose another.")
     table, layout = open_table(source, format, options)
-    wanted = passing(table, layout, _listed(filter))
+    wanted = passing(table, layout, _listed(filter), time_zone)
     if discretise:
         bins = discretise if isinstance(discretise, Discretiser) else Discretiser()
         readings = Readings.of(table, layout, bins.wanted, wanted)
@@ -85,24 +89,26 @@ def prepare(
     else:
         events = Events.of(table, layout, wanted)
         row = pl.int_range(pl.len()) if events.rows is None else pl.Series(events.rows)
-        log = Log.of(events.to_frame().with_columns(row=row))
+        frame = events.to_frame()
+        log = Log.of(frame.with_columns(row=pl.col(EVENT) if EVENT in frame else row))
 
     if session_gap is not None:
         idle = pl.col("tick").diff() > math.floor(log.length(session_gap, "session_gap"))
         log = _split(log, idle)
     if period is not None:
-        log = _split(log, pl.lit(log.floor(period, "period", time_zone)).diff() != 0)
+        periods = log.floor(period, "period", time_zone).rows["tick"]
+        log = _split(log, pl.lit(periods).diff() != 0)
     if lookback is not None:
         log = cut_windows(log, targets, lookback, controls, seed)
     if round is not None:
-        rows = log.rows.with_columns(log.floor(round, "round", time_zone))
-        log = Log(rows, attrs.evolve(log.clock, utc=log.clock.utc and time_zone is None))
+        log = log.floor(round, "round", time_zone)
+        log = log.with_rows(log.rows.drop(EVENT, strict=False))
     if number or order_ties:
         log = _numbered(log, number == "shared", order_ties)
 
     if save_bins is not None:
         bins.save(save_bins)
-    extras = [name for name in ("group", SET) if name in log.rows]
+    extras = [name for name in ("group", SET, EVENT) if name in log.rows]
     return mark_empty(log.rows.select("sequence", log.times().alias("time"), "item", *extras))
 
 
@@ -121,6 +127,13 @@ def _numbered(log: Log, shared: bool, by_row: bool) -> Log:
     return Log(
         log.rows.with_columns(tick=pl.when(tick.is_not_null()).then(place.cast(pl.Int64))), Clock()
     )
+
+
+def _is_same_file(first: Any, second: Any) -> bool:
+    if not (isinstance(first, str | os.PathLike) and isinstance(second, str | os.PathLike)):
+        return False
+    paths = [os.path.expanduser(first), os.path.expanduser(second)]
+    return all(map(os.path.exists, paths)) and os.path.samefile(*paths)
 
 
 def _listed(given: Any) -> list[Any]:

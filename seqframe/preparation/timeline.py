@@ -11,9 +11,20 @@ import polars as pl
 
 from seqframe.clock import MAX_TICK, Clock, Duration
 from seqframe.errors import OptionError
+from seqframe.reading import EVENT
 from seqframe.reading.times import to_ticks
 
-DAY = 86400
+HOUR, DAY = 3600, 86400
+
+
+def local_times(times: pl.Series, time_zone: str) -> pl.Series:
+    """What the clocks of that zone showed."""
+    if not getattr(times.dtype, "time_zone", None):
+        raise OptionError("time_zone is for times with UTC offsets, and these have none.")
+    try:
+        return times.dt.convert_time_zone(time_zone).dt.replace_time_zone(None)
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
+        raise OptionError(f"{time_zone!r} is no time zone, as Europe/Rome is.") from None
 
 
 @attrs.frozen(eq=False)
@@ -29,7 +40,8 @@ class Log:
         clock, ticks = to_ticks(frame["time"])
         tick = pl.when(pl.col("time").is_not_null()).then(pl.Series(ticks))
         rows = frame.with_columns(tick=tick).drop("time")
-        return cls(rows.sort("sequence", "tick", maintain_order=True), clock)
+        keys = [name for name in ("sequence", "tick", EVENT) if name in rows]
+        return cls(rows.sort(keys, maintain_order=True), clock)
 
     def with_rows(self, rows: pl.DataFrame) -> Log:
         return Log(rows, self.clock)
@@ -43,24 +55,25 @@ class Log:
             )
         return ticks
 
-    def floor(self, duration: Duration, option: str, time_zone: str | None) -> pl.Series:
-        """Each tick rounded down to a multiple, in local time. Weeks start on Monday."""
+    def floor(self, duration: Duration, option: str, time_zone: str | None) -> Log:
+        """Each tick rounded down to a multiple, in local time. Weeks start on Monday.
+
+        Steps of over an hour give local times, so that all days have one length. Shorter ones stay
+        in UTC, since local time repeats an hour when the clocks go back.
+        """
         step = self.length(duration, option)
         if step.denominator != 1:
             finest = f"{float(self.clock.tick):g}{'s' * self.clock.datetimes}"
             raise OptionError(f"{option} is {duration}, but it must be a multiple of {finest}.")
-        ticks = self.rows["tick"]
+        ticks = local = self.rows["tick"]
         if time_zone is not None:
-            if not self.clock.utc:
-                raise OptionError("time_zone is for times with UTC offsets, and these have none.")
-            try:
-                local = self.times().dt.convert_time_zone(time_zone)
-            except pl.exceptions.PolarsError:
-                raise OptionError(f"{time_zone!r} is no time zone, as Europe/Rome is.") from None
-            ticks = local.dt.replace_time_zone(None).to_physical()
+            local = local_times(self.times(), time_zone).to_physical()
         weekly = self.clock.datetimes and step * self.clock.tick % (7 * DAY) == 0
         monday = int(4 * DAY / self.clock.tick) if weekly else 0
-        return (ticks - (ticks - monday) % int(step)).alias("tick")
+        excess = (local - monday) % int(step)
+        if time_zone is None or step * self.clock.tick <= HOUR:
+            return self.with_rows(self.rows.with_columns(tick=ticks - excess))
+        return Log(self.rows.with_columns(tick=local - excess), attrs.evolve(self.clock, utc=False))
 
     def times(self, ticks: pl.Series | None = None) -> pl.Series:
         """The rows' ticks, or these, as integers, decimals or datetimes."""

@@ -8,7 +8,8 @@ import attrs
 import polars as pl
 
 from seqframe.errors import InputError
-from seqframe.reading import Events, Layout, Table, parse_numbers
+from seqframe.reading import EVENT, Events, Layout, Table, parse_numbers
+from seqframe.reading.foreign import plain_cells
 from seqframe.reading.layout import find_column
 from seqframe.reading.numbers import holds_numbers, present
 from seqframe.reading.table import column
@@ -62,10 +63,12 @@ class Readings:
             values = cells[found].clear(len(cells)).scatter(places, cells[found].gather(places))
             values = parse_numbers(values, layout.decimal, table.place, table.points_may_group)
             numbers[name] = values.gather(places)
-        return cls(table.name, rows.select("sequence", "time", item=item), numbers)
+        kept = [name for name in ("sequence", "time", "item", EVENT) if name in rows]
+        return cls(table.name, rows.with_columns(item=item).select(kept), numbers)
 
 
 def _items(cells: pl.Series) -> pl.Series:
+    cells = cells.to_frame().select(plain_cells(pl.first(), cells.dtype)).to_series()
     return cells.cast(pl.String).str.strip_chars().replace("", None)
 
 

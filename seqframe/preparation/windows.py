@@ -13,7 +13,8 @@ import psutil
 
 from seqframe.arrays import Array, offsets
 from seqframe.clock import Duration
-from seqframe.errors import OptionError, suggest
+from seqframe.errors import OptionError
+from seqframe.naming import matching_names
 from seqframe.preparation.timeline import Log
 
 ROW_BYTES = 200  # while a window's row is built
@@ -60,29 +61,38 @@ def cut_windows(
 
 
 def _is_target(items: pl.Series, targets: Sequence[Any]) -> pl.Series:
-    items, names = items.cast(pl.String), list(map(str, targets))
-    known = set(items.drop_nulls().unique())
-    for name in names:
-        if name not in known:
-            raise OptionError(f"The data holds no item {name!r}.{suggest(name, known)}")
-    return items.is_in(names).fill_null(False)
+    known = items.drop_nulls().unique().sort()
+    names = known.to_list()
+    places = [place for target in targets for place in matching_names(names, target)]
+    return items.is_in(known.gather(places).implode()).fill_null(False)
 
 
 def _draw_controls(
     targets: pl.DataFrame, first: Array, last: Array, length: int, count: int, seed: int
 ) -> pl.DataFrame:
-    """Random tiles of the sequences' spans, with no target in them or within one length after."""
-    tiles = (last - first) // length
+    """Random tiles of the sequences' spans, with no target in them or within one length after.
+
+    They end between the first target and the last. Outside that time, targets may not have been
+    recorded, and whatever else differs there would pass for a sign of them.
+    """
+    ends = targets["end"].to_numpy()
+    if ends.min() < ends.max():
+        early_tiles = np.maximum(0, (ends.min() - first - 1) // length)
+        first, last = first + early_tiles * length, np.minimum(last, ends.max())
+    tiles = np.maximum(0, (last - first) // length)
     if tiles.sum(dtype=float) > 2**62:
         raise OptionError("The lookback is too short for these times. Lengthen it.")
     starts = offsets(tiles)
     owner = targets["owner"].to_numpy()
-    tile, rest = np.divmod(targets["end"].to_numpy() - first[owner], length)
+    tile, rest = np.divmod(ends - first[owner], length)
     near = np.stack([tile, tile - 1, np.where(rest == 0, tile - 2, tile)])
     barred = np.unique((starts[owner] + near)[(near >= 0) & (near < tiles[owner])])
     free = int(starts[-1]) - len(barred)
     if not free:
-        raise OptionError("No window of this length is clear of targets. Shorten the lookback.")
+        raise OptionError(
+            "No window of this length is clear of targets in the time in which they occur. "
+            "Shorten the lookback."
+        )
     if free < count:
         logging.getLogger("seqframe").warning("Only %d of %d control windows fit.", free, count)
     ranks = np.random.default_rng(seed).choice(free, min(count, free), replace=False)

@@ -41,6 +41,8 @@ def parse_numbers(
     """A column as floats, whichever decimal mark and thousands separator it has."""
     if not cells.dtype.is_numeric():
         cells = plain_numbers(cells.cast(pl.String), decimal, place, points_may_group)
+    elif cells.dtype == pl.Float32:  # as they are written, so that 0.1 stays 0.1
+        cells = cells.cast(pl.String)
     return cells.cast(pl.Float64).fill_nan(None)
 
 
