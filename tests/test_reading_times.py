@@ -85,6 +85,7 @@ def test_a_format_means_what_it_does_to_strptime(format, cells):
     "format",
     [
         "%c",
+        "%d/%m/%Y %H:%M:%S",
         "%x %X",
         "%Y %j %I:%M %p",
         "%Y %U %a",
@@ -139,6 +140,8 @@ def test_a_format_keeps_nanoseconds():
         ("%Y-%m-%d %H:%m", ["2024-01-01 10:05"], "month twice"),
         ("%Y-%M-%d", ["2024-01-01"], "no month between"),
         ("%Y %j", ["2023 366"], "is not"),
+        ("%Y-%m-%d %H:%M:%S", ["2023-02-28 10:00:60"], "is not"),
+        ("%Y-%m-%d", ["23-02-28"], "is not"),
         ("%F", ["2023-02-29"], "is not"),
         ("%F", ["2023-02-28 10:00"], "is not"),
         ("%Q", ["1"], "%Q is no directive"),

@@ -12,7 +12,7 @@ import polars as pl
 
 from seqframe.errors import InputError, OptionError
 from seqframe.reading import cycles
-from seqframe.reading.dates import NANOSECOND_YEARS, time_unit
+from seqframe.reading.dates import NANOSECOND_YEARS, strptime, time_unit
 from seqframe.reading.numbers import Place
 
 PLAIN_YEAR, LEAP_YEAR = 1900, 1904  # for times that have none
@@ -98,6 +98,8 @@ def parse_format(text: pl.Series, format: str, place: Place) -> pl.Series:
     """Stripped text as datetimes, which are in UTC if the format has a zone."""
     pattern, letters = _translate(format)
     largest = _largest_field(format, letters)
+    if (times := _shortcut(text, format, letters)) is not None:
+        return times
     groups = pl.col("text").str.extract_groups(f"(?i)^{pattern}$").struct.unnest()
     fields = text.to_frame("text").lazy().select(groups).collect(engine="streaming")
     if "Z" in letters and "z" not in letters:
@@ -119,6 +121,17 @@ def parse_format(text: pl.Series, format: str, place: Place) -> pl.Series:
     if largest != "year":
         cycles.refuse_wrapping(times, _SCALE[_SCALE.index(largest) - 1], place)
     return times
+
+
+def _shortcut(text: pl.Series, format: str, letters: list[str]) -> pl.Series | None:
+    """The times from Polars' quicker parser, if it agrees with `strptime` on all of this."""
+    plain = re.fullmatch("([-/.: T]|%[YmdHMS])+", format)
+    if not plain or set(letters) not in (set("Ymd"), set("YmdHM"), set("YmdHMS")):
+        return None
+    if text.str.contains(r"60|^-|\+").any():  # Polars takes leap seconds and years with a sign
+        return None
+    times = text.to_frame("text").select(strptime(pl.col("text"), format)).to_series()
+    return times if times.count() == text.count() else None
 
 
 def _translate(format: str) -> tuple[str, list[str]]:

@@ -77,12 +77,12 @@ def _depth(cell: Any) -> int:
 
 def _from_arrow(table: Any) -> pl.DataFrame:
     """Column by column, so that one which Polars has no type for stops no other."""
-    accept_arrow_types()
     names = name_columns(table.column_names)
     return _plain([_arrow_column(*each) for each in zip(names, table.columns, strict=True)])
 
 
 def _arrow_column(name: str, cells: Any) -> pl.Series:
+    accept_arrow_types()
     if not re.search("decimal256|union|run_end|list_view", str(cells.type)):  # Polars would panic
         with suppress(*_NO_CONVERSION, pl.exceptions.PanicException):
             return pl.Series(name, cells)
@@ -91,7 +91,6 @@ def _arrow_column(name: str, cells: Any) -> pl.Series:
 
 def _from_pandas(frame: Any) -> pl.DataFrame:
     """Column by column: pandas allows repeated names, mixed types and data in the index."""
-    accept_arrow_types()
     columns = [(str(name), frame.iloc[:, number]) for number, name in enumerate(frame.columns)]
     named, unnamed = _index_columns(frame, columns)
     columns = named + columns + unnamed
