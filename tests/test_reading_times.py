@@ -152,6 +152,7 @@ def test_a_format_keeps_nanoseconds():
         ("%H:%M", ["22:30", "01:10"], "into the next day"),
         ("%d/%m/%y", ["31/12/68", "01/01/69"], "four digits"),
         (None, ["31/12/65", "31/01/75"], "four digits"),
+        (None, ["10.30.15", "10.31.02"], "a date or a time of day"),
         (None, [time(23, 59), time(0, 1)], "midnight"),
         (None, ["1899-12-31 23:59:00", "1899-12-31 00:01:00"], "midnight"),
         (None, [20240228, 20240229, 20240230], "row 2, 20240230 is no date"),
@@ -299,6 +300,25 @@ def test_uuids_are_ids(tmp_path):
     )
     for source in *frames, arrow, tmp_path / "a.parquet":
         assert seqframe.read(source).ids == list(map(str, IDS))
+
+
+def test_uuids_are_items_of_a_list_and_never_times():
+    baskets = pa.table({"time": [1], "item": [[each.bytes for each in IDS]]})
+    assert seqframe.read(baskets).names == tuple(map(str, IDS))
+    assert items(pd.DataFrame({"case": 1, "item": ["b", "a"], "key": IDS})) == ["b a"]
+
+
+@pytest.mark.parametrize("dtype", [pl.String, pl.Categorical])
+@pytest.mark.parametrize("cell", ["Mar 14 22:10:05", "March 2024", "Thu 10:00", "2024-01-31"])
+def test_a_column_that_may_be_the_time_is_asked_about(cell, dtype):
+    frame = pl.DataFrame({"case": 1, "item": "a", "when": pl.Series([cell], dtype=dtype)})
+    with pytest.raises(InputError, match="--untimed"):
+        seqframe.read(frame)
+
+
+def test_arrow_keeps_an_evenly_spaced_index():
+    frame = pd.DataFrame({"case": 1, "item": ["b", "a"]}, pd.RangeIndex(9, 0, -5, name="time"))
+    assert list(seqframe.read(pa.Table.from_pandas(frame))) == [[(4, ("a",)), (9, ("b",))]]
 
 
 def test_text_may_be_stored_as_bytes():

@@ -116,6 +116,12 @@ def parse_dates(text: pl.Series, order: str | None, place: Place) -> pl.Series:
         raise InputError(
             f"In {place(row)}, {text[row][:60]!r} is finer than a nanosecond. Round the times."
         )
+    if not order and text.str.contains(r"^[0-2]?[0-9](\.[0-5][0-9]){2}$").all():
+        row = text.is_not_null().arg_true()[0]
+        raise InputError(
+            f"In {place(row)}, {text[row]!r} may be a date or a time of day. "
+            "Add --date-order dmy, mdy or ymd, or else --time-format '%H.%M.%S'."
+        )
     unit = time_unit(text)
     text = text.str.replace(r"\s*(UTC|GMT)$", "Z").str.replace_all("[\u00a0\u202f]", " ")
     if text.str.contains(r":[0-9]{2},[0-9]").any():

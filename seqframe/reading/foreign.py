@@ -40,6 +40,8 @@ def plain_cells(cells: pl.Expr, dtype: Any) -> pl.Expr:
     """UUIDs, bytes, ranges and Python objects as text, and periods as their first moments."""
     if dtype == pl.Binary:
         return cells.map_batches(_bytes_as_text, pl.String)
+    if dtype == pl.List(pl.Binary):
+        return cells.list.eval(plain_cells(pl.element(), pl.Binary))
     if dtype == pl.Object:
         return cells.map_batches(_objects_as_text, pl.String)
     if isinstance(dtype, pl.Datetime) and (dtype.time_zone or "").startswith(("+", "-")):

@@ -78,7 +78,14 @@ def _depth(cell: Any) -> int:
 def _from_arrow(table: Any) -> pl.DataFrame:
     """Column by column, so that one which Polars has no type for stops no other."""
     names = name_columns(table.column_names)
-    return _plain([_arrow_column(*each) for each in zip(names, table.columns, strict=True)])
+    columns = [_arrow_column(*each) for each in zip(names, table.columns, strict=True)]
+    for index in (table.schema.pandas_metadata or {}).get("index_columns", []):
+        # pandas stores an index of evenly spaced integers as a note, and not as a column.
+        if isinstance(index, dict) and index["name"] not in (None, *names):
+            values = range(index["start"], index["stop"], index["step"])
+            if len(values) == len(table):
+                columns.insert(0, pl.Series(str(index["name"]), values))
+    return _plain(columns)
 
 
 def _arrow_column(name: str, cells: Any) -> pl.Series:

@@ -29,15 +29,27 @@ SAMPLE = 1000  # rows
 SHEET_DAY_ZERO = "1899-12-3[01] "  # what a spreadsheet puts before a time that has no date
 _COMPACT = {8: "%Y%m%d", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}  # by the number of digits
 _YEAR_LAST = {"dmy": "%d%m%Y", "mdy": "%m%d%Y"}
+_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+_TIMELIKE = re.compile(  # a digit in front, a clock, or a month and a number
+    r"^\d|\d:\d\d|^(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[-/., ]+\d", re.IGNORECASE
+)
 _YEARS = (1900, 2099)  # in which a number may be a date
 
 
 def may_be_times(cells: pl.Series) -> bool:
     """Whether a column's first value could be a time."""
-    if cells.dtype != pl.String:
-        return cells.dtype.is_numeric() or cells.dtype.is_temporal()
-    first = present(cells).drop_nulls().head(1)
-    return any(dates.formats(text) or text[0].isdigit() or looks_numeric(text) for text in first)
+    if cells.dtype.is_numeric() or cells.dtype.is_temporal():
+        return True
+    if cells.dtype not in (pl.String, pl.Categorical, pl.Enum, pl.Object):
+        return False
+    first = pl.Series([str(cell) for cell in cells.drop_nulls().head(SAMPLE)], dtype=pl.String)
+    return any(map(_is_timelike, present(first).drop_nulls().head(1)))
+
+
+def _is_timelike(text: str) -> bool:
+    if _UUID.fullmatch(text):
+        return False
+    return bool(_TIMELIKE.search(text) or dates.formats(text) or looks_numeric(text))
 
 
 def join_times(parts: list[tuple[pl.Expr, pl.DataType]]) -> pl.Expr:
@@ -131,7 +143,7 @@ def _on_day_zero(times: pl.Series) -> bool:
     if times.dtype != pl.Datetime("us") or not times.count():
         return False
     first, last = datetime(1899, 12, 30), datetime(1900, 1, 1)
-    return times.max() < last and times.min() >= first  # type: ignore[operator]
+    return bool(times.max() < last and times.min() >= first)  # type: ignore[operator]
 
 
 def _digits(cells: pl.Series, format: str) -> pl.Series:
