@@ -59,9 +59,9 @@ def saved(tmp_path):
 @pytest.mark.parametrize("name", TEXTS)
 def test_every_text_format_gives_the_same_data(saved, name):
     text = TEXTS[name]
-    assert list(seqframe.read(saved(text, name))) == TIMELINES
-    assert list(seqframe.read(saved("\ufeff" + text.replace("\n", "\r\n"), name))) == TIMELINES
-    assert list(seqframe.read(saved(gzip.compress(text.encode()), f"{name}.gz"))) == TIMELINES
+    windows = "\ufeff" + text.replace("\n", "\r\n")
+    for data, suffix in (text, ""), (windows, ""), (gzip.compress(text.encode()), ".gz"):
+        assert list(seqframe.read(saved(data, name + suffix), ties="together")) == TIMELINES
 
 
 @pytest.mark.parametrize("name", TEXTS)

@@ -15,7 +15,8 @@ from support import databases
 
 import seqframe
 from seqframe import Database, InputError, OptionError
-from seqframe_plugins.formats import read_spmf
+from seqframe.reading import read_table
+from seqframe_plugins.formats import csv_rows, read_spmf
 
 
 @pytest.fixture(scope="module")
@@ -95,7 +96,33 @@ def test_csv_reads_back(read, rows, separator, end):
     csv.writer(text, delimiter=separator, lineterminator=end).writerows(
         [("case", "time", "item"), *rows]
     )
-    assert list(read(text.getvalue(), "csv")) == list(Database.from_timelines(timelines_of(rows)))
+    found = read(text.getvalue(), "csv", quotes=True)
+    assert list(found) == list(Database.from_timelines(timelines_of(rows)))
+
+
+csv_text = st.lists(
+    st.sampled_from(["a", "b", ",", ",", '"', '""', "\n", "\r\n", "\r"]), max_size=14
+)
+
+
+@given(csv_text.map("".join), st.sampled_from([1, 1000]))
+def test_csv_agrees_with_the_standard_library(tmp_path_factory, body, chunk):
+    path = tmp_path_factory.getbasetemp() / "cells.csv"
+    path.write_bytes(f"x,y\n{body}".encode())
+    try:
+        with path.open() as file:
+            rows = [[cell.strip() or None for cell in row] for row in csv.reader(file, strict=True)]
+        fits = not any(any(row[2:]) for row in rows)
+        expected = [(*row, None)[:2] for row in rows[1:] if any(row)] if fits else None
+    except csv.Error:
+        expected = None
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(csv_rows, "CHUNK", chunk)
+        try:
+            found = read_table(path, quotes=True, separator=",", skip_rows=0).rows()
+        except InputError:
+            found = None
+    assert found == expected
 
 
 @given(rows)
@@ -106,7 +133,7 @@ def test_xes_reads_back(read, rows):
         for timeline in timelines_of(rows)
     )
     found = read(f"<log>{''.join(traces)}</log>", "xes")
-    assert list(found) == list(Database.from_timelines(timelines_of(rows)))
+    assert list(found) == list(Database.from_timelines(timelines_of(rows), ties="order"))
 
 
 FORMATS = ["%Y-%m-%dT%H:%M:%S", "%d/%m/%Y %H:%M:%S", "%m/%d/%Y %I:%M:%S %p", "%d-%b-%y %H:%M:%S"]

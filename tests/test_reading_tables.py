@@ -67,7 +67,7 @@ def test_another_encoding_is_named_and_not_guessed(read, encoding):
     ("row", "cause"),
     [
         ("x,2024-02-01,a, b", "line {} has more cells"),
-        ('x,2024-02-01,12" pizza', "line {}, a quote is stray"),
+        ('x,2024-02-01,"12" pizza', "line {}, a quote is stray"),
         ('x,2024-02-01,"a', "line {}, a quote is stray"),
         ("x,soon,a", "row {}, the time 'soon'"),
         ("x,2024-02-30 10:00,a", "row {}, the time"),

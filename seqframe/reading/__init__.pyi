@@ -26,3 +26,4 @@ from .text import head as head
 from .text import is_utf8 as is_utf8
 from .text import open_bytes as open_bytes
 from .text import open_text as open_text
+from .text import spelt_separator as spelt_separator

@@ -69,7 +69,7 @@ class Events:
         cls, table: Table, layout: Layout, roles: Roles, wanted: pl.Series | None
     ) -> Events:
         """As `of`, with the roles settled. With no item column, each row's number is its item."""
-        table = attrs.evolve(table, na_is_name=layout.missing == "name")
+        table = attrs.evolve(table, na_is_name=table.na_is_name or layout.missing == "name")
         cells = read_columns(table, layout, roles, wanted)
         rows = len(cells)
         sequence = Labels(pl.Series([1] if rows else [], dtype=pl.Int64), np.zeros(rows, np.int32))

@@ -5,13 +5,31 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TypeAlias
 
+from seqframe.errors import InputError
 from seqframe.reading.layout import NAMES, plain
 
 HEADER_SEARCH = 50  # the rows among which a header is looked for
 
+Row: TypeAlias = Sequence[str | None]
 
-def find_header(rows: Sequence[Sequence[str | None]]) -> int:
+
+def find_header(rows: Sequence[Row], path: Path, format: str) -> int:
+    """The number of the header among a table's first rows. Only titles may stand above it."""
+    header = _likeliest_header(rows)
+    data = _data_above(rows, header)
+    if data is not None:
+        raise InputError(
+            f"In {path}, row {header + 1} looks like the header, but row {data + 1} above it looks "
+            f"like part of a table. Move the header up, or say how many rows precede it, as in "
+            f"--from {format}:skip_rows={header}."
+        )
+    return header
+
+
+def _likeliest_header(rows: Sequence[Row]) -> int:
     """The row that names all three roles, or else the first that is as wide as most are."""
     named = list(map(roles_named, rows))
     filled = [[n for n, cell in enumerate(row, 1) if cell and cell.strip()] for row in rows]
@@ -25,7 +43,33 @@ def find_header(rows: Sequence[Sequence[str | None]]) -> int:
     return first - narrow_header
 
 
-def roles_named(cells: Sequence[str | None]) -> int:
+def _data_above(rows: Sequence[Row], header: int) -> int | None:
+    """A row above the header that is filled like those below it, or starts a block as wide."""
+    if not header:
+        return None
+    columns = _filled(rows[header])
+    named = {n for n in columns if roles_named([rows[header][n]])}
+    below = [row for row in rows[header + 1 :] if len(_filled(row)) >= min(len(columns), 2)]
+    needed = named if len(named) > 1 else columns.intersection(*map(_filled, below))
+    numeric = needed.intersection(*map(_with_digits, below)) if below else set()
+    wide = []
+    for number, row in enumerate(rows[:header]):
+        if len(needed) > 1 and needed <= _filled(row) and numeric <= _with_digits(row):
+            return number
+        if len(columns) >= len(NAMES) and columns <= _filled(row):
+            wide.append(number)
+    return wide[0] if len(wide) > 1 else None
+
+
+def _filled(row: Row) -> set[int]:
+    return {n for n, cell in enumerate(row) if cell and cell.strip()}
+
+
+def _with_digits(row: Row) -> set[int]:
+    return {n for n, cell in enumerate(row) if cell and re.search("[0-9]", cell)}
+
+
+def roles_named(cells: Row) -> int:
     """For how many of sequence, time and item these cells hold a usual name."""
     short = [plain(cell) for cell in cells if cell and len(cell) < 40]
     return sum(any(map(re.compile("|".join(tiers)).fullmatch, short)) for tiers in NAMES.values())

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -27,8 +27,7 @@ class Table:
     untyped: bool = False  # the format has no types, so text may stand for numbers
     na_is_name: bool = False  # even among numbers
     points_may_group: bool = False  # 1.234 may be a thousand and more
-    overflow: str | None = None  # a column past the last, which must be blank
-    diagnose: Callable[[], None] | None = None  # raises a precise error after a failure
+    faults: Mapping[str, str] = attrs.Factory(dict)  # why a column cannot be used, by its name
     ties: Ties = "together"  # how this format means rows with one time, unless the user says
     hints: tuple[str, ...] = ()  # sentences about what only the user can judge
 
@@ -43,25 +42,23 @@ class Table:
 
     @property
     def schema(self) -> dict[str, pl.DataType]:
-        with failures(self.name, self.diagnose):
-            return {k: v for k, v in self.frame.collect_schema().items() if k != self.overflow}
+        with failures(self.name):
+            return dict(self.frame.collect_schema())
 
     def select(self, *columns: pl.Expr, rows: int | None = None) -> pl.DataFrame:
         """Read these columns, of all rows or of the first."""
+        if self.faults and rows is None:
+            used = {name for cells in columns for name in cells.meta.root_names()}
+            for name in sorted(used & self.faults.keys()):
+                raise InputError(self.faults[name])
         frame = self.frame if rows is None else self.frame.head(rows)
-        extra = [pl.col(self.overflow).is_not_null()] if self.overflow else []
-        with failures(self.name, self.diagnose):
-            found = frame.select(*columns, *extra).collect(engine="streaming")
-            if self.overflow and found.drop_in_place(self.overflow).any():
-                harmless = frame.select(blank(self.overflow, pl.String()).all())
-                if not harmless.collect(engine="streaming").item():
-                    raise pl.exceptions.ShapeError("a row has more cells than the header")
-        return found
+        with failures(self.name):
+            return frame.select(*columns).collect(engine="streaming")
 
     def blank_rows(self) -> pl.Series:
         """Which rows hold nothing at all."""
         cells = (blank(*column) for column in self.schema.items())
-        return self.select(pl.all_horizontal(cells)).to_series()
+        return attrs.evolve(self, faults={}).select(pl.all_horizontal(cells)).to_series()
 
     def tidy(self) -> pl.DataFrame:
         """All columns of the rows that hold something, with text cleaned as items are."""
@@ -91,7 +88,7 @@ def blank(name: str, dtype: pl.DataType) -> pl.Expr:
 
 
 @contextmanager
-def failures(name: str, diagnose: Callable[[], None] | None = None) -> Iterator[None]:
+def failures(name: str) -> Iterator[None]:
     """Turn Polars' complaints about data into one short error."""
     try:
         yield
@@ -101,8 +98,6 @@ def failures(name: str, diagnose: Callable[[], None] | None = None) -> Iterator[
         OSError,
         OverflowError,
     ) as error:
-        if diagnose:
-            diagnose()
         problem = str(error).strip().partition("\n")[0][:200].rstrip(".")
         raise InputError(f"Cannot read {name}: {problem}.") from None
 

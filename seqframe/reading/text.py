@@ -28,14 +28,21 @@ def open_bytes(path: Path) -> Iterator[Any]:
 
 
 @contextmanager
-def open_text(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
-    """A text file with any line ends, and without its byte order mark."""
+def open_text(path: Path, encoding: str = "utf-8", skip_rows: int = 0) -> Iterator[TextIO]:
+    """A text file with any line ends, without its byte order mark and first `skip_rows` lines."""
+    if skip_rows < 0:
+        raise OptionError(f"skip_rows must be 0 or more, not {skip_rows}.")
     with open_bytes(path) as file:
         try:
             text = io.TextIOWrapper(file, "utf-8-sig" if is_utf8(encoding) else encoding)
         except LookupError:
             raise OptionError(f"There is no encoding {encoding!r}. Try utf-8 or cp1252.") from None
         try:
+            if is_utf8(encoding) and b"\0" in file.peek(_HEAD):  # UTF-16 can be valid UTF-8
+                raise UnicodeError
+            for _ in range(skip_rows):
+                if not text.readline():
+                    break
             yield text
         except UnicodeError:
             raise _wrong_encoding(path, encoding) from None
@@ -43,6 +50,11 @@ def open_text(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
 
 def is_utf8(encoding: str) -> bool:
     return re.sub("[-_]", "", encoding.lower()) in ("utf8", "utf8sig")
+
+
+def spelt_separator(separator: str) -> str:
+    """A separator as it was meant on a command line, where a tab is hard to type."""
+    return {"tab": "\t", r"\t": "\t"}.get(separator, separator)
 
 
 def head(path: Path, encoding: str = "utf-8") -> list[str]:

@@ -6,14 +6,16 @@ NumPy parses whole chunks. Only when a chunk is malformed are its lines looked a
 from __future__ import annotations
 
 import re
+from collections import Counter
 from pathlib import Path
+from unicodedata import normalize
 
 import attrs
 import numpy as np
 
 from seqframe import Database, InputError, Item, hookimpl, reading
 from seqframe.arrays import Array, Codes, offsets
-from seqframe.database import NO_ITEM
+from seqframe.database import NO_ITEM, Ties
 
 CHUNK = 1 << 20  # characters
 END_OF_EVENT, END_OF_SEQUENCE = -1, -2
@@ -21,7 +23,7 @@ _TIME, _NEWLINE = -3, -4  # what these become before NumPy parses the text
 _LIMITS = 10**18, 2**62  # of an item and of a time
 
 _COMMENT = re.compile(r"^[ \t]*[#%@].*", re.MULTILINE)
-_NAME = re.compile(r"\s*@ITEM=\s*(-?[0-9]{1,18})\s*=(.*)")
+_NAME = re.compile(r"^[ \t]*@ITEM *=(?: *(?P<id>-?[0-9]{1,18}) *=(?P<name>.*))?", re.MULTILINE)
 _STAMP = re.compile(rb"<(-?[0-9]{1,19})>")
 _TOKEN = re.compile(r"[0-9]+|-1|-2|<-?[0-9]{1,19}>")
 
@@ -31,6 +33,8 @@ class SpmfReader:
     """Read SPMF's sequence format, with its timestamps and item names."""
 
     encoding: str = "utf-8"
+    skip_rows: int = 0
+    ties: Ties = "together"  # of itemsets with one <time>
 
     suffixes = (".spmf",)
     thread_safe = True
@@ -44,37 +48,54 @@ class SpmfReader:
     @hookimpl
     def read_file(self, path: Path) -> Database:
         names: dict[int, str] = {}
-        chunks, line = [_parse("")], 1
-        with reading.open_text(path, self.encoding) as file:
+        chunks, line = [_parse("")], self.skip_rows + 1
+        timed = None  # until the first itemset decides
+        with reading.open_text(path, self.encoding, self.skip_rows) as file:
             while text := file.read(CHUNK) + file.readline():
                 if any(mark in text for mark in "#%@"):
-                    found = filter(None, map(_NAME.match, _COMMENT.findall(text)))
-                    names |= {int(match[1]): match[2].strip() for match in found}
+                    _add_names(names, path, text, line)
                     text = _COMMENT.sub("", text)
                 try:
                     chunks.append(_parse(text))
                 except (ValueError, OverflowError):
-                    raise _first_fault(path, text, line) from None
+                    raise _first_fault(path, text, line, timed) from None
+                _, sizes, _, times = chunks[-1]
+                if len(sizes):
+                    if timed not in (None, len(times) > 0):
+                        raise _first_fault(path, text, line, timed)
+                    timed = len(times) > 0
                 line += text.count("\n")
         ids, sizes, lengths, times = map(np.concatenate, zip(*chunks, strict=True))
         del chunks
-        if 0 < len(times) < len(sizes):
-            raise InputError(f"In {path}, some itemsets have a <time> and some do not.")
         distinct, codes = reading.encode(ids)
         del ids
-        if not len(times):  # 1, 2, 3, ... in each sequence
+        if not timed:  # 1, 2, 3, ... in each sequence
             times = np.ones(len(sizes), np.int64)
             starts = offsets(lengths[lengths > 0])
             times[starts[1:-1]] = 1 - np.diff(starts)[:-1]
             np.cumsum(times, out=times)
         if not names:
             try:
+                items = tuple(distinct.tolist())
                 return Database(
-                    tuple(distinct.tolist()), codes, _starts(sizes), times, _starts(lengths)
+                    items, codes, _starts(sizes), times, _starts(lengths), ties=self.ties
                 )
             except InputError:  # items or times are out of order, or repeated
                 pass
-        return _reordered(_named(distinct.tolist(), names), codes, sizes, times, lengths)
+        return _reordered(_named(distinct.tolist(), names), codes, sizes, times, lengths, self.ties)
+
+
+def _add_names(names: dict[int, str], path: Path, text: str, first_line: int) -> None:
+    for match in _NAME.finditer(text):
+        if match["id"] is None:
+            problem = "is not @ITEM=number=name"
+        else:
+            number, name = int(match["id"]), match["name"].strip()
+            if names.setdefault(number, name) == name:
+                continue
+            problem = f"names item {number} {name!r}, but it is {names[number]!r} already"
+        line = first_line + text.count("\n", 0, match.start())
+        raise InputError(f"In {path}, line {line:,} {problem}. Correct or remove it.")
 
 
 def _parse(text: str) -> tuple[Array, Array, Array, Array]:
@@ -111,27 +132,28 @@ def _parse(text: str) -> tuple[Array, Array, Array, Array]:
     return items, sizes, lengths, np.array(list(map(int, stamps)), np.int64)
 
 
-def _first_fault(path: Path, text: str, first_line: int) -> InputError:
-    timed = "<" in text
+def _first_fault(path: Path, text: str, first_line: int, timed: bool | None) -> InputError:
     for number, line in enumerate(text.split("\n"), first_line):
-        if problem := _fault(re.findall(r"[^ \t]+", line), timed):
+        tokens = re.findall(r"[^ \t]+", line)
+        problem = _fault(tokens)
+        for stamps in [] if problem else _stamps_per_itemset(tokens):
+            timed = stamps > 0 if timed is None else timed
+            if stamps > 1:
+                problem = "has an itemset with more than one <time>"
+            elif stamps != timed:
+                this, first = ("without", "one") if timed else ("with", "none")
+                problem = f"has an itemset {this} a <time>, but the file's first has {first}"
+        if problem:
             return InputError(f"In {path}, line {number:,} {problem}.")
     return InputError(f"{path} is not SPMF from line {first_line:,} on.")
 
 
-def _fault(tokens: list[str], timed: bool) -> str | None:
-    stamps, is_open = 0, False
+def _fault(tokens: list[str]) -> str | None:
     for token in tokens:
         if not _TOKEN.fullmatch(token):
             return f"holds {token[:40]!r}, which is not an item number, a <time>, -1 or -2"
         if abs(float(token.strip("<>"))) >= _LIMITS[token[0] == "<"]:
             return f"holds {token[:40]}, which is too large"
-        if token not in ("-1", "-2"):
-            stamps, is_open = stamps + (token[0] == "<"), True
-        elif is_open or token == "-1":
-            if stamps != timed:
-                return "has an itemset without exactly one <time>, but the file has times"
-            stamps, is_open = 0, False
     if tokens and tokens[-1] != "-2":
         return "does not end with -2. Each line is a sequence, as in 1 2 -1 3 -1 -2"
     if tokens.count("-2") > 1:
@@ -139,26 +161,37 @@ def _fault(tokens: list[str], timed: bool) -> str | None:
     return None
 
 
+def _stamps_per_itemset(tokens: list[str]) -> list[int]:
+    *closed, last = re.split(r"(?<!\S)-1(?!\S)", " ".join(tokens[:-1]))
+    itemsets = [*closed, last] if last.strip() else closed
+    return [itemset.count("<") for itemset in itemsets]
+
+
 def _starts(sizes: Array) -> Codes:
     return offsets(sizes).astype(np.int32)
 
 
 def _named(ids: list[int], names: dict[int, str]) -> list[Item]:
-    words = list(dict.fromkeys(filter(None, map(names.get, ids))))
-    items = dict(zip(words, reading.as_items(words), strict=True))
-    if not all(map(names.get, ids)):  # a name must not turn into an unnamed item's number
-        items = {word: word for word in words}
-    return [items.get(names.get(number, ""), number) for number in ids]
+    """Distinct items for distinct numbers. Those that share a name keep their number beside it."""
+    words = {number: names[number] for number in ids if names.get(number)}
+    while True:
+        plain = {number: normalize("NFC", word) for number, word in words.items()}
+        uses = Counter(plain.values())
+        if len(uses) == len(words):
+            break
+        words |= {n: f"{words[n]} ({n})" for n, word in plain.items() if uses[word] > 1}
+    if len(words) == len(ids):  # else a name might turn into an unnamed item's number
+        return reading.as_items(list(words.values()))
+    return [words.get(number, number) for number in ids]
 
 
 def _reordered(
-    names: list[Item], codes: Array, sizes: Array, times: Array, lengths: Array
+    names: list[Item], codes: Array, sizes: Array, times: Array, lengths: Array, ties: Ties
 ) -> Database:
-    names, codes = reading.merge(names, codes)
     if not sizes.all():
         codes = np.insert(codes, offsets(sizes)[:-1][sizes == 0], NO_ITEM)
-    rows = np.maximum(sizes, 1)
+    itemset = np.repeat(np.arange(len(sizes), dtype=np.int32), np.maximum(sizes, 1))
     sequences = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
     return Database.from_rows(
-        np.repeat(sequences, rows), np.repeat(times, rows), codes, names, len(lengths)
+        sequences[itemset], times[itemset], codes, names, len(lengths), ties=ties, row=itemset
     )

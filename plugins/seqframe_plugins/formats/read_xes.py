@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from pathlib import Path
 from typing import TYPE_CHECKING
+from unicodedata import normalize
 from xml.parsers import expat
 
 import attrs
@@ -15,6 +17,9 @@ if TYPE_CHECKING:
     from seqframe.reading import Table
 
 CASE, ACTIVITY = "case:concept:name", "concept:name"
+LIFECYCLE = "lifecycle:transition"
+POSITION = "eid"  # an event's number in its trace, by a name that marks a column of times
+_PARENTS = {"trace": ["log"], "event": ["log", "trace"]}
 
 
 @attrs.frozen
@@ -32,9 +37,10 @@ class XesReader:
     def read_file(self, path: Path) -> Table:
         import polars as pl
 
-        log = _Log(path)
         parser = expat.ParserCreate()
+        log = _Log(path, parser)
         parser.StartElementHandler, parser.EndElementHandler = log.enter, log.leave
+        parser.ExternalEntityRefHandler = lambda *_: 0  # an error, where the default skips them
         with reading.open_bytes(path) as file:
             try:
                 parser.ParseFile(file)
@@ -42,57 +48,138 @@ class XesReader:
                 raise
             except (expat.ExpatError, LookupError, ValueError) as error:
                 raise InputError(f"{path} is not well-formed XML: {error}.") from None
-        for key in (CASE, ACTIVITY):
-            log.columns.setdefault(key, [])
         frame = pl.DataFrame(
             pl.Series(key, cells + [None] * (log.rows - len(cells)), pl.String)
             for key, cells in log.columns.items()
         )
-        return reading.Table(frame.lazy(), str(path), 1, "event", from_file=True, untyped=True)
+        hints = []
+        keys = [ACTIVITY] if ACTIVITY in frame else _classifier_keys(log.classifiers, frame.columns)
+        if keys and ACTIVITY not in frame:
+            frame = frame.with_columns(pl.concat_str(keys, separator="+").alias(ACTIVITY))
+            for key in log.faults.keys() & keys:
+                log.faults[ACTIVITY] = log.faults[key]
+            hints.append(f"Events have no {ACTIVITY}, so the classifier {'+'.join(keys)} is used.")
+        elif not log.has_events:
+            frame = frame.with_columns(pl.Series(ACTIVITY, [None] * log.rows, pl.String))
+        if keys and LIFECYCLE in frame and LIFECYCLE not in keys:
+            hints += _lifecycle_hints(frame[LIFECYCLE].drop_nulls().unique().sort().to_list())
+        if not log.may_have_times and POSITION not in frame:
+            frame = frame.with_columns(pl.Series(POSITION, log.positions, pl.Int64))
+        return reading.Table(
+            frame.lazy(),
+            str(path),
+            first_row=1,
+            unit="event",
+            from_file=True,
+            untyped=True,
+            na_is_name=True,
+            faults=log.faults,
+            ties="order",
+            hints=tuple(hints),
+        )
+
+
+def _classifier_keys(classifiers: list[str], columns: list[str]) -> list[str]:
+    """The attributes of the first classifier that the events have. Quotes hold a key together."""
+    for spelt in classifiers:
+        split = [quoted or bare for quoted, bare in re.findall(r"'([^']*)'|(\S+)", spelt)]
+        for keys in split, [spelt]:
+            if keys and set(keys) <= set(columns):
+                return keys
+    return []
+
+
+def _lifecycle_hints(stages: list[str]) -> list[str]:
+    if len(stages) < 2:
+        return []
+    last = next((stage for stage in stages if stage.lower() == "complete"), stages[0])
+    return [
+        f"Activities start and complete as separate events ({LIFECYCLE} is "
+        f"{', '.join(stages[:8])}), so under {ACTIVITY} alone one activity seems to repeat. "
+        f"To part them, add --item {ACTIVITY} --item {LIFECYCLE}. To keep one stage, first run "
+        f'seqframe prepare FILE --filter "{LIFECYCLE} = {last}" -o filtered.csv.'
+    ]
 
 
 class _Log:
     """Gathers the attributes that stand directly in a trace or an event."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self.columns: defaultdict[str, list[str | None]] = defaultdict(list)
-        self.rows = 0
+    def __init__(self, path: Path, parser: expat.XMLParserType) -> None:
+        self.path, self.parser = path, parser
+        self.columns: defaultdict[str, list[str | None]] = defaultdict(list, {CASE: []})
+        self.positions: list[int | None] = []  # of each row's event in its trace
+        self.faults: dict[str, str] = {}
+        self.classifiers: list[str] = []
+        self.event_keys: set[tuple[str, str]] = set()  # each with its type
         self.open: list[str] = []
         self.trace: dict[str, str] = {}
         self.events: list[dict[str, str]] = []
         self.names: set[str] = set()
 
+    @property
+    def rows(self) -> int:
+        return len(self.positions)
+
+    @property
+    def has_events(self) -> bool:
+        return any(self.positions)
+
+    @property
+    def may_have_times(self) -> bool:
+        timely = re.compile("time|date", re.IGNORECASE)
+        return any(kind == "date" or timely.search(key) for key, kind in self.event_keys)
+
     def enter(self, tag: str, attributes: dict[str, str]) -> None:
         tag = tag.rpartition(":")[2]
         if not self.open and tag != "log":
             raise InputError(f"{self.path} is not XES: it holds a <{tag}>, not a <log>.")
-        if tag == "event" and self.open == ["log"]:
-            raise InputError(f"{self.path} has an event outside any trace. Put it in one.")
-        if tag == "event" and self.open == ["log", "trace"]:
-            self.events.append({})
+        if tag in _PARENTS:
+            if self.open != _PARENTS[tag]:
+                raise InputError(
+                    f"In {self._place()}, <{tag}> is not directly in a <{_PARENTS[tag][-1]}>. "
+                    "Put it in one."
+                )
+            if tag == "event":
+                self.events.append({})
+        elif tag == "classifier" and attributes.get("scope", "event") == "event":
+            self.classifiers.append(attributes.get("keys", ""))
         elif "key" in attributes and "value" in attributes:
-            if self.open == ["log", "trace", "event"]:
-                self.events[-1][attributes["key"]] = attributes["value"]
-            elif self.open == ["log", "trace"]:
-                self.trace[f"case:{attributes['key']}"] = attributes["value"]
+            key, value = attributes["key"], attributes["value"]
+            if self.open[-1] == "event":
+                self.event_keys.add((key, tag))
+                self._set(self.events[-1], key, value)
+            elif self.open[-1] == "trace":
+                self._set(self.trace, f"case:{key}", value)
         self.open.append(tag)
 
     def leave(self, _: str) -> None:
-        if self.open == ["log", "trace"]:
+        if self.open.pop() == "trace":
             self._add_trace()
-        self.open.pop()
+
+    def _place(self) -> str:
+        return f"{self.path}, line {self.parser.CurrentLineNumber:,}"
+
+    def _set(self, values: dict[str, str], key: str, value: str) -> None:
+        if values.setdefault(key, value) != value and key not in self.faults:
+            self.faults[key] = (
+                f"In {self._place()}, {key} is both {values[key][:60]!r} and {value[:60]!r}. "
+                "Keep one."
+            )
 
     def _add_trace(self) -> None:
         number = len(self.names) + 1
-        name = self.trace.get(CASE, "").strip() or f"trace {number}"
-        while name in self.names:  # two traces are two sequences, whatever they are called
+        name = self.trace.pop(CASE, "").strip() or f"trace {number}"
+        while normalize("NFC", name) in self.names:  # two traces are two sequences
             name = f"{name} (trace {number})"
-        self.names.add(name)
-        for event in self.events or [{reading.EMPTY: "true"}]:
-            for key, value in {**event, **self.trace, CASE: name}.items():
+        self.names.add(normalize("NFC", name))
+        for position, event in enumerate(self.events or [{reading.EMPTY: "true"}], 1):
+            for key, value in self.trace.items():
+                self._set(event, key, value)
+            event[CASE] = name
+            row = self.rows
+            for key, value in event.items():
                 cells = self.columns[key]
-                cells += [None] * (self.rows - len(cells))
+                cells += [None] * (row - len(cells))
                 cells.append(value)
-            self.rows += 1
+            self.positions.append(position if self.events else None)
         self.trace, self.events = {}, []

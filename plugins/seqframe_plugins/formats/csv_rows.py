@@ -1,0 +1,156 @@
+"""Check the quotes and the width of every row of delimited text, which Polars does not.
+
+NumPy passes an ordinary file as it is. Any other is checked, and respelt, with regular expressions.
+"""
+
+from __future__ import annotations
+
+import codecs
+import re
+from functools import cached_property
+from pathlib import Path
+
+import attrs
+import numpy as np
+
+from seqframe import InputError, reading
+
+CHUNK = 1 << 20  # bytes
+QUOTE, LINE_FEED, RETURN = b'"\n\r'
+EVENT_CELLS = 3  # a sequence, a time and an item
+_has_digit = re.compile("[0-9]").search
+
+
+@attrs.frozen(slots=False)
+class Rows:
+    """The rules for the rows of one file."""
+
+    path: Path
+    separator: str
+    quotes: bool | None  # True also vouches for quoted cells that look like rows
+    width: int
+
+    def are_plain(self, skipped_lines: int) -> bool:
+        """Whether each line is UTF-8 and one row, neither too wide nor oddly quoted."""
+        with reading.open_bytes(self.path) as file:
+            for _ in range(skipped_lines):
+                if b"\r" in file.readline().removesuffix(b"\r\n"):
+                    return False
+            chunk = file.readline().removeprefix(codecs.BOM_UTF8)
+            while chunk:
+                if not self._is_plain(chunk + file.readline() + b"\n"):
+                    return False
+                chunk = file.read(CHUNK)
+        return True
+
+    def _is_plain(self, lines: bytes) -> bool:
+        try:
+            lines.decode()
+        except UnicodeError:
+            return False
+        separator = ord(self.separator)
+        data = np.frombuffer(lines, np.uint8)
+        if RETURN in lines and ((data[:-1] == RETURN) & (data[1:] != LINE_FEED)).any():
+            return False
+        is_quoted = self.quotes is not False and QUOTE in lines
+        wanted = {separator, LINE_FEED, QUOTE} if is_quoted else {separator, LINE_FEED}
+        marks = lines.translate(None, bytes(set(range(256)) - wanted))
+        if is_quoted:
+            quotes = np.flatnonzero(data == QUOTE)
+            is_edge = np.zeros(256, np.bool_)
+            is_edge[[separator, LINE_FEED, RETURN, QUOTE]] = True
+            before, after = data[quotes[0::2] - 1], data[quotes[1::2] + 1]
+            if not (is_edge[before].all() and is_edge[after].all()):
+                return False
+            codes = np.frombuffer(marks, np.uint8)
+            is_quote = codes == QUOTE
+            inside = np.logical_xor.accumulate(is_quote)
+            if (inside & (codes == LINE_FEED)).any():
+                return False
+            marks = codes[~(inside | is_quote)].tobytes()
+        return bytes([separator]) * self.width not in marks
+
+    def respelt(self, text: str, first_line: int) -> str:
+        """The same rows as Polars reads them rightly, or an error for the first faulty one."""
+        pieces, place = [], 0
+        while True:
+            plain = self._plain_rows.match(text, place)
+            assert plain  # it matches no rows too
+            pieces.append(plain[0])
+            start = plain.end()
+            if start == len(text):
+                return "".join(pieces)
+            cells, place = self._split(text, start)
+            if fault := self._fault(cells, text[start:place]):
+                line = first_line + text.count("\n", 0, start)
+                raise InputError(f"In {self.path}, line {line:,}{fault}")
+            pieces.append(self._joined(cells))
+
+    @cached_property
+    def _plain_rows(self) -> re.Pattern[str]:
+        gap = re.escape(self.separator)
+        cell = rf"[^{gap}\n]*+"
+        if self.quotes is not False:
+            cell = rf'(?:(?:"[^"\n]*+")++|[^{gap}"\n]*+)'
+        return re.compile(rf"(?:{cell}(?:{gap}{cell}){{0,{self.width - 1}}}+{gap}*+\n)*+")
+
+    @cached_property
+    def _cell(self) -> re.Pattern[str]:
+        gap = re.escape(self.separator)
+        bare = rf"(?P<bare>[^{gap}\n]*+)"
+        if self.quotes is False:
+            return re.compile(rf"{bare}[{gap}\n]")
+        pad = "" if self.separator == " " else " *+"
+        quoted = rf'{pad}"(?P<quoted>(?:[^"]++|"")*+)"{pad}'
+        return re.compile(rf'(?:{quoted}|(?!{pad}"){bare})[{gap}\n]')
+
+    def _split(self, text: str, place: int) -> tuple[list[str], int]:
+        """The cells of the row that starts here, and its end. A stray quote gives no cells."""
+        cells = []
+        while cell := self._cell.match(text, place):
+            is_bare = cell["bare"] is not None
+            cells.append(cell["bare"] if is_bare else cell["quoted"].replace('""', '"'))
+            place = cell.end()
+            if text[place - 1] == "\n":
+                return cells, place
+        return [], place
+
+    def _fault(self, cells: list[str], row: str) -> str | None:
+        if not cells:
+            return (
+                ", a quote is stray or never closed. Quote the whole cell and double the quotes "
+                "in it, or add --from csv:quotes=no."
+            )
+        if self.quotes is None and self._swallows_rows(row, min(len(cells), self.width)):
+            return (
+                ", a quote opens a cell that takes in lines that look like rows. Add "
+                "--from csv:quotes=no if they are rows, or --from csv:quotes=yes if not."
+            )
+        if any(map(str.strip, cells[self.width :])):
+            return (
+                f" has more cells than the header's {self.width}. "
+                f"Put quotes around any cell that holds {self.separator!r}."
+            )
+        return None
+
+    def _swallows_rows(self, row: str, width: int) -> bool:
+        """Whether a row's first line and a later one would be rows if quotes were plain text.
+
+        A line is prose if it has no digit in any column where the first line has one.
+        """
+        first, *others = (line.split(self.separator) for line in row[:-1].split("\n"))
+        if len(first) < min(width, EVENT_CELLS):
+            return False
+        numeric = [n for n, cell in enumerate(first) if _has_digit(cell) and '"' not in cell]
+        for cells in others:
+            fits = len(cells) >= width and not any(map(str.strip, cells[self.width :]))
+            digits = [_has_digit(cells[n]) for n in numeric if n < len(cells)]
+            if fits and (any(digits) or not digits):
+                return True
+        return False
+
+    def _joined(self, cells: list[str]) -> str:
+        cells = cells[: self.width]
+        if self.quotes is not False:
+            cells = ['"' + cell.replace('"', '""') + '"' if cell else "" for cell in cells]
+        return self.separator.join(cells) + "\n"
