@@ -43,6 +43,8 @@ from .reading import describe as describe
 from .reading import read as read
 from .records import Closure as Closure
 from .records import Counting as Counting
+from .records import Extensions as Extensions
+from .records import Holders as Holders
 from .records import Occurrences as Occurrences
 from .records import Outcome as Outcome
 from .records import Spans as Spans

@@ -153,8 +153,8 @@ class Batch:
 class Candidates(Batch):
     """Patterns proposed for counting. `Kept.extended` and `Kept.propose` make them.
 
-    `notes` are arrays, one value a row, that a generator leaves for an index. The note "sequences"
-    says exactly how many sequences hold each candidate.
+    `notes` are arrays, one value a row, that a part leaves for itself. They follow the rows to the
+    survivors, and to the function that `Kept.derive` is given.
     """
 
     source: Kept | None = None
@@ -188,7 +188,15 @@ class Kept:
     extend: Mask  # the others serve only as join partners
     notes: Mapping[str, Array] = attrs.Factory(dict)
     source: Kept | None = None  # what they grew from, until they have grown themselves
-    states: dict[Any, Any] = attrs.Factory(dict)
+    _states: dict[Any, Any] = attrs.Factory(dict)
+
+    @staticmethod
+    def of(batch: Batch) -> Kept:
+        """Any batch as uncounted patterns, so that state can be derived for it."""
+        zeros, extend = np.zeros(len(batch), np.int64), np.ones(len(batch), np.bool_)
+        if isinstance(batch, Candidates):
+            return Kept(batch, zeros, zeros, extend, batch.notes, batch.source)
+        return Kept(batch, zeros, zeros, extend)
 
     def __len__(self) -> int:
         return len(self.patterns)
@@ -203,7 +211,7 @@ class Kept:
             self.extend[rows],
             {key: note[rows] for key, note in self.notes.items()},
             self.source,
-            {key: state[rows] for key, state in self.states.items() if sliced},
+            {key: state[rows] for key, state in self._states.items() if sliced},
         )
 
     def growing(self) -> Kept:
@@ -243,10 +251,10 @@ class Kept:
         For the empty pattern it gets `state=None`. A state must support `state[low:high]`.
         """
         key = grow, run.timing
-        if key not in self.states:
+        if key not in self._states:
             notes = {} if run.retimed else self.notes
-            self.states[key] = _derive(run, grow, self.patterns, self.source, notes)
-        return self.states[key]
+            self._states[key] = _derive(run, grow, self.patterns, self.source, notes)
+        return self._states[key]
 
 
 def _derive(

@@ -8,13 +8,15 @@ import attrs
 
 from seqframe import discovery
 from seqframe.errors import PluginError
+from seqframe.hookspecs import HOOKS
+from seqframe.part import hooks_of
 from seqframe.parts import option_fields
-from seqframe.wiring import HOOKS, hooks_of
 
 # A plugin's kind is that of the first of these hooks that it implements.
 KINDS = {
     "generate_candidates": "generator",
     "choose_parts": "algorithm",
+    "find_extensions": "index",
     "locate_occurrences": "index",
     "count_support": "counting",
     "limit_timing": "timing",

@@ -10,7 +10,7 @@ from functools import partial
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
-from seqframe import config, discovery, planning, wiring
+from seqframe import config, discovery, planning
 from seqframe.budget import Budget, positive, to_seconds, to_threads
 from seqframe.clock import Duration
 from seqframe.database import Database
@@ -147,7 +147,7 @@ def _collect(plan: Plan, find: Callable[[Sink], None]) -> Patterns:
     try:
         with stopping(run):
             find(collector.add)
-            return wiring.chain(run.hooks.condense_patterns, run, collector.patterns())
+            return run.hooks.condense_patterns(run=run, patterns=collector.patterns())
     except Stopped as stop:
         stop.partial = collector.patterns()[: run.budget.max_patterns]
         del collector  # which the traceback would keep alive

@@ -11,7 +11,16 @@ import numpy as np
 from seqframe.arrays import Array, Counts, Mask, usable
 from seqframe.batch import Candidates, Kept
 from seqframe.database import Database
-from seqframe.records import Counting, Occurrences, Spans, Support, Verdict
+from seqframe.records import (
+    Closure,
+    Counting,
+    Extensions,
+    Holders,
+    Occurrences,
+    Spans,
+    Support,
+    Verdict,
+)
 from seqframe.timing import Timing
 
 if TYPE_CHECKING:
@@ -30,13 +39,23 @@ def expect(result: Any, kind: type[T]) -> T:
     return result
 
 
-def proposal(run: Run, result: Any) -> Candidates | Kept:
+def check(run: Run, hook: str, result: Any, rows: int) -> Any:
+    """A hook's result for a batch of this many rows, in the form that kernels can trust."""
+    if result is None and hook in _REQUIRED:
+        raise Breach("nothing")
+    if result is None or hook not in _CHECKS:
+        return result
+    return _CHECKS[hook](run, result, rows)
+
+
+def proposal(run: Run, result: Any) -> Candidates | Extensions | Kept:
+    """What a generator yielded."""
     if isinstance(result, Kept):
         return result
-    candidates = expect(result, Candidates)
+    candidates = expect(result.candidates if isinstance(result, Extensions) else result, Candidates)
     if len(candidates.names) != len(run.database.names) or not candidates.size:
         raise Breach("candidates that are empty patterns or belong to another database")
-    return candidates
+    return result
 
 
 def _array(values: Any, rows: int, kinds: str, what: str) -> Array:
@@ -52,17 +71,48 @@ def _mask(run: Run, result: Any, rows: int) -> Mask:
 
 def _counts(values: Any, rows: int, what: str) -> Counts:
     counts = usable(_array(values, rows, "iu", f"whole numbers as {what}"), np.int64)
-    if counts.min() < 0:
+    if counts.min(initial=0) < 0:
         raise Breach(f"{what} below 0 or past 2^63")
     return counts
 
 
+def _offsets(values: Any, rows: int) -> Counts:
+    starts = _counts(values, rows + 1, "offsets")
+    if starts[0] or (starts[1:] < starts[:-1]).any():
+        raise Breach("offsets that do not ascend from 0")
+    return starts
+
+
+def _counting(run: Run, result: Any, rows: int) -> Counting:
+    counting = expect(result, Counting)
+    if run.timing.max_gap is None:
+        return counting
+    # Dropping an element from the middle may leave a gap that is too wide.
+    return attrs.evolve(counting, closure=min(counting.closure, Closure.CONTIGUOUS))
+
+
+def _extensions(run: Run, result: Any, rows: int) -> Extensions:
+    found = expect(result, Extensions)
+    size = len(expect(found.candidates, Candidates))
+    sequences = found.sequences
+    if sequences is not None:
+        sequences = _counts(sequences, size, "numbers of sequences")
+    return Extensions(found.candidates, sequences, max(int(found.tallied), size), found.weigh)
+
+
+def _holders(run: Run, result: Any, rows: int) -> Holders:
+    holders = expect(result, Holders)
+    starts = _offsets(holders.starts, rows)
+    sequences = _array(holders.sequences, starts[-1], "iu", "sequences")
+    if len(sequences) and (sequences.min() < 0 or sequences.max() >= len(run.database)):
+        raise Breach("sequences that the database lacks")
+    return Holders(starts, usable(sequences, np.int32))
+
+
 def _spans(run: Run, result: Any, rows: int) -> Spans:
     spans = expect(result, Spans)
-    starts = _counts(spans.starts, rows + 1, "span offsets")
+    starts = _offsets(spans.starts, rows)
     first, last = (_array(e, starts[-1], "iu", "events") for e in (spans.first, spans.last))
-    if starts[0] or (starts[1:] < starts[:-1]).any():
-        raise Breach("span offsets that do not ascend from 0")
     if len(first) and (
         first.min() < 0 or last.max() >= len(run.database.times) or (first > last).any()
     ):
@@ -73,7 +123,8 @@ def _spans(run: Run, result: Any, rows: int) -> Spans:
 def _occurrences(run: Run, result: Any, rows: int) -> Occurrences:
     found = expect(result, Occurrences)
     spans = _spans(run, found.spans, rows) if run.counting.needs == "spans" else None
-    return Occurrences(_counts(found.sequences, rows, "numbers of sequences"), spans)
+    sequences = _counts(found.sequences, rows, "numbers of sequences")
+    return attrs.evolve(found, sequences=sequences, spans=spans)
 
 
 def _support(run: Run, result: Any, rows: int) -> Support:
@@ -98,13 +149,15 @@ def _instance(kind: type) -> Callable[[Run, Any, int], Any]:
     return lambda run, result, rows: expect(result, kind)
 
 
-CHECKS: dict[str, Callable[[Run, Any, int], Any]] = {
+_CHECKS: dict[str, Callable[[Run, Any, int], Any]] = {
     "rewrite_database": _instance(Database),
     "limit_timing": _instance(Timing),
-    "declare_counting": _instance(Counting),
+    "declare_counting": _counting,
+    "find_extensions": _extensions,
+    "list_holders": _holders,
     "prune_candidates": _mask,
     "locate_occurrences": _occurrences,
     "count_support": _support,
     "check_constraints": _verdict,
 }
-REQUIRED = {"rewrite_database", "declare_counting", "count_support", "condense_patterns"}
+_REQUIRED = {"rewrite_database", "declare_counting", "count_support", "condense_patterns"}

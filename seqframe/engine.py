@@ -12,7 +12,7 @@ import numpy as np
 
 from seqframe.arrays import Counts, Mask
 from seqframe.batch import Batch, Candidates, Kept
-from seqframe.records import Outcome, Support
+from seqframe.records import Extensions, Occurrences, Outcome, Support
 from seqframe.run import Run
 from seqframe.workers import drain
 
@@ -21,6 +21,12 @@ Sink: TypeAlias = Callable[[Batch, Counts, Mask | None], None]
 
 
 def search(run: Run, sink: Sink) -> None:
+    """Search a started run, and pass what it reports to the sink."""
+    run.hooks.begin_search(run=run)
+    grow_patterns(run, sink)
+
+
+def grow_patterns(run: Run, sink: Sink) -> None:
     """Grow patterns from the empty one, depth first over units of work, on the run's threads."""
 
     def grow(unit: Kept) -> Iterator[Kept]:
@@ -33,7 +39,7 @@ def search(run: Run, sink: Sink) -> None:
             except StopIteration:
                 return
             survivors = None
-            if isinstance(proposal, Candidates):
+            if not isinstance(proposal, Kept):
                 survivors = settle(run, proposal, sink)
             elif len(proposal):
                 yield proposal
@@ -44,17 +50,25 @@ def search(run: Run, sink: Sink) -> None:
     run.check()
 
 
-def settle(run: Run, generated: Candidates, sink: Sink) -> Kept:
+def settle(run: Run, proposal: Candidates | Extensions, sink: Sink) -> Kept:
     """Prune, count and check one batch, report what qualifies, and return what is kept."""
     began = perf_counter()
     hooks = run.hooks
+    if isinstance(proposal, Extensions):
+        generated, sequences, tallied = proposal.candidates, proposal.sequences, proposal.tallied
+    else:
+        generated, sequences, tallied = proposal, None, 0
 
-    passes = dict(hooks.prune_candidates(run=run, candidates=generated)) if len(generated) else {}
+    passes = _passes(run, generated)
     passed = reduce(and_, passes.values()) if passes else None
-    counted = generated if passed is None or passed.all() else generated[passed]
+    counted = generated
+    if passed is not None and not passed.all():
+        counted = generated[passed]
+        sequences = None if sequences is None else sequences[passed]
 
     if len(counted):
-        support = run.count(counted)
+        occurrences = None if sequences is None else Occurrences(sequences)
+        support = run.count(counted, occurrences=occurrences)
         verdicts = hooks.check_constraints(run=run, candidates=counted, support=support)
     else:
         support, verdicts = Support(np.zeros(0, np.int64), np.zeros(0, np.int64)), []
@@ -81,8 +95,16 @@ def settle(run: Run, generated: Candidates, sink: Sink) -> Kept:
     often, found = int(np.count_nonzero(frequent)), int(np.count_nonzero(reported))
     if found:
         sink(survivors.patterns, survivors.counts, None if found == len(survivors) else reported)
-    run.statistics.add_batch(outcome, often, found, perf_counter() - began)
+    run.statistics.add_batch(outcome, tallied, often, found, perf_counter() - began)
     return survivors
+
+
+def _passes(run: Run, candidates: Candidates) -> dict[str, Mask]:
+    """Which candidates each pruner lets pass. Pruners of one name share a mask."""
+    passes: dict[str, Mask] = {}
+    for mask in run.hooks.prune_candidates(run=run, candidates=candidates) if candidates else ():
+        passes[mask.pruner] = passes.get(mask.pruner, True) & np.asarray(mask)
+    return passes
 
 
 def _all(first: Mask, others: list[Mask | bool]) -> Mask:

@@ -4,10 +4,13 @@ A part may declare, as class attributes:
 
     thread_safe = True    its hooks may run on several threads at once (else one call at a time)
     joins = ...           a generator's partners: None, "siblings" (the default) or "level"
+    relies_on = ...       the `Closure` that a generator needs; otherwise patterns grow by prefix
     honours = {...}       the timing limits under which an index is exact (by default none)
     provides = ...        what an index finds: "sequences" (the default) or "spans"
+    spares = {...}        timing limits: what fails only these, it keeps as a join partner
     monotone = True       if it lets a pattern be reported, it lets frequent super-patterns be too
     stable = True         a higher threshold only removes what is below it from a condenser's result
+    truncates = True      a condenser returns the first patterns, and drops none for another's sake
 """
 
 # mypy: disable-error-code="empty-body"
@@ -25,19 +28,27 @@ if TYPE_CHECKING:
     from seqframe.arrays import Mask
     from seqframe.batch import Candidates, Kept
     from seqframe.database import Database
-    from seqframe.records import Counting, Occurrences, Outcome, Support, Verdict
+    from seqframe.records import (
+        Counting,
+        Extensions,
+        Holders,
+        Occurrences,
+        Outcome,
+        Support,
+        Verdict,
+    )
     from seqframe.run import Run
     from seqframe.timing import Timing
 
 hookspec = pluggy.HookspecMarker("seqframe")
 hookimpl = pluggy.HookimplMarker("seqframe")
 
-Proposals: TypeAlias = "Generator[Candidates | Kept, Any, None]"
+Proposals: TypeAlias = "Generator[Candidates | Extensions | Kept, Any, None]"
 
 # Before the search, once each and in this order
 
 
-@hookspec
+@hookspec(firstresult=True)
 def rewrite_database(run: Run, database: Database) -> Database:
     """Return the database to mine. Each implementation gets the one before's result."""
 
@@ -62,6 +73,11 @@ def start_run(run: Run) -> None:
     """Check options against the data, exclude items, or note a rule that had to be weakened."""
 
 
+@hookspec
+def begin_search(run: Run) -> None:
+    """Do what needs every part started, or is too costly for `explain`. Trial searches skip it."""
+
+
 # The search, once for each batch
 
 
@@ -71,6 +87,14 @@ def generate_candidates(run: Run, kept: Kept) -> Proposals:
 
     `survivors = yield candidates` has a batch counted, and gives back its `Kept` patterns.
     `yield survivors`, or a part of them, makes a unit of work: this hook is called with it later.
+    """
+
+
+@hookspec(firstresult=True)
+def find_extensions(run: Run, kept: Kept) -> Extensions | None:
+    """Find and count, in one pass, the extensions by one item that enough sequences hold.
+
+    A generator asks for this with `run.extensions(kept)`. None leaves it to the next index.
     """
 
 
@@ -85,6 +109,14 @@ def prune_candidates(run: Run, candidates: Candidates) -> Mask | None:
 @hookspec(firstresult=True)
 def locate_occurrences(run: Run, candidates: Candidates) -> Occurrences | None:
     """Return where each candidate occurs, or None to leave this batch to the next index."""
+
+
+@hookspec(firstresult=True)
+def list_holders(run: Run, kept: Kept) -> Holders | None:
+    """Return which sequences hold each pattern. An infrequent one may be given none.
+
+    A part asks for this with `run.holders(patterns)`. None leaves it to the next index.
+    """
 
 
 @hookspec(firstresult=True)
@@ -105,7 +137,7 @@ def observe_outcome(run: Run, outcome: Outcome) -> None:
 # After the search
 
 
-@hookspec
+@hookspec(firstresult=True)
 def condense_patterns(run: Run, patterns: Any) -> Any:
     """Return a subset of the ordered `Patterns`. Each implementation gets the one before's."""
 
@@ -121,3 +153,8 @@ def read_file(path: Path) -> Any:
 @hookspec
 def write_patterns(batches: Any, file: Any) -> None:
     """Write an iterable of `Patterns` to a binary file. The plugin is named `to-FORMAT`."""
+
+
+HOOKS = tuple(name for name, spec in dict(globals()).items() if hasattr(spec, "seqframe_spec"))
+CHAINED_HOOKS = ("rewrite_database", "condense_patterns")
+INDEX_HOOKS = frozenset({"find_extensions", "locate_occurrences", "list_holders"})

@@ -11,7 +11,8 @@ from seqframe.errors import OptionError, suggest
 
 # The part that answers each hook when a composition names none.
 DEFAULTS = {"choose_parts": "auto", "count_support": "cobj"}
-DEFAULT_INDEX = "scan"  # asked last, so it answers whatever the other indexes leave
+DEFAULT_INDEXES = ("scan", "projection")  # asked last, so they answer whatever the others leave
+DEFAULT_GENERATOR = "prefix-growth"  # sound in every run, so it stands in where another is not
 SINGLETONS = "singletons"  # joins every run on a database that declares singleton sets
 PARTITIONS = "partitions"  # counts when the sequences are split over a cluster
 BLIND_GENERATOR = "level-growth"  # proposes candidates when the client has no sequences
@@ -98,7 +99,7 @@ def _in_role(keyword: str, given: Any) -> Any:
     from seqframe.parts import resolve
 
     part = resolve(given)
-    if part.hooks.isdisjoint(_ROLE_HOOKS[keyword]):
-        fitting = next((k for k, hooks in _ROLE_HOOKS.items() if part.hooks & hooks), "use")
+    if part.answers.isdisjoint(_ROLE_HOOKS[keyword]):
+        fitting = next((k for k, hooks in _ROLE_HOOKS.items() if part.answers & hooks), "use")
         raise OptionError(f"{part.name} is no choice for {keyword}. Give it with --{fitting}.")
     return part

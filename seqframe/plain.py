@@ -20,11 +20,10 @@ from seqframe.arrays import Mask
 from seqframe.batch import Batch, Candidates, Elements, Kept, encode
 from seqframe.contracts import Breach
 from seqframe.database import Database, Item, Timeline
-from seqframe.hookspecs import Proposals, hookimpl
+from seqframe.hookspecs import HOOKS, Proposals, hookimpl
 from seqframe.records import Closure, Counting, Support
 from seqframe.run import Run
 from seqframe.threshold import MAX_COUNT
-from seqframe.wiring import HOOKS
 
 _CHECK_EVERY = 1024  # calls of a plain method between two checks of the run's limits
 
@@ -128,12 +127,10 @@ class Scheme(_Plain):
             self.closure or self.per_sequence or hasattr(self, "bound")
         ):
             run.note(self, "has no closure, bound or per_sequence, so all that occurs is grown")
-        # Dropping an element from the middle may leave a gap that is too wide.
-        sound = Closure.ALL if run.timing.max_gap is None else Closure.CONTIGUOUS
         return Counting(
             baseline=baseline,
             unit=self.unit,
-            closure=min(self.closure or Closure.PREFIX, sound),
+            closure=self.closure or Closure.PREFIX,
             needs=self.needs,
             per_sequence=self.per_sequence,
         )
@@ -203,18 +200,13 @@ class Generator(_Plain):
         return None if self.relies_on == Closure.PREFIX else "level"
 
     @hookimpl
-    def start_run(self, run: Run) -> None:
-        if hasattr(self, "grow") and run.closure < self.relies_on:
-            run.note(self, "its rule is unsound here, so patterns are extended by every item")
-
-    @hookimpl
     def generate_candidates(self, run: Run, kept: Kept) -> Proposals:
         items = run.memo(Generator, lambda: _possible_items(run))
         grow = self._bind(run, "grow", "pattern", "items", "kept")
         size, level = kept.patterns.size + 1, frozenset(kept.patterns)
         growing = kept.extend
-        if size == 1 or run.closure < self.relies_on:
-            grow = _every_extension
+        if size == 1:
+            grow = _single_items
         elif self.joins and growing.any():
             # A pattern that is not to be extended may still lead to the partner of one that is.
             growing = kept.bounds >= run.threshold
@@ -234,10 +226,8 @@ def _possible_items(run: Run) -> tuple[Item, ...]:
     return tuple(run.database.names[code] for code in np.flatnonzero(held))
 
 
-def _every_extension(pattern: Elements, items: tuple[Item, ...], kept: Any) -> Iterator[Elements]:
-    yield from ((*pattern, (item,)) for item in items)
-    for item in items[items.index(pattern[-1][-1]) + 1 :] if pattern else ():
-        yield (*pattern[:-1], (*pattern[-1], item))
+def _single_items(pattern: Elements, items: tuple[Item, ...], kept: Any) -> Iterator[Elements]:
+    return (((item,),) for item in items)
 
 
 def _steps(pattern: Any, size: int, database: Database) -> tuple[int, ...]:

@@ -10,21 +10,23 @@ from typing import Any
 
 import attrs
 
-from seqframe import config, options, threshold, wiring
+from seqframe import config, options, threshold
 from seqframe.budget import Budget
 from seqframe.clock import Clock, Duration
 from seqframe.database import Database
 from seqframe.errors import OptionError
+from seqframe.hookspecs import HOOKS, INDEX_HOOKS
+from seqframe.part import Part
 from seqframe.parts import resolve
 from seqframe.records import Closure
 from seqframe.run import Run
 from seqframe.timing import Timing
-from seqframe.wiring import Part
 
-# A composition has one part for each of these hooks. A user's own replaces the recipe's.
+# A composition has one part in each of these roles. A user's own replaces the recipe's.
 ROLES = {
     "choose_parts": "algorithm",
     "generate_candidates": "generator",
+    "find_extensions": "index",
     "locate_occurrences": "index",
     "count_support": "counting scheme",
 }
@@ -76,26 +78,30 @@ class Plan:
 
     def answering(self, hook: str) -> list[str]:
         """The names of the parts that answer a hook, in the order in which they are asked."""
-        index = hook == "locate_occurrences"
-        return [
-            p.name for p in self.parts if hook in p.hooks and not (index and p.objection(self.run))
-        ]
+        parts = (part for part in self.parts if hook in part.hooks)
+        return [part.name for part in parts if not part.objection(self.run, hook)]
 
     def __str__(self) -> str:
         lines = [self.question, _CLOSURES[self.run.closure], ""]
-        for hook in wiring.HOOKS:
+        for hook in HOOKS:
             if names := self.answering(hook):
-                lines.append(f"{hook:<20} {(', else ' if hook in ROLES else ', ').join(names)}")
+                joiner = ", else " if hook in ROLES or hook in INDEX_HOOKS else ", "
+                lines.append(f"{hook:<20} {joiner.join(names)}")
         known = {id(part.plugin): part.name for part in self.parts}
         notes = [f"{known.get(id(p), type(p).__name__)}: {text}" for p, text in self.run.notes]
         return "\n".join([*lines, "", *notes] if notes else lines)
+
+
+def roles_of(part: Part) -> set[str]:
+    """The roles that a part fills, of those that a composition has one part for."""
+    return {role for hook, role in ROLES.items() if hook in part.answers}
 
 
 def complete(parts: Sequence[Part]) -> list[Part]:
     """The parts with the default algorithm and scheme added. Two in one role are refused."""
     parts = list(parts)
     for hook, role in ROLES.items():
-        names = [part.name for part in parts if hook in part.hooks]
+        names = [part.name for part in parts if role in roles_of(part)]
         if len(names) > 1:
             raise OptionError(f"{' and '.join(names)} are each a {role}. Name only one.")
         if not names and hook in options.DEFAULTS:
@@ -105,7 +111,7 @@ def complete(parts: Sequence[Part]) -> list[Part]:
 
 def replaced(part: Part, others: Sequence[Part]) -> bool:
     """Whether one of the others has this part's name or role."""
-    return any(p.name == part.name or p.hooks & part.hooks & ROLES.keys() for p in others)
+    return any(other.name == part.name or roles_of(other) & roles_of(part) for other in others)
 
 
 def plan(
@@ -123,20 +129,62 @@ def plan(
     run = _understand(Run(database, parts, threads, budget or Budget()))
     run.threshold = threshold.to_count(min_support, run.counting)
 
+    _add_recipe(run, without)
+    _settle_generator(run)
+    _settle_indexes(run)
+    run.connect().start()
+    return Plan(run, parts, named, without, min_support)
+
+
+def _add_recipe(run: Run, without: Collection[str]) -> None:
+    """Add the algorithm's parts, but for those that the user has replaced or left out."""
+    named = list(run.parts)
+    algorithm = next(part for part in named if "algorithm" in roles_of(part))
     for part in map(resolve, run.hooks.choose_parts(run=run) or ()):
-        if not replaced(part, parts) and part.name not in without:
-            parts.append(part)
-    if options.DEFAULT_INDEX not in (part.name for part in parts):
-        parts.append(resolve(options.DEFAULT_INDEX))
-    generator = next((part for part in parts if "generate_candidates" in part.hooks), None)
+        rivals = [other.name for other in named if replaced(part, [other])]
+        if not rivals and part.name not in without:
+            run.parts.append(part)
+        elif rivals and part.name not in rivals:
+            run.note(algorithm.plugin, f"{rivals[0]} runs in place of its {part.name}")
+    present = {part.name for part in run.parts}
+    run.parts += [resolve(name) for name in options.DEFAULT_INDEXES if name not in present]
+
+
+def _settle_generator(run: Run) -> None:
+    """Derive what the generator may rely on. If that is too little, patterns grow by prefix."""
+    generator = next((part for part in run.parts if "generator" in roles_of(part)), None)
     if generator is None:
         raise OptionError("No part generates candidates. Use another generator in its place.")
     run.joins = getattr(generator.plugin, "joins", "siblings")
-    for part in parts:
-        if "locate_occurrences" in part.hooks and (objection := part.objection(run)):
-            run.note(part.plugin, f"switched off, because {objection}")
-    run.connect().start()
-    return Plan(run, parts, named, without, min_support)
+
+    # Siblings that fail only a spared limit are kept, so joins are as sound as without that limit.
+    spared = run.timing.limits & set().union(*filter(None, run.declared("spares", *HOOKS)))
+    if spared and run.joins == "siblings":
+        relaxed = run.fork(timing=run.timing.without(spared))
+        if relaxed.hooks.declare_counting(run=relaxed).closure is Closure.ALL:
+            run.closure = Closure.ALL
+
+    if objection := generator.objection(run, "generate_candidates"):
+        fallback = resolve(options.DEFAULT_GENERATOR)
+        run.note(generator.plugin, f"switched off for {fallback.name}, because {objection}")
+        run.parts.append(fallback)
+        run.joins = fallback.plugin.joins
+
+
+def _settle_indexes(run: Run) -> None:
+    """Note the indexes that cannot serve, and whether one must locate what another finds."""
+    hook = "locate_occurrences"
+    indexes = [part for part in run.parts if "index" in roles_of(part)]
+    for index in indexes:
+        if objection := index.objection(run, hook):
+            finds = "find_extensions" in index.answers
+            finds = finds and not index.objection(run, "find_extensions")
+            verdict = "only finds extensions" if finds else "switched off"
+            run.note(index.plugin, f"{verdict}, because {objection}")
+    first = indexes[0]
+    only_locates = "find_extensions" not in first.answers and not first.objection(run, hook)
+    wrapped = any(hook in part.hooks - part.answers for part in run.parts)
+    run.relocates = only_locates or wrapped
 
 
 def counting_run(
@@ -144,7 +192,7 @@ def counting_run(
 ) -> Run:
     """A run that only counts given patterns, of any items. `timing` replaces the parts' own."""
     counting = [part for part in parts if part.hooks & COUNTING_HOOKS]
-    run = Run(database, [*counting, resolve(options.DEFAULT_INDEX)], threads, threshold=1)
+    run = Run(database, [*counting, resolve(options.DEFAULT_INDEXES[0])], threads, threshold=1)
     _understand(run, timing).connect().hooks.start_run(run=run)
     run.wanted = None
     return run
@@ -153,7 +201,7 @@ def counting_run(
 def _understand(run: Run, timing: Timing | None = None) -> Run:
     """Settle what a count means: the data, the timing and the scheme."""
     hooks = run.connect().hooks
-    run.database = wiring.chain(hooks.rewrite_database, run, run.database)
+    run.database = hooks.rewrite_database(run=run, database=run.database)
     run.timing = timing or reduce(and_, hooks.limit_timing(run=run), Timing())
     run.timing.check()
     run.counting = hooks.declare_counting(run=run)

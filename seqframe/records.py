@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from enum import IntEnum
 from typing import Literal
 
 import attrs
 
-from seqframe.arrays import Codes, Counts, Mask
-from seqframe.batch import Candidates
+from seqframe.arrays import Array, Codes, Counts, Mask
+from seqframe.batch import Candidates, Kept
 
 
 class Closure(IntEnum):
@@ -49,6 +50,25 @@ class Occurrences:
 
     sequences: Counts  # how many sequences hold each
     spans: Spans | None = None  # given if the scheme needs them
+
+
+@attrs.frozen(eq=False)
+class Holders:
+    """Pattern `r` is held by the ascending `sequences[starts[r]:starts[r + 1]]`."""
+
+    starts: Counts
+    sequences: Codes
+
+
+@attrs.frozen(eq=False)
+class Extensions:
+    """The extensions by one item that enough sequences may hold. A generator may yield them."""
+
+    candidates: Candidates
+    sequences: Array | None  # how many hold each, or None if they must still be located
+    tallied: int  # the extensions that the index counted, with those that proved too rare
+    # For the survivors: offsets of the work of extending each, as `Kept.split` takes them.
+    weigh: Callable[[Kept], Array] | None = None
 
 
 @attrs.frozen(eq=False)

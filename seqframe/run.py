@@ -4,21 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable
 from threading import Event, Lock
-from typing import Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import attrs
 import numpy as np
 
-from seqframe.arrays import Mask
-from seqframe.batch import Candidates
+from seqframe.arrays import Codes, Mask
+from seqframe.batch import Batch, Candidates, Kept
 from seqframe.budget import Budget
 from seqframe.database import Database
 from seqframe.errors import Stopped
-from seqframe.records import Closure, Counting, Support
+from seqframe.part import Part
+from seqframe.records import Closure, Counting, Extensions, Holders, Occurrences, Support
 from seqframe.statistics import Statistics
 from seqframe.timing import Timing
-from seqframe.wiring import Part, connect
+from seqframe.wiring import connect
 from seqframe.workers import drain
+
+if TYPE_CHECKING:
+    from seqframe.patterns import Patterns
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -38,6 +42,7 @@ class Run:
     closure: Closure = Closure.PREFIX  # what generators and pruners may rely on
     joins: Literal["siblings", "level"] | None = "siblings"  # the generator's declaration
     wanted: Mask | None = None  # the items not excluded
+    relocates: bool = False  # whether extensions that were found must still be located
     retimed: bool = False  # true in the copy that counts under other timing, where no note holds
     hooks: Any = attrs.field(default=None, init=False)
     _whole: Database | None = None
@@ -59,6 +64,29 @@ class Run:
         most = self.counting.per_sequence
         return max(1, -(-self.threshold // most)) if most else 1
 
+    @property
+    def wanted_items(self) -> Codes:
+        """The codes of the items that no part has excluded."""
+        codes = np.arange(len(self.database.names), dtype=np.int32)
+        return codes if self.wanted is None else codes[self.wanted]
+
+    @property
+    def monotone(self) -> bool:
+        """Whether every frequent super-pattern of a reported pattern is reported too."""
+        hooks = "prune_candidates", "check_constraints", "condense_patterns"
+        claims = self.declared("monotone", *hooks)
+        return all(claim(self) if callable(claim) else claim for claim in claims)
+
+    @property
+    def stable(self) -> bool:
+        """Whether a higher threshold only removes what is below it from the condensed answer."""
+        return all(self.declared("stable", "condense_patterns"))
+
+    @property
+    def reports_are_final(self) -> bool:
+        """Whether a reported pattern can leave the answer only by ranking too low."""
+        return all(self.declared("truncates", "condense_patterns"))
+
     def raise_threshold(self, count: int) -> None:
         """Report nothing below this count from now on."""
         self.threshold = max(self.threshold, int(count))
@@ -79,14 +107,51 @@ class Run:
                     self._memos[key] = make()
         return self._memos[key]
 
-    def count(self, candidates: Candidates, timing: Timing | None = None) -> Support:
-        """Locate and count a batch, under other timing if that is given."""
+    def extensions(self, kept: Kept) -> Extensions:
+        """The extensions by one item that enough sequences may hold, as an index finds them."""
+        found = self.hooks.find_extensions(run=self, kept=kept)
+        if self.relocates or self.counting.needs == "spans":
+            return attrs.evolve(found, sequences=None)
+        return found
+
+    def locate(self, candidates: Candidates) -> Occurrences:
+        """Where a batch occurs."""
+        return self.hooks.locate_occurrences(run=self, candidates=candidates)
+
+    def holders(self, patterns: Batch | Kept) -> Holders:
+        """Which sequences hold each pattern. One that is not frequent may be given none."""
+        kept = patterns if isinstance(patterns, Kept) else Kept.of(patterns)
+        return self.hooks.list_holders(run=self, kept=kept)
+
+    def count(
+        self,
+        candidates: Candidates,
+        timing: Timing | None = None,
+        *,
+        occurrences: Occurrences | None = None,
+    ) -> Support:
+        """Count a batch, under other timing if that is given. It is located first, if need be."""
         if timing is not None and timing != self.timing:
             other = self.memo(timing, lambda: self._retimed(timing))
             other.threshold = self.threshold
             return other.count(attrs.evolve(candidates, notes={}))
-        occurrences = self.hooks.locate_occurrences(run=self, candidates=candidates)
+        occurrences = occurrences or self.locate(candidates)
         return self.hooks.count_support(run=self, candidates=candidates, occurrences=occurrences)
+
+    def trial(self, threshold: int) -> Patterns:
+        """The run's answer at another threshold. The work counts in this run's statistics."""
+        from seqframe.collector import Collector
+        from seqframe.engine import grow_patterns
+
+        trial = self.fork(threshold=threshold)
+        try:
+            trial.start()
+            collector = Collector(trial, {})
+            grow_patterns(trial, collector.add)
+            return trial.hooks.condense_patterns(run=trial, patterns=collector.patterns())
+        finally:
+            self.statistics.add(trial.statistics, reported=False)
+            trial.finish()
 
     def declared(self, attribute: str, *hooks: str, but: object = None) -> list[Any]:
         """A declaration, or None, from each part other than `but` that has one of these hooks."""
@@ -107,9 +172,8 @@ class Run:
         return attrs.evolve(self, **{**fresh, **changes}, memos={}, making={}).connect()
 
     def _retimed(self, timing: Timing) -> Run:
-        other = self.fork(
-            timing=timing, retimed=True, statistics=self.statistics, budget=self.budget
-        )
+        shared = {"statistics": self.statistics, "budget": self.budget}
+        other = self.fork(timing=timing, retimed=True, **shared)
         other.counting = other.hooks.declare_counting(run=other)
         other.closure = other.counting.closure
         return other

@@ -13,7 +13,11 @@ from seqframe.records import Outcome
 
 @attrs.define
 class Level:
-    """The candidates of one size. `seconds` adds up all threads, from pruning on."""
+    """The candidates of one size. `seconds` adds up all threads, from pruning on.
+
+    An extension that an index counted while finding it is `generated` and `counted`, even if it
+    was too rare to be proposed or was then pruned.
+    """
 
     generated: int = 0
     pruned: int = 0
@@ -49,14 +53,18 @@ class Statistics:
     def __setstate__(self, state: dict[str, object]) -> None:
         vars(self).update(state, _lock=Lock())
 
-    def add_batch(self, outcome: Outcome, frequent: int, reported: int, seconds: float) -> None:
-        generated, counted = len(outcome.generated), len(outcome.counted)
+    def add_batch(
+        self, outcome: Outcome, tallied: int, frequent: int, reported: int, seconds: float
+    ) -> None:
+        """Include one batch, of which an index had `tallied` this many beforehand."""
+        generated = tallied or len(outcome.generated)
+        counted = tallied or len(outcome.counted)
         if not generated:
             return
         with self._lock:
             for level in self.levels[outcome.generated.size], self.total:
                 level.generated += generated
-                level.pruned += generated - counted
+                level.pruned += len(outcome.generated) - len(outcome.counted)
                 level.counted += counted
                 level.frequent += frequent
                 level.reported += reported
@@ -70,15 +78,16 @@ class Statistics:
             work.dropped += dropped
             work.seconds += seconds
 
-    def add(self, other: Statistics) -> None:
-        """Include the work of another process."""
+    def add(self, other: Statistics, *, reported: bool = True) -> None:
+        """Include the work of another search, and unless told otherwise what it `reported`."""
         with self._lock:
             pairs: list[tuple[Any, Any]] = [(self.total, other.total)]
             pairs += [(self.levels[size], level) for size, level in other.levels.items()]
             pairs += [(self.plugins[key], work) for key, work in other.plugins.items()]
             for own, added in pairs:
                 for field, value in attrs.asdict(added).items():
-                    setattr(own, field, getattr(own, field) + value)
+                    if reported or field != "reported":
+                        setattr(own, field, getattr(own, field) + value)
 
     def __str__(self) -> str:
         levels = [(size, *attrs.astuple(level)) for size, level in sorted(self.levels.items())]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from fractions import Fraction
 
 import attrs
@@ -30,6 +31,10 @@ class Timing:
             if getattr(self, name) != getattr(other, name):
                 raise OptionError(f"{name} is given twice, with different values. Give it once.")
         return attrs.evolve(self, **{name: getattr(other, name) for name in other.limits})
+
+    def without(self, limits: Collection[str]) -> Timing:
+        """The other limits alone."""
+        return Timing(**{name: getattr(self, name) for name in self.limits if name not in limits})
 
     def check(self) -> None:
         """Refuse limits that no two elements could meet."""

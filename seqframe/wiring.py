@@ -1,133 +1,67 @@
-"""Register parts with pluggy, each hook wrapped so that it is timed, checked and blamed."""
+"""Register parts with pluggy, each hook guarded so that it is timed, checked and blamed."""
 
 from __future__ import annotations
 
-import sys
-import traceback
 from collections.abc import Callable, Generator, Sequence
-from contextlib import AbstractContextManager, nullcontext
-from functools import lru_cache
-from inspect import ismethod, unwrap
-from threading import RLock
 from time import perf_counter
 from types import GeneratorType, SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
-import attrs
 import numpy as np
 import pluggy
 
 from seqframe import contracts, hookspecs
-from seqframe.batch import Candidates
-from seqframe.errors import PluginError, SeqframeError, suggest
+from seqframe.batch import Kept
+from seqframe.hookspecs import CHAINED_HOOKS, HOOKS, hookimpl
+from seqframe.part import Marking, Part, arguments_of, hooks_of  # noqa: F401
+from seqframe.records import Extensions
 
 if TYPE_CHECKING:
     from seqframe.run import Run
 
-HOOKS = tuple(name for name, spec in vars(hookspecs).items() if hasattr(spec, "seqframe_spec"))
 
+class Passed(np.ndarray):
+    """A pruner's mask, which knows whose it is."""
 
-@attrs.frozen(eq=False)
-class Part:
-    """A plugin instance under the name by which users know it."""
-
-    name: str
-    plugin: Any
-    lock: AbstractContextManager[Any] = attrs.field(repr=False)
-    hooks: frozenset[str] = attrs.field(repr=False)
-
-    @lock.default
-    def _lock(self) -> AbstractContextManager[Any]:
-        return nullcontext() if getattr(self.plugin, "thread_safe", False) else RLock()
-
-    @hooks.default
-    def _hooks(self) -> frozenset[str]:
-        kind: type = type(self.plugin)
-        hooks = hooks_of(kind)
-        if not hooks:
-            raise PluginError(f"{self.name} is no plugin: mark a method with @seqframe.hookimpl.")
-        for hook in hooks - set(HOOKS):
-            raise PluginError(
-                f"The plugin {self.name!r} implements {hook}, which is not a hook."
-                f"{suggest(hook, HOOKS)}"
-            )
-        for hook in hooks:
-            offered = _arguments(getattr(hookspecs, hook))
-            for name in set(_arguments(getattr(self.plugin, hook))) - set(offered):
-                raise PluginError(
-                    f"The plugin {self.name!r} takes {name!r} in {hook}, which offers only "
-                    f"{', '.join(offered)}."
-                )
-        return hooks
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Part, (self.name, self.plugin)
-
-    def objection(self, run: Run) -> str | None:
-        """Why this index cannot answer the run's question exactly, if it cannot."""
-        unknown = run.timing.limits - set(getattr(self.plugin, "honours", ()))
-        if unknown:
-            return f"it does not honour {' or '.join(sorted(unknown))}"
-        if run.counting.needs == "spans" and getattr(self.plugin, "provides", None) != "spans":
-            return "the counting scheme needs spans, which it does not find"
-        return None
-
-    def blamed(self, hook: str) -> AbstractContextManager[None]:
-        """Hold the lock, and turn what goes wrong into an error that names this part and hook."""
-        return _Blame(self, hook)
-
-
-@attrs.frozen
-class _Blame:
-    part: Part
-    hook: str
-
-    def __enter__(self) -> None:
-        self.part.lock.__enter__()
-
-    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
-        self.part.lock.__exit__(None, None, None)
-        if not isinstance(error, Exception) or isinstance(error, SeqframeError | MemoryError):
-            return
-        name, hook = self.part.name, self.hook
-        if isinstance(error, contracts.Breach):
-            raise PluginError(f"The plugin {name!r} returned from {hook} {error}.") from None
-        frames = traceback.extract_tb(error.__traceback__)
-        source = getattr(sys.modules.get(type(self.part.plugin).__module__), "__file__", None)
-        own = [
-            f" ({f.filename}, line {f.lineno}, in {f.name})" for f in frames if f.filename == source
-        ]
-        raise PluginError(
-            f"The plugin {name!r} raised in {hook}: {type(error).__name__}: {error}"
-            f"{own[-1] if own else ''}"
-        ) from error
-
-
-@lru_cache(256)
-def hooks_of(plugin: type) -> frozenset[str]:
-    """The names of the methods that a class marks with `hookimpl`."""
-    return frozenset(n for n in dir(plugin) if hasattr(getattr(plugin, n, None), "seqframe_impl"))
+    pruner: str | None = None
 
 
 def connect(parts: Sequence[Part], run: Run | None = None) -> pluggy.HookRelay:
     """The hooks of these parts, which are asked in order. With a run, every call is guarded."""
     manager = pluggy.PluginManager("seqframe")
     manager.add_hookspecs(_SPECS)  # type: ignore[arg-type]
-    for number, part in reversed(list(enumerate(parts))):
-        methods = {hook: getattr(part.plugin, hook) for hook in part.hooks}
-        if run is not None:
-            if "locate_occurrences" in methods and part.objection(run):
-                del methods["locate_occurrences"]
-            methods = {hook: _guard(run, part, hook, method) for hook, method in methods.items()}
-        manager.register(_Holder(**methods), f"{part.name}#{number}")
+    links: dict[str, list[tuple[int, Callable[..., Any]]]] = {hook: [] for hook in CHAINED_HOOKS}
+    holders = []
+    for part in parts:
+        methods = {}
+        for name, marking in part.methods.items():
+            method = getattr(part.plugin, name)
+            if run is None:
+                methods[name] = method
+            elif marking.hook in CHAINED_HOOKS and not marking.wraps:
+                guarded = _Guard(run, part, marking, method).function()
+                links[marking.hook].append((marking.priority, guarded))
+            elif marking.wraps or not part.objection(run, marking.hook):
+                methods[name] = _Guard(run, part, marking, method).function()
+        holders.append(_Holder(**methods))
+    holders.append(_Holder(**{hook: _chain(hook, links[hook]) for hook in CHAINED_HOOKS}))
+    for holder in reversed(holders):  # pluggy asks the last registered first
+        manager.register(holder)
     return manager.hook
 
 
-def chain(hook: pluggy.HookCaller, run: Run, value: Any) -> Any:
-    """Pass a value through each guarded implementation of a hook in turn."""
-    for implementation in reversed(hook.get_hookimpls()):
-        value = implementation.function(run, value)
-    return value
+def _chain(hook: str, links: list[tuple[int, Callable[..., Any]]]) -> Callable[..., Any]:
+    """One implementation that passes a value through these in turn, since pluggy cannot."""
+    functions = [function for _, function in sorted(links, key=lambda link: link[0])]
+
+    @hookimpl
+    def chained(run: Run, value: Any) -> Any:
+        for function in functions:
+            value = function(run, value)
+        return value
+
+    vars(chained)["__wrapped__"] = getattr(hookspecs, hook)
+    return chained
 
 
 class _Holder(SimpleNamespace):
@@ -142,51 +76,78 @@ class _Holder(SimpleNamespace):
 _SPECS = _Holder(**{hook: getattr(hookspecs, hook) for hook in HOOKS})
 
 
-def _guard(run: Run, part: Part, hook: str, method: Callable[..., Any]) -> Callable[..., Any]:
-    """The method with its hook's full signature, so that the guard always sees the batch."""
-    check = contracts.CHECKS.get(hook)
-    offered = _arguments(getattr(hookspecs, hook))
-    taken = [offered.index(name) for name in _arguments(method)]
-    blame = part.blamed(hook)
-    batched = "candidates" in offered
+class _Guard:
+    """One method of one part in one run."""
 
-    def guarded(*arguments: Any) -> Any:
-        began, dropped = perf_counter(), 0
-        rows = len(arguments[1]) if batched else 0
-        with blame:
-            result = method(*(arguments[place] for place in taken))
-            if result is None and hook in contracts.REQUIRED:
-                raise contracts.Breach("nothing")
-            if result is not None and check:
-                result = check(run, result, rows)
-        if result is not None and hook == "prune_candidates":
-            dropped, result = rows - int(np.count_nonzero(result)), (part.name, result)
-        run.statistics.add_call(part.name, hook, rows, dropped, perf_counter() - began)
-        return result
+    def __init__(self, run: Run, part: Part, marking: Marking, method: Callable[..., Any]) -> None:
+        self.run, self.name, self.hook, self.method = run, part.name, marking.hook, method
+        self.wraps = marking.wraps
+        self.blame = part.blamed(self.hook)
+        self.spec = getattr(hookspecs, self.hook)
+        offered = arguments_of(self.spec)
+        self.taken = [offered.index(name) for name in arguments_of(method)]
+        self.batched = "candidates" in offered or "kept" in offered
 
-    def guarded_generator(*arguments: Any) -> Generator[Any, Any, None]:
-        with blame:
-            proposals = method(*(arguments[place] for place in taken))
-            contracts.expect(proposals, GeneratorType)
+    def function(self) -> Callable[..., Any]:
+        """What pluggy calls. It has the hook's full signature, so that it always sees the batch."""
+
+        def answer(*arguments: Any) -> Any:
+            began = perf_counter()
+            rows = len(arguments[1]) if self.batched else 0
+            with self.blame:
+                result = self._checked(self._call(arguments), rows)
+            self._record(result, rows, began)
+            return result
+
+        def wrap(*arguments: Any) -> Generator[None, Any, Any]:
+            rows = len(arguments[1]) if self.batched else 0
+            with self.blame:
+                result = yield from self._call(arguments)
+                if result is None or self.spec.seqframe_spec["firstresult"]:
+                    return result if result is None else self._checked(result, rows)
+                return [self._checked(each, rows) for each in result if each is not None]
+
+        function: Any = wrap if self.wraps else answer
+        vars(function).update(vars(self.method), __wrapped__=self.spec)
+        return function
+
+    def _call(self, arguments: tuple[Any, ...]) -> Any:
+        return self.method(*[arguments[place] for place in self.taken])
+
+    def _checked(self, result: Any, rows: int) -> Any:
+        if self.hook == "generate_candidates":
+            return self._proposals(contracts.expect(result, GeneratorType))
+        checked = contracts.check(self.run, self.hook, result, rows)
+        if self.hook == "prune_candidates" and checked is not None:
+            checked = checked.view(Passed)
+            checked.pruner = getattr(result, "pruner", None) or self.name
+        return checked
+
+    def _record(self, result: Any, rows: int, began: float) -> None:
+        if self.hook == "generate_candidates":
+            return
+        dropped = 0
+        if isinstance(result, Passed):
+            dropped = rows - int(np.count_nonzero(result))
+        elif self.hook == "find_extensions":
+            rows = result.tallied if result else 0
+            dropped = rows - len(result.candidates) if result else 0
+        self.run.statistics.add_call(self.name, self.hook, rows, dropped, perf_counter() - began)
+
+    def _proposals(self, proposals: Generator[Any, Any, None]) -> Generator[Any, Any, None]:
+        """A generator's proposals, each guarded as one call."""
         reply = None
         while True:
             began = perf_counter()
-            with blame:
+            with self.blame:
                 try:
-                    proposal = contracts.proposal(run, proposals.send(reply))
+                    proposal = contracts.proposal(self.run, proposals.send(reply))
                 except StopIteration:
                     return
-            rows = len(proposal) if isinstance(proposal, Candidates) else 0
-            run.statistics.add_call(part.name, hook, rows, 0, perf_counter() - began)
+            if isinstance(proposal, Extensions):
+                rows = proposal.tallied
+            else:
+                rows = 0 if isinstance(proposal, Kept) else len(proposal)
+            if not self.wraps:
+                self.run.statistics.add_call(self.name, self.hook, rows, 0, perf_counter() - began)
             reply = yield proposal
-
-    guard = guarded_generator if hook == "generate_candidates" else guarded
-    vars(guard).update(vars(method), __wrapped__=getattr(hookspecs, hook))
-    return guard
-
-
-def _arguments(function: Callable[..., Any]) -> list[str]:
-    """The arguments that pluggy passes: the positional ones without a default."""
-    plain = unwrap(function)
-    required = plain.__code__.co_argcount - len(plain.__defaults__ or ())
-    return list(plain.__code__.co_varnames[ismethod(function) : required])

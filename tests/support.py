@@ -41,8 +41,14 @@ def mine_case(case, **keywords):
     return found
 
 
+def database_of(timelines):
+    """With the order of events that share a time kept, if any do."""
+    tied = any(len({time for time, _ in line}) < len(line) for line in timelines)
+    return seqframe.Database.from_timelines(timelines, ties="order" if tied else "together")
+
+
 def assert_as_oracle(timelines, min_count, timing, counting="cobj", **keywords):
-    database = seqframe.Database.from_timelines(timelines)
+    database = database_of(timelines)
     found = seqframe.mine(database, min_count, counting=counting, **timing, **keywords)
     expected = oracle.mine(timelines, min_count, oracle.Timing(**timing), counting)
     assert listed(found) == in_order(expected)
@@ -53,6 +59,14 @@ def databases(alphabet="abc", widest=2, events=5, sequences=4):
     event = st.lists(st.sampled_from(alphabet), max_size=widest, unique=True)
     timeline = st.dictionaries(st.integers(0, 9), event, max_size=events)
     return st.lists(timeline.map(lambda times: sorted(times.items())), max_size=sequences)
+
+
+def tied_databases(alphabet="abc", widest=2, events=5, sequences=4):
+    """Timelines in which times often repeat."""
+    items = st.lists(st.sampled_from(alphabet), max_size=widest, unique=True)
+    timeline = st.lists(st.tuples(st.integers(0, 4), items), max_size=events)
+    in_time_order = timeline.map(lambda events: sorted(events, key=lambda event: event[0]))
+    return st.lists(in_time_order, max_size=sequences)
 
 
 def timings(limits=("min_gap", "max_gap", "max_span", "window")):

@@ -23,13 +23,23 @@ from support import (
 import seqframe
 from seqframe import Batch, hookimpl
 from seqframe.testing import oracle
-from seqframe_plugins.algorithms import gsp, joining
-from seqframe_plugins.indexes import candidate_trie, occurrences, vertical
+from seqframe_plugins.camls import occurrences
+from seqframe_plugins.gsp import algorithm as gsp
+from seqframe_plugins.gsp import index as candidate_trie
 from seqframe_plugins.pruning import memory
+from seqframe_plugins.shared import joining, vertical
 
 ALGORITHMS = ["gsp", "spade", "camls"]
 GENERATORS = ["level-join", "class-join", "itemset-join", "prefix-growth"]
-INDEXES = ["candidate-trie", "id-lists", "occurrence-index", "projection", "scan"]
+INDEXES = [
+    "candidate-trie",
+    "id-lists",
+    "occurrence-index",
+    "projection",
+    "scan",
+    "bitsets",
+    "packed-suffixes",
+]
 HELPERS = ["apriori", "pruned-list", "non-generator"]
 COBJ = [c for c in CASES.values() if c["counting"] == "cobj" and not c["taxonomy"]]
 GAPS = timings(("min_gap", "max_gap"))
@@ -201,7 +211,10 @@ def test_a_large_alphabet_of_rare_items(algorithm):
         ({"algorithm": "gsp", "max_gap": 2}, "apriori: weakened to contiguous"),
         ({"algorithm": "gsp", "counting": "cminwin"}, "apriori: switched off"),
         ({"algorithm": "spade", "max_gap": 2}, "class-join: weakened"),
-        ({"algorithm": "spade", "counting": "cminwin"}, "class-join: the join is switched off"),
+        (
+            {"algorithm": "spade", "counting": "cminwin"},
+            "class-join: switched off for prefix-growth",
+        ),
         ({"algorithm": "spade", "window": 1}, "id-lists: switched off"),
         ({"algorithm": "camls", "max_gap": 2}, "non-generator: keeps what fails only max_gap"),
         ({"algorithm": "camls", "max_gap": 2, "without": ["non-generator"]}, "join: weakened"),

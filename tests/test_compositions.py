@@ -7,7 +7,16 @@ from itertools import pairwise
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import CASES, databases, in_order, listed, mine_case, timings
+from support import (
+    CASES,
+    database_of,
+    databases,
+    in_order,
+    listed,
+    mine_case,
+    tied_databases,
+    timings,
+)
 
 import seqframe
 from seqframe.testing import oracle
@@ -104,11 +113,12 @@ def check(data, timelines, algorithm, scheme, timing, taxonomy, condensing, most
 
     answer = oracle.mine(timelines, least or 1, oracle.Timing(**timing), scheme, taxonomy)
     answer = {pattern: count for pattern, count in answer.items() if accepts(pattern)}
-    answer = oracle.maximal(answer) if "maximal" in condensing else answer
-    answer = oracle.closed(answer) if "closed" in condensing else answer
+    held = oracle.holders(timelines, answer, oracle.Timing(**timing), taxonomy)
+    answer = oracle.maximal(answer, held) if "maximal" in condensing else answer
+    answer = oracle.closed(answer, held) if "closed" in condensing else answer
 
     found = seqframe.mine(
-        seqframe.Database.from_timelines(timelines),
+        database_of(timelines),
         least,
         algorithm=algorithm,
         counting=scheme,
@@ -138,7 +148,8 @@ def test_every_case(algorithm):
 )
 def test_every_composition(algorithm, data, scheme, timing, taxonomy, condensing):
     small = taxonomy or timing.get("window")
-    timelines = data.draw(databases(events=3 if small else 4).filter(any))
+    events = 3 if small else 4
+    timelines = data.draw((databases(events=events) | tied_databases(events=events)).filter(any))
     if scheme == "cwin":
         timing = {"max_span": 4, **timing}
     check(data, timelines, algorithm, scheme, timing, taxonomy, condensing, most=3)

@@ -1,7 +1,11 @@
+import math
 import random
+import tracemalloc
 
 import pytest
-from support import in_order, listed
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import database_of, databases, in_order, listed
 
 import seqframe
 from seqframe.testing import oracle
@@ -56,14 +60,55 @@ def test_a_part_that_may_reject_super_patterns_switches_pruning_off():
 def test_condensing_in_several_tries(keywords, monkeypatch):
     from seqframe_plugins.condensing import containment
 
-    monkeypatch.setattr(containment, "_ROWS", 50)
+    monkeypatch.setattr(containment, "_STEPS", 150)
+    monkeypatch.setattr(containment, "_PAIRS", 20)
+    monkeypatch.setattr(containment, "_HOLDERS", 100)
     data = noisy(12, 7, ["a", "b", "c", ("a", "b"), ("b", "c")])
     full = dict(listed(seqframe.mine(data, 4, **keywords)))
     assert len(full) > 100
-    assert listed(seqframe.mine(data, 4, closed=True, **keywords)) == in_order(oracle.closed(full))
-    assert listed(seqframe.mine(data, 4, maximal=True, **keywords)) == in_order(
-        oracle.maximal(full)
-    )
+    timing = oracle.Timing(max_gap=keywords.get("max_gap", math.inf))
+    held = oracle.holders(list(seqframe.read(data)), full, timing)
+    for keyword, condense in ("closed", oracle.closed), ("maximal", oracle.maximal):
+        found = seqframe.mine(data, 4, **keywords, **{keyword: True})
+        assert listed(found) == in_order(condense(full, held))
+
+
+def test_under_max_gap_only_a_pattern_that_implies_another_covers_it():
+    data = [list("ac")] * 100 + [list("abc")] * 2
+    found = seqframe.mine(data, 2, max_gap=1, maximal=True)
+    assert [str(pattern) for pattern in found] == ["<a c>", "<a b c>"]
+    same_count = seqframe.mine(data[-4:], 2, max_gap=1, closed=True, min_length=2)
+    assert [str(pattern) for pattern in same_count] == ["<a c>", "<a b c>"]
+    implied = seqframe.mine([list("abcac")] * 2, 2, max_gap=1, max_length=3, maximal=True)
+    assert "<a b c>" in map(str, implied) and "<a c>" not in map(str, implied)
+
+
+@settings(max_examples=settings().max_examples // 2)
+@given(
+    databases(events=6, sequences=5),
+    st.integers(1, 3),
+    st.sampled_from(["cobj", "cdist", "cminwin"]),
+    st.sampled_from(["auto", "prefixspan", "spade"]),
+)
+def test_covering_under_max_gap(timelines, max_gap, scheme, algorithm):
+    timing = oracle.Timing(max_gap=max_gap)
+    full = oracle.mine(timelines, 1, timing, scheme)
+    held = oracle.holders(timelines, full, timing)
+    question = {"max_gap": max_gap, "counting": scheme, "algorithm": algorithm}
+    for keyword, condense in ("closed", oracle.closed), ("maximal", oracle.maximal):
+        found = seqframe.mine(database_of(timelines), 1, **question, **{keyword: True})
+        assert listed(found) == in_order(condense(full, held))
+
+
+def test_long_patterns_are_condensed_without_being_spelt_out():
+    data = [list(range(1200))] * 2
+    seqframe.mine([[1, 2, 3]], 1, max_gap=1, closed=True)
+    tracemalloc.start()
+    found = seqframe.mine(data, 2, max_gap=1, closed=True)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert [len(pattern.elements) for pattern in found] == [1200]
+    assert peak < 200e6
 
 
 @pytest.mark.parametrize("algorithm", [*GROWERS, "gsp"])
@@ -76,9 +121,10 @@ def test_top_k_ends_when_the_kth_count_is_one(algorithm):
 def test_top_k_needs_no_threshold_and_does_not_wander(keywords):
     data = noisy(200, 60, range(20))
     found = seqframe.mine(data, top_k=300, **keywords)
-    given = seqframe.mine(data, int(found.counts[-1]), **keywords)
-    assert listed(found) == listed(given[:300])
-    assert found.statistics.total.counted <= given.statistics.total.counted + 20
+    known = seqframe.mine(data, int(found.counts[-1]), **keywords)
+    assert listed(found) == listed(known[:300])
+    # The trial searches count too.
+    assert 1 < found.statistics.total.counted / known.statistics.total.counted < 50
 
 
 def test_top_k_keeps_a_given_threshold():

@@ -141,9 +141,7 @@ class Scattering:
 
     @hookimpl
     def generate_candidates(self, run, kept):
-        from seqframe_plugins.indexes.projection import extensions
-
-        steps = extensions(run, kept).steps
+        steps = run.extensions(kept).candidates.steps
         for part in steps[1::2], steps[::2]:
             yield (yield kept.propose(seqframe.Batch.of_steps(run.database.names, part)))
 

@@ -8,7 +8,9 @@ import signal
 import subprocess
 import sys
 import threading
+import tracemalloc
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -107,14 +109,15 @@ def test_a_run_stops_before_memory_runs_out(algorithm, monkeypatch):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="ulimit -v is enforced only on Linux")
-def test_a_real_cap_gives_the_error(endless):
+@pytest.mark.parametrize("items", [60, 4000])
+def test_a_real_cap_gives_the_error(items):
     script = (
         "import resource, psutil, seqframe\n"
         "seqframe.mine([[1, 2, 3]], 1)\n"
         "cap = psutil.Process().memory_info().vms + (600 << 20)\n"
         "resource.setrlimit(resource.RLIMIT_AS, (cap, cap))\n"
-        f"try: seqframe.mine({ENDLESS}, 2)\n"
-        "except seqframe.Stopped as stop: print(stop, len(stop.partial) > 10**5)"
+        f"try: seqframe.mine([list(range({items}))] * 2, 2)\n"
+        "except seqframe.Stopped as stop: print(stop, len(stop.partial) >= 4000)"
     )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert "out of memory" in done.stdout and done.stdout.endswith("True\n"), done.stderr
@@ -177,3 +180,17 @@ def test_processes_fill_a_cold_cache_together_from_an_unwritable_install(tmp_pat
     assert list(tmp_path.glob("cache/**/*.nbi"))
     outputs.append(start(tmp_path / "cache").communicate()[0])
     assert set(outputs) == {f"7 {tmp_path / 'seqframe' / '__init__.py'}\n"}
+
+
+@pytest.mark.parametrize("algorithm", ["lapin", "packed", "prefixspan"])
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_stream_of_widely_branching_patterns_stays_small(algorithm, order):
+    seqframe.mine([[1, 2, 3]], 1, algorithm=algorithm)
+    tracemalloc.start()
+    batches = seqframe.stream([list(range(500))[::order]] * 2, 2, algorithm=algorithm)
+    found = sum(map(len, islice(batches, 60)))
+    batches.close()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert found > 10**6
+    assert peak < 600e6

@@ -102,8 +102,10 @@ def test_generators_conform(generator):
 
 
 def test_explain_says_what_a_safe_default_costs():
-    assert "every item" not in seqframe.explain(DATA, 2, use=[SiblingJoin()])
-    assert "every item" in seqframe.explain(DATA, 2, use=[SiblingJoin()], max_gap=1)
+    assert "switched off" not in seqframe.explain(DATA, 2, use=[SiblingJoin()])
+    assert "switched off for prefix-growth" in seqframe.explain(
+        DATA, 2, use=[SiblingJoin()], max_gap=1
+    )
     assert "all that occurs is grown" in seqframe.explain(DATA, 2, counting=Occurrences())
 
 

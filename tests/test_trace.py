@@ -8,7 +8,7 @@ import seqframe
 from seqframe import Database, InputError, cli, hookimpl
 from seqframe.notation import parse, show
 from seqframe.testing.oracle import contains
-from seqframe_plugins.indexes.vertical import id_lists
+from seqframe_plugins.shared.vertical import id_lists
 
 FOUR = CASES["four-sequences"]
 

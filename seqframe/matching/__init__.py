@@ -1,5 +1,5 @@
 """The one matcher: where given patterns occur, exactly, under any timing."""
 
-from seqframe.matching.matcher import Matcher, locate
+from seqframe.matching.matcher import Matcher, flat, locate
 
-__all__ = ["Matcher", "locate"]
+__all__ = ["Matcher", "flat", "locate"]

@@ -10,7 +10,7 @@ from seqframe import Elements
 class Template(seqframe.Generator):
     """Extend a pattern by an item if its suffix was kept with that item."""
 
-    relies_on = seqframe.Closure.CONTIGUOUS  # where that fails, every item is tried instead
+    relies_on = seqframe.Closure.CONTIGUOUS  # where that fails, patterns grow by prefix instead
 
     def grow(self, pattern: Elements, items: tuple, kept: set[Elements]) -> Iterator[Elements]:
         """Yield patterns of one item more. `kept` holds the patterns of this one's size."""

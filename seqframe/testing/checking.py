@@ -14,7 +14,7 @@ from seqframe.batch import Elements
 from seqframe.composition import as_database
 from seqframe.database import Database, Item
 from seqframe.errors import OptionError, PluginError, SeqframeError
-from seqframe.hookspecs import hookimpl
+from seqframe.hookspecs import INDEX_HOOKS, hookimpl
 from seqframe.mining import mine
 from seqframe.notation import show
 from seqframe.parts import resolve
@@ -188,11 +188,12 @@ class _Trial:
             hint = _HINTS.get(role_of(part) or "", "")
             raise Flaw(self._difference(dict(listed), expected) + hint)
         assert found.statistics is not None
-        located = found.statistics.plugins.get((part.name, "locate_occurrences"))
+        work = found.statistics.plugins
+        located = sum(work[key].calls for hook in INDEX_HOOKS if (key := (part.name, hook)) in work)
         self.tally.update(
             answered=1,
             dropped=len(self.dropped),
-            located=located.calls if located else 0,
+            located=located,
             rejected=self.reference.rejected,
         )
 

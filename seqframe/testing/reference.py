@@ -36,6 +36,7 @@ _ROLES = {
     "count_support": "counting scheme",
     "choose_parts": "algorithm",
     "generate_candidates": "generator",
+    "find_extensions": "index",
     "locate_occurrences": "index",
     "condense_patterns": "condenser",
     "check_constraints": "constraint",
@@ -72,11 +73,12 @@ class Reference:
     def answer(self) -> Answer:
         role, keywords = role_of(self.part), self.question.keywords
         if role not in ("counting scheme", "constraint", "condenser"):
-            return self._condensed(self._frequent(self._oracle(None, keywords.get("counting"))))
+            counts = self._oracle(None, keywords.get("counting"))
+            return self._condensed(None, self._frequent(counts))
         run = self._start()
         try:
             if role == "counting scheme":
-                return self._condensed(self._frequent(self._own_counts(run)))
+                return self._condensed(run, self._frequent(self._own_counts(run)))
             counts = self._oracle(run, keywords.get("counting"))
             return self._own_answer(run, counts, self._frequent(counts))
         finally:
@@ -121,10 +123,16 @@ class Reference:
             if count >= self.threshold and all(holds(pattern, value) for holds, value in asked)
         }
 
-    def _condensed(self, answer: Any) -> Answer:
+    def _holders(self, run: Run | None, answer: Any) -> oracle.Holders:
+        timelines, timing = self._data(run)
+        taxonomy = self.question.keywords.get("taxonomy", ())
+        return oracle.holders(timelines, answer, timing, taxonomy)
+
+    def _condensed(self, run: Run | None, answer: Any) -> Answer:
         keywords = self.question.keywords
-        answer = oracle.closed(answer) if "closed" in keywords else answer
-        answer = oracle.maximal(answer) if "maximal" in keywords else answer
+        for keyword, condense in ("closed", oracle.closed), ("maximal", oracle.maximal):
+            if keyword in keywords:
+                answer = condense(answer, self._holders(run, answer))
         return dict(in_order(answer)[: keywords.get("top_k")])
 
     def _own_counts(self, run: Run) -> Answer:
@@ -166,11 +174,13 @@ class Reference:
         elif getattr(self.part.plugin, "monotone", None) is True:
             declarations.check_kind("monotone", {pattern: report[pattern] for pattern in frequent})
         if self.function is not None and role_of(self.part) == "condenser":
-            answer = self.function(dict(frequent))
+            takes_holders = "held" in inspect.signature(self.function).parameters
+            extras = {"held": self._holders(run, frequent)} if takes_holders else {}
+            answer = self.function(dict(frequent), **extras)
         elif self.function is not None:
             answer = {p: count for p, count in frequent.items() if self.function(p, count)}
         self.rejected = len(frequent) - len(answer)
-        answer = self._condensed(answer)
+        answer = self._condensed(run, answer)
         for verdict, allowed, closure in (
             ("keep", keep, Closure.ALL),
             ("extend", extend, Closure.PREFIX),
@@ -184,7 +194,7 @@ class Reference:
         hook = wiring.connect([self.part], run).condense_patterns
 
         def condense(patterns: Answer) -> Answer:
-            return {p.elements: p.count for p in wiring.chain(hook, run, _patterns(run, patterns))}
+            return {p.elements: p.count for p in hook(run=run, patterns=_patterns(run, patterns))}
 
         if getattr(self.part.plugin, "stable", None) is True:
             declarations.check_stable(answer, condense)

@@ -6,8 +6,8 @@ import attrs
 import numpy as np
 
 from seqframe import CODE, JOIN, Closure, Kept, Proposals, Run, hookimpl
-from seqframe_plugins.algorithms import joining
-from seqframe_plugins.algorithms.gsp import LevelJoin
+from seqframe_plugins.gsp.algorithm import LevelJoin
+from seqframe_plugins.shared import joining
 
 
 @attrs.frozen
@@ -22,7 +22,7 @@ class LevelGrowth:
         if run.closure > Closure.PREFIX:
             yield from LevelJoin().generate_candidates(run, kept)
             return
-        items = joining.wanted_items(run)
+        items = run.wanted_items
         steps = np.concatenate([items, items + JOIN]) if kept.patterns.size else items
         run.check(64 * len(kept) * len(steps))
         possible = (steps < JOIN) | (steps & CODE > kept.patterns.step[:, None] & CODE)

@@ -14,6 +14,8 @@ from seqframe import (
     Candidates,
     Counting,
     Database,
+    Holders,
+    Kept,
     Occurrences,
     OptionError,
     Run,
@@ -21,11 +23,18 @@ from seqframe import (
     Timing,
     hookimpl,
 )  # fmt: skip
-from seqframe.arrays import Codes, Counts, pieces
+from seqframe.arrays import Codes, Counts, offsets, pieces
 from seqframe.planning import counting_run
 from seqframe_plugins.counting.shared import SATURATED, refuse_overflow
 
 _CANDIDATES_AT_ONCE = 1 << 16  # in one task
+
+
+@attrs.frozen(eq=False, kw_only=True)
+class _Summed(Occurrences):
+    """The occurrences stay on the workers, so each part's scheme has counted them there."""
+
+    support: Support
 
 
 @attrs.frozen(eq=False)
@@ -62,14 +71,26 @@ class Partitions:
             own = totals[:, low:high]
             for found in self._ask(run, _Counter.count, candidates[low:high].steps):
                 own += np.minimum(found, SATURATED - own)
-        run.memo(id(self), dict[Candidates, Support])[candidates] = Support(totals[1], totals[2])
-        return Occurrences(totals[0])
+        sequences, counts, bounds = totals
+        return _Summed(sequences, support=Support(counts, bounds))
 
     @hookimpl
-    def count_support(self, run: Run, candidates: Candidates) -> Support:
-        support = run.memo(id(self), dict[Candidates, Support]).pop(candidates)
+    def count_support(self, candidates: Candidates, occurrences: _Summed) -> Support:
+        support = occurrences.support
         refuse_overflow(candidates, support.counts, "Set max_span, max_gap or max_length.")
         return support
+
+    @hookimpl
+    def list_holders(self, run: Run, kept: Kept) -> Holders:
+        """The sequences are numbered through the parts in turn."""
+        rows, sequences, before = [], [], 0
+        for holders, size in self._ask(run, _Counter.holders, kept.patterns.steps):
+            rows.append(np.repeat(np.arange(len(kept)), np.diff(holders.starts)))
+            sequences.append(holders.sequences + before)
+            before += size
+        owners = np.concatenate(rows)
+        starts = offsets(np.bincount(owners, minlength=len(kept)))
+        return Holders(starts, np.concatenate(sequences)[np.argsort(owners, kind="stable")])
 
     def _ask(self, run: Run, question: Any, *arguments: Any) -> list[Any]:
         from seqframe.cluster.tasks import gather
@@ -111,6 +132,12 @@ class _Counter:
         run = self._started()
         candidates = Candidates.of(Batch.of_steps(run.database.names, steps))
         with self._lock:
-            found = run.hooks.locate_occurrences(run=run, candidates=candidates)
-            support = run.hooks.count_support(run=run, candidates=candidates, occurrences=found)
+            found = run.locate(candidates)
+            support = run.count(candidates, occurrences=found)
         return np.stack([found.sequences, support.counts, support.bounds])
+
+    def holders(self, steps: Codes) -> tuple[Holders, int]:
+        """Which of this part's sequences hold each pattern, and how many sequences it has."""
+        run = self._started()
+        with self._lock:
+            return run.holders(Batch.of_steps(run.database.names, steps)), len(run.database)

@@ -12,12 +12,11 @@ from typing import NamedTuple
 import attrs
 import numpy as np
 
-from seqframe import CODE, JOIN, Batch, Candidates, Run
+from seqframe import CODE, JOIN, Batch, Candidates, Holders, Run
 from seqframe.arrays import Array, Codes, Counts, Mask, offsets, pieces
 from seqframe.jit import bare_kernel, inlined
-from seqframe_plugins.indexes.projection import frequent_suffixes
 
-_ENDS = 1 << 18  # in one kernel call
+_HOLDERS = 1 << 18  # in one kernel call
 _TRIED = 1 << 12  # insertions for one pattern, nearest its end first; fewer only prunes less
 _SMALL_RUN = 1 << 20  # occurrences, which cost little to scan
 _LONG_RUN = 1 << 25  # occurrences, after which a smaller share of steady patterns is enough
@@ -45,19 +44,20 @@ class BackScan:
         prefixes, source = candidates.prefixes, candidates.source
         assert prefixes is not None
         frequent = counts >= run.threshold
-        if source is not None and source.patterns is prefixes:
+        source = source if source is not None and source.patterns is prefixes else None
+        if source is not None:
             steady = frequent & (counts == source.counts.take(candidates.prefix))
         else:
             steady, self.needed = np.zeros(len(counts), np.bool_), True
         if not self._pays(counts[frequent], steady):
             return None
-        starts, ends = candidates.prefix_state(run, frequent_suffixes).end_events()
-        rows = np.flatnonzero(np.bincount(candidates.prefix[frequent]) > 1)
-        lost = _test(run, prefixes, rows, ends, starts[rows], starts[rows + 1])[candidates.prefix]
-        if (steady := steady & ~lost).any():
+        holders = run.holders(prefixes if source is None else source)
+        branching = np.flatnonzero(np.bincount(candidates.prefix[frequent]) > 1)
+        lost = _test(run, prefixes, branching, holders, branching)[candidates.prefix]
+        steady &= ~lost
+        if steady.any():
             some = candidates[steady]
-            low, high = starts[some.prefix], starts[some.prefix + 1]
-            lost[steady] = _test(run, some, np.arange(len(some)), ends, low, high)
+            lost[steady] = _test(run, some, np.arange(len(some)), holders, some.prefix)
         return lost
 
     def _pays(self, counts: Counts, steady: Mask) -> bool:
@@ -75,7 +75,6 @@ class _Data(NamedTuple):
     event_starts: Codes
     sequence_starts: Codes
     event_of: Codes
-    sequence_of: Codes
 
 
 class _Scratch(NamedTuple):
@@ -87,15 +86,16 @@ class _Scratch(NamedTuple):
     marks: Counts  # by item
 
 
-def _test(run: Run, batch: Batch, rows: Array, ends: Codes, low: Counts, high: Counts) -> Mask:
-    """Test these rows, each in the sequences of its `ends[low:high]`, which all hold it."""
+def _test(run: Run, batch: Batch, rows: Array, holders: Holders, lists: Array) -> Mask:
+    """Test these rows, each in the sequences of one of the holders' lists, which all hold it."""
+    low, high = holders.starts[lists], holders.starts[lists + 1]
     database, found = run.database, np.zeros(len(batch), np.bool_)
     steps = batch.steps  # even for no rows, so that the next size's need not be spelt anew
     data = _Data(*(getattr(database, field) for field in _Data._fields))
     sizes = [batch.size + 1] * 3 + [_TRIED] * 2 + [len(database.names)]
-    for some in (slice(*piece) for piece in pieces(offsets(high - low), _ENDS)):
+    for some in (slice(*piece) for piece in pieces(offsets(high - low), _HOLDERS)):
         scratch = _Scratch(*(np.zeros(size, np.int64) for size in sizes))
-        _scan(data, scratch, steps, rows[some], ends, low[some], high[some], found)
+        _scan(data, scratch, steps, rows[some], holders.sequences, low[some], high[some], found)
         run.check()
     return found
 
@@ -164,7 +164,7 @@ def _mark(data: _Data, scratch: _Scratch, steps: Codes, slot: int, every: bool, 
 @bare_kernel
 def _scan(
     data: _Data, scratch: _Scratch, patterns: Codes, rows: Counts,
-    ends: Codes, lows: Counts, highs: Counts, found: Mask,
+    sequences: Codes, lows: Counts, highs: Counts, found: Mask,
 ) -> None:  # fmt: skip
     """List the insertions that the first sequence allows, and let the others strike them out."""
     heads, earliest, latest, slots, inserted, marks = scratch
@@ -176,11 +176,9 @@ def _scan(
             length += steps[at] < JOIN
         heads[length] = size
         # The last element may grow by later items and so move to any event that holds it.
-        last, tried, sequence = 2 * length - 1, 0, -1
+        last, tried = 2 * length - 1, 0
         for entry in range(lows[test], highs[test]):
-            if data.sequence_of[ends[entry]] == sequence:
-                continue
-            first, sequence = sequence < 0, data.sequence_of[ends[entry]]
+            first, sequence = entry == lows[test], sequences[entry]
             _place(data, scratch, steps, length, 0 if first else slots[tried - 1] // 2, sequence)
             slot, read, kept = last + 1, 0, 0
             while slot > 0 if first else read < tried:

@@ -12,7 +12,7 @@ from seqframe_plugins.condensing.covering import Covering
 
 @attrs.frozen
 class Closed(Covering):
-    """Drop each pattern that has a super-pattern of equal count."""
+    """Drop each pattern that a super-pattern of equal count covers."""
 
     stable = True
 

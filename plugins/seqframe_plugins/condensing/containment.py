@@ -1,157 +1,120 @@
-"""Which patterns are contained in another of their group, whatever else the answer lacks.
+"""Which patterns another of their group covers, whatever else the answer lacks.
 
-A group's patterns go into a trie. From the largest down, each pattern that is still uncovered
-walks the part of the trie that it contains. Branches with no undecided pattern left are skipped.
+A pattern covers one that it contains, if every sequence that holds it also holds that one. Only
+max_gap can break the second part, and not for a pattern that lies in adjacent elements. Covering is
+transitive, so each test needs only the patterns that the tests before it left.
 """
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 import numpy as np
 
-from seqframe import CODE, JOIN, Patterns, Run
-from seqframe.arrays import Array, Codes, Counts, Mask, pieces
-from seqframe.jit import bare_kernel, inlined
+from seqframe import Batch, Holders, Patterns, Run
+from seqframe.arrays import Array, Codes, Counts, Mask, offsets, pieces
+from seqframe_plugins.condensing import containment_kernels as kernels
 
-u64 = np.uint64
-_ROWS = 1 << 14  # small groups share a trie of about this many patterns
-_WORK = 1 << 24  # steps and look-ups in one kernel call
-
-
-class _Trie(NamedTuple):
-    """The first nodes are the groups' roots."""
-
-    slots: Codes  # a hash table of nodes, by parent and step; 0 is free
-    parent: Codes
-    step: Codes
-    filters: Array  # a bit for each child's step, which saves most look-ups
-    row: Codes  # the undecided pattern that ends here, or -1
-    live: Codes  # how many children have an undecided pattern at or below them
+_STEPS = 1 << 17  # small groups share a trie of about this many items
+_PAIRS = 1 << 20  # whose holders are compared at once
+_HOLDERS = 1 << 25  # about how many are listed at once
 
 
-def uncovered(run: Run, patterns: Patterns, groups: Counts) -> Mask:
-    """True where no other pattern of its group contains a pattern. `groups` are row offsets."""
+def uncovered(run: Run, patterns: Patterns, groups: Counts) -> Array:
+    """The rows that no other pattern of their group covers. `groups` are row offsets."""
+    run.check(8 * len(patterns.parent) + 24 * len(patterns))
+    group = np.repeat(np.arange(len(groups) - 1, dtype=np.int32), np.diff(groups))
+    node_sizes = np.empty(len(patterns.parent), np.int32)
+    kernels.measure(patterns.parent, node_sizes)
 
-    def decide(piece: tuple[int, int]) -> Mask:
-        some = groups[piece[0] : piece[1] + 1]
-        return _uncovered(run, patterns[some[0] : some[-1]], np.diff(some))
+    rows = np.flatnonzero(~_extended(patterns, group))
+    gapped = run.timing.max_gap is not None
+    for mode in (kernels.COVER_ADJACENT, kernels.LIST_PAIRS) if gapped else (kernels.COVER_ANY,):
+        left = patterns[rows]
+        rows = rows[_search(run, left, node_sizes[left.nodes], group[rows], mode)]
+    return rows
 
-    return np.concatenate([np.empty(0, np.bool_), *run.map(decide, pieces(groups, _ROWS))])
+
+def _extended(patterns: Patterns, group: Codes) -> Mask:
+    """True for a prefix of another pattern of the group. The result's own trie shows these."""
+    row_of = np.full(len(patterns.parent) + 1, -1, np.int32)
+    row_of[patterns.nodes] = np.arange(len(patterns), dtype=np.int32)
+    prefix = row_of[patterns.parent[patterns.nodes]]
+    extended = np.zeros(len(patterns), np.bool_)
+    extended[prefix[(prefix >= 0) & (group[prefix] == group)]] = True
+    return extended
 
 
-def _uncovered(run: Run, patterns: Patterns, group_sizes: Counts) -> Mask:
-    starts, steps = patterns.flat()
-    roots = np.repeat(np.arange(len(group_sizes), dtype=np.int32), group_sizes)
-    room = min(len(steps), len(patterns.parent) * len(group_sizes)) + len(group_sizes)
-    run.check(56 * room + 32 * len(patterns))
-    slots = np.zeros(1 << (2 * room).bit_length(), np.int32)
-    parent, step, row, live = np.zeros((4, room), np.int32)
-    row -= 1
-    trie = _Trie(slots, parent, step, np.zeros(room, np.uint64), row, live)
-    ends, nodes = roots.copy(), len(group_sizes)
-    for low, high in pieces(starts, _WORK):
-        nodes = _insert(trie, nodes, starts, steps, low, high, ends)
-        run.check()
-
-    sizes = np.diff(starts)
-    order = np.argsort(sizes.astype(np.min_scalar_type(sizes.max(initial=0))), kind="stable")
-    order = order[::-1].copy()
+def _search(run: Run, patterns: Patterns, sizes: Codes, group: Codes, mode: int) -> Mask:
+    """True for the patterns that one mode of the walk leaves uncovered."""
+    group_starts = np.flatnonzero(np.diff(group, prepend=-1, append=-1))
     free = np.ones(len(patterns), np.bool_)
-    scratch = np.zeros((3, nodes + 1), np.int32)
-    done = settled = 0
-    while done < len(order):
-        done, settled = _cover(
-            trie, starts, steps, roots, ends, order, done, settled, scratch, free
-        )
-        run.check()
+
+    def decide(piece: tuple[int, int]) -> None:
+        starts = group_starts[piece[0] : piece[1] + 1]
+        roots = np.repeat(np.arange(len(starts) - 1, dtype=np.int32), np.diff(starts))
+        own_sizes = sizes[starts[0] : starts[-1]]
+        narrow = own_sizes.astype(np.min_scalar_type(own_sizes.max()))  # which sorts by radix
+        order = np.argsort(narrow, kind="stable")[::-1]
+        rows = kernels.Rows(own_sizes[order], roots[order], roots[order], np.ones(len(order), bool))
+        _walk(run, patterns[starts[0] + order], rows, len(starts) - 1, mode)
+        free[starts[0] + order] = rows.free
+
+    run.map(decide, pieces(offsets(sizes)[group_starts], _STEPS))
     return free
 
 
-@inlined
-def _bit(step: int) -> np.uint64:
-    return u64(1) << u64((step + (step >> 25)) & 63)
+def _walk(run: Run, patterns: Patterns, rows: kernels.Rows, groups: int, mode: int) -> None:
+    """Clear `rows.free` for the covered patterns. They are spelt out a slice at a time."""
+    room = min(int(rows.sizes.sum()), len(patterns.parent) * groups) + groups
+    run.check(60 * room + 8 * len(patterns))
+    slots = np.zeros(1 << (2 * room).bit_length(), np.int32)
+    parent, step, row, live = np.zeros((4, room), np.int32)
+    row -= 1
+    trie = kernels.Trie(slots, parent, step, np.zeros(room, np.uint64), row, live)
+    nodes, first = groups, 0
+    for some, starts, steps in patterns.slices():
+        nodes = kernels.insert(trie, nodes, starts, steps, first, rows.ends)
+        first += len(some)
+        run.check()
+
+    listing = mode == kernels.LIST_PAIRS
+    pairs = np.empty((2, (_PAIRS + len(patterns)) * listing), np.int32)
+    scratch, state = np.zeros((4, nodes + 1), np.int32), np.zeros(3, np.int64)
+    for some, starts, steps in patterns.slices():
+        first = int(state[kernels.DONE])
+        while state[kernels.DONE] < first + len(some):
+            kernels.walk(trie, rows, starts, steps, first, mode, scratch, pairs, state)
+            if state[kernels.LISTED] > _PAIRS or state[kernels.DONE] == len(patterns):
+                _compare(run, patterns, rows, *pairs[:, : state[kernels.LISTED]])
+                state[kernels.LISTED] = 0
+            run.check()
 
 
-@inlined
-def _slot(trie: _Trie, node: int, step: int) -> np.uint64:
-    """Where the node's child by this step is, or would be."""
-    mask = u64(len(trie.slots) - 1)
-    slot = (u64(node) << u64(31) | u64(step)) * u64(0x9E3779B97F4A7C15) >> u64(32) & mask
-    while True:
-        child = u64(trie.slots[slot])
-        if child == 0 or (trie.parent[child] == node and trie.step[child] == step):
-            return slot
-        slot = (slot + u64(1)) & mask
+def _compare(run: Run, patterns: Patterns, rows: kernels.Rows, outer: Array, inner: Array) -> None:
+    """Cover each inner pattern that all the holders of its outer one hold."""
+    undecided = rows.free[inner]
+    outer, inner = outer[undecided], inner[undecided]
+    if not len(inner):
+        return
+    involved, places = np.unique(np.concatenate([outer, inner]), return_inverse=True)
+    expected = np.minimum(patterns.counts[involved], len(run.database)).sum()
+    if expected > _HOLDERS and len(inner) > 1:
+        for half in np.array_split(np.arange(len(inner)), 2):
+            _compare(run, patterns, rows, outer[half], inner[half])
+        return
+    holders, lists = _holders(run, patterns[involved], rows.sizes[involved])
+    subset = np.empty(len(inner), np.bool_)
+    kernels.test_subsets(holders.starts, holders.sequences, *np.split(lists[places], 2), subset)
+    rows.free[inner[subset]] = False
 
 
-@inlined
-def _settle(trie: _Trie, node: int) -> None:
-    """Take a node's pattern out of the undecided ones."""
-    trie.row[node] = -1
-    while trie.live[node] == 0 and trie.row[node] < 0 and trie.step[node] >= 0:
-        node = trie.parent[node]
-        trie.live[node] -= 1
-
-
-@bare_kernel
-def _insert(
-    trie: _Trie, nodes: int, starts: Counts, steps: Codes, low: int, high: int, ends: Codes
-) -> int:
-    """Move `ends` from each pattern's root to its own node. Returns the new number of nodes."""
-    for row in range(low, high):
-        node = ends[row]
-        trie.step[node] = -1
-        for at in range(starts[row], starts[row + 1]):
-            slot = _slot(trie, node, steps[at])
-            if trie.slots[slot] == 0:
-                trie.slots[slot], trie.parent[nodes], trie.step[nodes] = nodes, node, steps[at]
-                trie.filters[node] |= _bit(steps[at])
-                trie.live[node] += 1
-                nodes += 1
-            node = trie.slots[slot]
-        ends[row], trie.row[node] = node, row
-    return nodes
-
-
-@bare_kernel
-def _cover(
-    trie: _Trie, starts: Counts, steps: Codes, roots: Codes, ends: Codes, order: Counts,
-    done: int, settled: int, scratch: Codes, free: Mask,
-) -> tuple[int, int]:  # fmt: skip
-    """Clear `free` for what the patterns `order[done:]` contain. Returns where to go on."""
-    matched, seen = scratch[0], scratch[1]  # the nodes contained in this pattern's earlier elements
-    pending = scratch[2]  # those whose last element lies in its current one
-    work = 0
-    while done < len(order) and work < _WORK:
-        row = order[done]
-        size = starts[row + 1] - starts[row]
-        while settled < len(order) and starts[order[settled] + 1] - starts[order[settled]] == size:
-            if free[order[settled]]:
-                _settle(trie, ends[order[settled]])
-            settled += 1
-        done += 1
-        if not free[row] or trie.live[roots[row]] == 0:
-            continue
-        matched[0], before, within = roots[row], 1, 0
-        for at in range(starts[row], starts[row + 1]):
-            if steps[at] < JOIN:
-                for place in range(within):
-                    if seen[pending[place]] != done:
-                        seen[pending[place]], matched[before] = done, pending[place]
-                        before += 1
-                within = 0
-            work += before + within
-            for place in range(before + within):
-                joining = place >= before
-                node = pending[place - before] if joining else matched[place]
-                step = (steps[at] & CODE) + joining * JOIN
-                if trie.filters[u64(node)] & _bit(step) and trie.live[u64(node)]:
-                    child = trie.slots[_slot(trie, node, step)]
-                    if child and trie.row[child] >= 0:
-                        free[trie.row[child]] = False
-                        _settle(trie, child)
-                    if child and trie.live[child]:
-                        pending[within] = child
-                        within += 1
-    return done, settled
+def _holders(run: Run, patterns: Patterns, sizes: Codes) -> tuple[Holders, Counts]:
+    """The holders of patterns of any sizes, and which list is each one's."""
+    found, order = [], []
+    for size in np.unique(sizes).tolist():
+        rows = np.flatnonzero(sizes == size)
+        steps = patterns[rows].flat()[1].reshape(-1, size)
+        found.append(run.holders(Batch.of_steps(patterns.names, steps)))
+        order.append(rows[np.lexsort(steps.T[::-1])])
+    starts = offsets(np.concatenate([np.diff(each.starts) for each in found]))
+    sequences = np.concatenate([each.sequences for each in found])
+    return Holders(starts, sequences), np.argsort(np.concatenate(order))

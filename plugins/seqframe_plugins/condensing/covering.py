@@ -7,7 +7,7 @@ from seqframe.arrays import Counts
 
 
 class Covering:
-    """Drops each pattern that another of its group contains, and prunes the search by BackScan."""
+    """Drops each pattern that another of its group covers, and prunes the search by BackScan."""
 
     __slots__ = ()
     thread_safe = True
@@ -55,8 +55,6 @@ class Covering:
             return "a super-pattern may miss the timing limits"
         if run.joins == "level":
             return "the generator needs whole levels"
-        hooks = "prune_candidates", "check_constraints", "condense_patterns"
-        claims = run.declared("monotone", *hooks)
-        if not all(claim(run) if callable(claim) else claim for claim in claims):
+        if not run.monotone:
             return "another part may reject the super-pattern that would cover a pattern"
         return None

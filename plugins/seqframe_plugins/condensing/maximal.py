@@ -1,4 +1,4 @@
-"""Maximal patterns: those that no other contains."""
+"""Maximal patterns: those that no other covers."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from seqframe_plugins.condensing.covering import Covering
 
 @attrs.frozen
 class Maximal(Covering):
-    """Drop each pattern that has a super-pattern."""
+    """Drop each pattern that a super-pattern covers."""
 
     def groups(self, patterns: Patterns) -> Counts:
         return np.array([0, len(patterns)])

@@ -7,13 +7,10 @@ from threading import Lock
 import attrs
 import numpy as np
 
-from seqframe import Candidates, Closure, Outcome, Patterns, Run, Support, Verdict, hookimpl
+from seqframe import Batch, Candidates, Closure, Outcome, Patterns, Run, Support, Verdict, hookimpl
 from seqframe.arrays import Counts
-from seqframe.engine import search
-from seqframe.wiring import chain
 from seqframe_plugins.constraints.shape import at_least_one
 
-_SEEDED = "top-k threshold seeded"  # a memo's key
 _GROWTH = 4  # about how many times more patterns each trial finds than the one before
 
 
@@ -47,22 +44,38 @@ class TopK:
     thread_safe = True
     monotone = True  # it acts after the other condensers, and rejects nothing before them
     stable = True
+    truncates = True
 
     @hookimpl
     def start_run(self, run: Run) -> None:
         run.raise_threshold(1)
-        if not all(self._others(run)):
-            run.note(
-                self, "cannot raise the threshold, on which another condenser's result depends"
-            )
-        elif self._others(run):
+        if not run.stable:
+            run.note(self, "cannot raise the threshold, on which a condenser's result depends")
+        elif not run.reports_are_final:
             run.note(self, "finds its threshold by trial searches from the top down")
         else:
             run.note(self, "seeds its threshold by trial searches, and raises it as it goes")
 
     @hookimpl
-    def prune_candidates(self, run: Run, candidates: Candidates) -> None:
-        run.memo(_SEEDED, lambda: self._seed(run, candidates))
+    def begin_search(self, run: Run) -> None:
+        """Search at falling thresholds until one gives k patterns, and take the k-th count.
+
+        A depth-first search from a low threshold would spend long among rare patterns.
+        """
+        items = run.wanted_items
+        if not run.stable or not len(items):
+            return
+        singles = Batch.root(run.database.names).followed_by(np.zeros_like(items), items)
+        threshold = int(run.count(Candidates.of(singles)).counts.max()) // 2
+        while threshold > run.threshold:
+            counts = run.trial(threshold).counts
+            if len(counts) >= self.k:
+                run.raise_threshold(counts[self.k - 1])
+                return
+            # Fall by the ratio over which the answer last grew as much as it should grow now.
+            growth = min(_GROWTH, 1.5 * self.k / max(len(counts), 1))
+            above = int(counts[int(len(counts) / growth)]) if len(counts) else 2 * threshold
+            threshold = max(threshold // 2, min(threshold - 1, threshold**2 // above))
 
     @hookimpl
     def check_constraints(
@@ -92,43 +105,6 @@ class TopK:
     def condense_patterns(self, patterns: Patterns) -> Patterns:
         return patterns[: self.k]
 
-    def _others(self, run: Run) -> list[bool | None]:
-        """For each other condenser, whether a higher threshold only shortens its result."""
-        return run.declared("stable", "condense_patterns", but=self)
-
     def _leaders(self, run: Run) -> _Leaders | None:
         """None if a reported pattern may yet be dropped, and so proves nothing."""
-        return run.memo(id(self), lambda: None if self._others(run) else _Leaders(self.k))
-
-    def _seed(self, run: Run, first: Candidates) -> None:
-        """Search at falling thresholds until one gives k patterns, and take the k-th count.
-
-        A depth-first search from a low threshold would spend long among rare patterns.
-        """
-        if not all(self._others(run)):
-            return
-        threshold = int(run.count(first).counts.max()) // 2
-        while threshold > run.threshold:
-            counts = _trial(run, threshold).counts
-            if len(counts) >= self.k:
-                run.raise_threshold(counts[self.k - 1])
-                return
-            # Fall by the ratio over which the answer last grew as much as it should grow now.
-            growth = min(_GROWTH, 1.5 * self.k / max(len(counts), 1))
-            above = int(counts[int(len(counts) / growth)]) if len(counts) else 2 * threshold
-            threshold = max(threshold // 2, min(threshold - 1, threshold**2 // above))
-
-
-def _trial(run: Run, threshold: int) -> Patterns:
-    """The run's answer at another threshold."""
-    from seqframe.collector import Collector
-
-    trial = run.fork(threshold=threshold)
-    try:
-        trial.memo(_SEEDED, lambda: None)
-        trial.start()
-        collector = Collector(trial, {})
-        search(trial, collector.add)
-        return chain(trial.hooks.condense_patterns, trial, collector.patterns())
-    finally:
-        trial.finish()
+        return run.memo(id(self), lambda: _Leaders(self.k) if run.reports_are_final else None)

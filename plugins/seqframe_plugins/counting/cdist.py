@@ -21,7 +21,7 @@ class Cdist:
         return Counting(
             baseline=len(run.database.times),
             unit="events",
-            closure=Closure.ALL if run.timing.max_gap is None else Closure.CONTIGUOUS,
+            closure=Closure.ALL,
             per_sequence=longest_sequence(run),
         )
 

@@ -18,7 +18,7 @@ class Cobj:
         return Counting(
             baseline=len(run.database),
             unit="sequences",
-            closure=Closure.ALL if run.timing.max_gap is None else Closure.CONTIGUOUS,
+            closure=Closure.ALL,
             needs="sequences",
             per_sequence=1,
             counts_sequences=True,

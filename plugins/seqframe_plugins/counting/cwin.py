@@ -26,7 +26,7 @@ class Cwin:
         return Counting(
             baseline=sum(windows),
             unit="windows",
-            closure=Closure.ALL if run.timing.max_gap is None else Closure.CONTIGUOUS,
+            closure=Closure.ALL,
             per_sequence=most,
         )
 

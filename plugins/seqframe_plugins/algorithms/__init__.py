@@ -1,1 +1,0 @@
-"""Algorithms: each is a recipe and its candidate generator."""

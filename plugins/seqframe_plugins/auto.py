@@ -1,0 +1,61 @@
+"""The default algorithm: whichever recipe should be fastest for this data and question."""
+
+from __future__ import annotations
+
+import attrs
+import numpy as np
+
+from seqframe import Run, hookimpl
+from seqframe_plugins.lapin.algorithm import Bitsets, Lapin, table_bytes
+from seqframe_plugins.packed.algorithm import Packed, PackedSuffixes
+from seqframe_plugins.prefixspan.algorithm import PrefixSpan
+from seqframe_plugins.shared.table_index import frequent_items
+
+_WORD_COST = 0.7  # of counting 64 items in a bitset, in items read from a suffix
+_CACHED = 3 << 20  # bytes; random reads in a larger table cost about three times as much
+_LARGE = 16 << 20  # bytes
+
+
+@attrs.frozen
+class Auto:
+    """Choose the fastest recipe from cheap statistics of the data and the question."""
+
+    @hookimpl
+    def choose_parts(self, run: Run) -> list[str]:
+        recipe, why = _choose(run)
+        run.note(self, f"chose {type(recipe).__name__.lower()}, because {why}")
+        return recipe.choose_parts()
+
+
+def _choose(run: Run) -> tuple[Lapin | Packed | PrefixSpan, str]:
+    if run.counting.needs != "sequences":
+        return PrefixSpan(), "its projections also tell where to look for spans"
+    scan = PrefixSpan() if PackedSuffixes().obstacle(run) else Packed()
+    if isinstance(scan, Packed) and run.timing.max_gap is not None and table_bytes(run) > _CACHED:
+        return scan, "max_gap spans few items, and bitsets would be large"
+    if len(run.database.items) < 2:
+        return Lapin(), "there is no data to go by"
+    if not run.threshold:
+        return Lapin(), "it adapts to a threshold that is not known yet"
+    if reason := Bitsets().obstacle(run):
+        return scan, f"for lapin {reason}"
+    words, ahead = -(-len(frequent_items(run)) // 64), _items_ahead(run)
+    facts = f"an end has about {ahead:.0f} frequent items in reach, or {words} bitset words"
+    return Lapin() if words * _WORD_COST <= ahead else scan, facts
+
+
+def _items_ahead(run: Run) -> float:
+    """How many frequent items lie within reach after an average one."""
+    database, holders = run.database, run.database.sequences_holding
+    share = holders[holders >= run.min_sequences].sum() / max(1, holders.sum())
+    sizes = np.diff(database.event_starts[database.sequence_starts]).astype(float)
+    # Most ends lie in the long sequences, but large bitsets pay only if the usual one is long too.
+    weights = sizes if table_bytes(run) < _LARGE else np.ones_like(sizes)
+    ahead = (weights * sizes).sum() / max(1, weights.sum()) / 2
+    if run.timing.max_gap is not None:
+        starts = database.sequence_starts
+        filled = starts[1:] > starts[:-1]
+        spans = database.times[starts[1:][filled] - 1] - database.times[starts[:-1][filled]]
+        rate = len(database.items) / (spans.sum(dtype=float) + len(spans) or 1)
+        ahead = min(ahead, rate * float(run.timing.max_gap))
+    return float(share * ahead)

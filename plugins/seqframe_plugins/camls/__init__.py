@@ -1,0 +1,1 @@
+"""CAMLS: growth by whole itemsets, its occurrence index and its non-generators."""

@@ -1,0 +1,1 @@
+"""GSP: level-wise joins, and its trie of candidates."""

@@ -1,1 +1,0 @@
-"""Indexes: ways to find where candidates occur."""

@@ -1,0 +1,1 @@
+"""LAPIN: pattern growth with an index of bitsets."""

@@ -1,0 +1,70 @@
+"""Pattern growth by last positions, after LAPIN (Yang, Wang and Kitsuregawa, 2007).
+
+LAPIN counts without reading suffixes, because a table says which items follow each position. Here
+the table is a bitset, so one vector addition counts 64 items, and it covers gaps too. The
+candidates are PrefixSpan's.
+"""
+
+from __future__ import annotations
+
+import attrs
+import numpy as np
+
+from seqframe import Candidates, Holders, Kept, Run, hookimpl
+from seqframe.arrays import Array
+from seqframe_plugins.shared.table_index import TableIndex, frequent_items
+
+MAX_TABLE_BYTES = 1 << 30
+
+
+def table_bytes(run: Run) -> int:
+    """About how large the bitsets are."""
+    kinds = 1 + (run.database.widest_event > 1)
+    return len(run.database.items) * (len(frequent_items(run)) // 8 + 16) * kinds
+
+
+@attrs.frozen
+class Lapin:
+    """Pattern growth that counts with bitsets of the items after each position."""
+
+    @hookimpl
+    def choose_parts(self) -> list[str]:
+        return ["prefix-growth", "bitsets", "projection"]
+
+
+@attrs.frozen
+class Bitsets(TableIndex):
+    """Count a prefix's extensions by adding up the bitsets of what follows each of its ends."""
+
+    def obstacle(self, run: Run) -> str | None:
+        size = table_bytes(run)
+        too_large = f"its bitsets would take {size / 2**20:,.0f} MB"
+        return super().obstacle(run) or (too_large if size > MAX_TABLE_BYTES else None)
+
+    def frequent_extensions(self, run: Run, kept: Kept) -> tuple[Candidates, Array, int]:
+        from seqframe_plugins.lapin.bitsets import ends_of, tally
+
+        found = tally(run, kept.derive(run, ends_of), run.min_sequences)
+        candidates = kept.extended(found.prefix, found.step, **found.notes)
+        return candidates, found.sequences, found.tallied
+
+    def every_extension(self, run: Run, candidates: Candidates) -> tuple[Array, Array, Array]:
+        from seqframe_plugins.lapin.bitsets import Tables, ends_of, tally
+
+        ends = candidates.prefix_state(run, ends_of)
+        every_word = np.full_like(ends.active, Tables.of(run).all_words)
+        found = tally(run, attrs.evolve(ends, active=every_word), least=1)
+        return found.prefix, found.step, found.sequences
+
+    def work(self, run: Run, prefixes: Kept) -> Array:
+        from seqframe_plugins.lapin.bitsets import ends_of
+
+        return prefixes.derive(run, ends_of).starts // 2
+
+    @hookimpl
+    def list_holders(self, run: Run, kept: Kept) -> Holders | None:
+        if not self.serves(run):
+            return None
+        from seqframe_plugins.lapin.bitsets import ends_of
+
+        return kept.derive(run, ends_of).holders(run)

@@ -1,0 +1,161 @@
+"""Projected databases as bitsets: for each position, the items that can follow it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import attrs
+import numpy as np
+
+from seqframe import CODE, Batch, Holders, Run
+from seqframe.arrays import Array, Codes, Counts, offsets, pieces
+from seqframe.reach import Reach
+from seqframe_plugins.lapin import kernels
+from seqframe_plugins.shared.extensions import holders_of_ends
+from seqframe_plugins.shared.slots import PADDING, Slots
+from seqframe_plugins.shared.table_index import tabled
+
+_EVENTS_AT_ONCE = 1 << 17
+_FOUND_AT_ONCE = 1 << 18  # extensions in one kernel call
+# The notes that an extension carries to `ends_of`.
+_SEQUENCES, _WORDS = "bitset sequences", "bitset words"
+
+
+@attrs.frozen(eq=False)
+class Tables:
+    """One run's text and bitsets. `bitset_kernels` has the layout."""
+
+    slots: Slots
+    words: int
+    ranges: Array
+    follows: Array
+    first_only: bool  # whether the first end in each sequence is all that is needed
+    inherits: bool  # whether an item that is infrequent after a prefix stays so
+
+    @staticmethod
+    def of(run: Run) -> Tables:
+        return run.memo(Tables, lambda: _build(run))
+
+    @property
+    def all_words(self) -> int:
+        """A bit for each word of a bitset."""
+        return (1 << self.words) - 1
+
+
+def _build(run: Run) -> Tables:
+    database, reach = run.database, Reach.of(run)
+    holders, inherits = database.sequences_holding, run.timing.max_gap is None
+    items = np.flatnonzero(tabled(run))
+    words, kinds = max(1, -(-len(items) // 64)), 1 + (database.widest_event > 1)
+    if inherits:  # the commonest items share a word, and long patterns then need no other
+        tiers = np.argsort(np.argsort(-holders[items], kind="stable")) // 64
+        items = items[np.argsort(tiers, kind="stable")]
+    slots = Slots.of(run, items)
+    text, positions = slots.text, slots.positions
+    size = int(positions[-1])
+    run.check(8 * size * kinds * (words + 1))
+    ranges, follows = np.empty((kinds, size), np.uint64), np.empty((kinds * words, size), np.uint64)
+    after, gap_end, starts = reach.after, reach.gap_end, database.sequence_starts
+
+    def fill(sequences: tuple[int, int]) -> None:
+        low, high = (int(starts[sequence]) for sequence in sequences)
+        for kind in range(kinds):
+            held, present = np.zeros(64 * words, np.int32), np.zeros(words, np.uint64)
+            kernels.look_ahead(
+                text, positions, after, gap_end, low, high, kind, ranges, follows, held, present
+            )
+
+    run.map(fill, pieces(starts, _EVENTS_AT_ONCE))
+    first_only = kinds == 1 and not run.timing.limits
+    return Tables(slots, words, ranges, follows, first_only, inherits)
+
+
+@attrs.frozen(eq=False)
+class Ends:
+    """Pattern `r` ends at `entries[starts[r]:starts[r + 1]]`."""
+
+    starts: Counts
+    entries: Array
+    active: Array  # for each pattern, the words that may hold a frequent extension
+
+    def __getitem__(self, rows: slice) -> Ends:
+        low, high, _ = rows.indices(len(self.active))
+        return Ends(self.starts[low : high + 1], self.entries, self.active[low:high])
+
+    def holders(self, run: Run) -> Holders:
+        """The sequences of each pattern's ends."""
+        entries = self.entries[self.starts[0] : self.starts[-1]]
+        starts, sequence_of = self.starts - self.starts[0], Tables.of(run).slots.sequence_of
+        return holders_of_ends(starts, entries & 1, entries >> 1, sequence_of)
+
+
+class Tally(NamedTuple):
+    """Extensions in ascending order."""
+
+    prefix: Codes
+    step: Codes
+    sequences: Codes
+    notes: dict[str, Array]
+    tallied: int  # the extensions whose bits were added up, frequent or not
+
+
+def tally(run: Run, ends: Ends, least: int) -> Tally:
+    """The extensions of each pattern that at least `least` sequences hold."""
+    tables = Tables.of(run)
+    inherited = np.empty_like(ends.active)
+    found = np.empty((3, 64 * len(tables.follows) + _FOUND_AT_ONCE), np.int32)
+    small, totals = np.empty(64, np.uint8), np.empty(64, np.uint32)
+    parts, done, tallied = [], 0, 0
+    while done < len(inherited):
+        prefixes, size, counted = kernels.tally(
+            tables.follows, tables.slots.item_of, ends.starts[done:], ends.entries,
+            ends.active[done:], least, found, inherited[done:], small, totals,
+        )  # fmt: skip
+        found[0, :size] += done
+        done += prefixes
+        tallied += counted
+        if done < len(inherited):
+            parts.append(found[:, :size].copy())
+            run.check(2 * sum(part.nbytes for part in parts))
+        else:
+            parts.append(found[:, :size])
+    prefix, step, sequences = (np.concatenate([part[row] for part in parts]) for row in range(3))
+    notes = {_SEQUENCES: sequences}
+    if tables.inherits and tables.words > 1:
+        notes[_WORDS] = inherited.take(prefix)
+    return Tally(prefix, step, sequences, notes, tallied)
+
+
+def ends_of(run: Run, parents: Ends | None, batch: Batch, notes: Mapping[str, Array]) -> Ends:
+    """For `Kept.derive`: the ends of patterns. One with an item that is not tabled has none."""
+    tables = Tables.of(run)
+    active = notes.get(_WORDS)
+    if active is None:
+        active = np.full(len(batch), tables.all_words, np.uint64)
+    if parents is None:
+        return Ends(np.zeros(2, np.int64), np.empty(0, np.uint32), active)
+    if _SEQUENCES not in notes and not (known := tabled(run)[batch.step & CODE]).all():
+        ends = ends_of(run, parents, batch[known], {})
+        return Ends(ends.starts[offsets(known)], ends.entries, active)
+    if batch.size == 1:
+        return Ends(*tables.slots.entries(run, batch.step, tables.first_only), active)
+
+    slots = tables.slots
+    widest = int(np.diff(parents.starts).max(initial=0)) + PADDING
+    gathered = np.empty((len(tables.follows) + len(tables.ranges) + 1, widest), np.uint64)
+    holder = np.full(len(gathered), -1, np.int32)
+    starts, entries, done = np.zeros(len(batch) + 1, np.int64), np.empty(0, np.uint32), 0
+    ends_per_sequence = 1 if tables.first_only else 2  # a guess, which only sizes the first try
+    expected = int(np.sum(notes.get(_SEQUENCES, 0))) * ends_per_sequence
+    while done < len(batch):
+        size = max(expected, 2 * len(entries)) + int(slots.totals.max())
+        run.check(4 * size)
+        written, entries = entries[: starts[done]], np.empty(size, np.uint32)
+        entries[: len(written)] = written
+        done = kernels.project(
+            slots.text, tables.ranges, tables.follows, slots.slot_of, slots.totals,
+            tables.first_only, parents.starts, parents.entries, batch.prefix, batch.step, done,
+            starts, entries, gathered, holder,
+        )  # fmt: skip
+    return Ends(starts, entries, active)

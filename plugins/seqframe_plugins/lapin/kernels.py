@@ -1,0 +1,226 @@
+"""Kernels on the bitsets of what can follow each position of a text of `Slots`.
+
+Steps come in one or two *kinds*: 0 starts an element and 1 joins one. From position `p`, a step of
+kind `k` can go to the positions `ranges[k, p] = stop << 32 | begin`, and
+`follows[k * words + slot // 64, p]` has bit `slot % 64` set if that slot is among them.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+
+from seqframe.arrays import Array, Codes, Counts, Word
+from seqframe.batch import CODE, JOIN
+from seqframe.jit import bare_kernel, inlined, lowest_bit, prefetch
+from seqframe.simd import (
+    add_bits,
+    at_least_64,
+    bit_counters,
+    equal_32,
+    having_16,
+    store_counters,
+)
+
+u64: Callable[..., Word] = np.uint64
+ZERO, ONE, SIX, HALF, LOW = u64(0), u64(1), u64(6), u64(32), u64(0xFFFFFFFF)
+BIT, BYTE = u64(63), u64(255)
+
+
+@bare_kernel
+def look_ahead(
+    text: Array, positions: Array, after: Codes, gap_end: Codes, low: int, high: int, kind: int,
+    ranges: Array, follows: Array, held: Array, present: Array,
+) -> None:  # fmt: skip
+    """Fill in `ranges` and `follows` for the events `low:high`, with one sliding window."""
+    begin = stop = u64(positions[low])
+    for event in range(u64(low), u64(high)):
+        for at in range(u64(positions[event]), u64(positions[event + ONE])):
+            first = at + ONE if kind else u64(positions[u64(after[event])])
+            end = max(first, u64(positions[event + ONE if kind else u64(gap_end[event])]))
+            ranges[kind, at] = end << HALF | first
+            while stop < end:
+                held[text[stop]] += 1
+                present[text[stop] >> SIX] |= ONE << (text[stop] & BIT)
+                stop += ONE
+            while begin < first:
+                held[text[begin]] -= 1
+                present[text[begin] >> SIX] ^= u64(held[text[begin]] == 0) << (text[begin] & BIT)
+                begin += ONE
+            for word in range(len(present)):
+                follows[u64(kind * len(present) + word), at] = present[word]
+
+
+@bare_kernel
+def tally(
+    follows: Array, item_of: Codes, starts: Counts, entries: Array, active: Array,
+    least: int, found: Array, inherited: Array, small: Array, totals: Array,
+) -> tuple[int, Word, Word]:  # fmt: skip
+    """Fill `found` with the (prefix, step, sequences) seen in `least` sequences or more.
+
+    Only the words set in `active[prefix]` are read, and `inherited[prefix]` gets those that held a
+    frequent item. Returns how many prefixes and columns are done before `found` has no more room,
+    and how many extensions were counted.
+    """
+    words, size, tallied = u64((len(item_of) + 63) // 64), ZERO, ZERO
+    kinds = u64(len(follows)) // words if words else ZERO
+    for prefix in range(len(starts) - 1):
+        if size + u64(64 * len(follows)) > u64(found.shape[1]):
+            return prefix, np.int64(size), np.int64(tallied)
+        first, end, lowest, useful = u64(starts[prefix]), u64(starts[prefix + 1]), size, ZERO
+        for kind in range(kinds if end - first >= u64(least) else ZERO):
+            pending = active[prefix]
+            while pending:
+                word = lowest_bit(pending)
+                pending &= pending - ONE
+                bitsets = follows[kind * words + word]
+                tallied += min(u64(64), u64(len(item_of)) - (word << SIX))
+                few = end - first <= BYTE
+                if few:
+                    _count_few(bitsets, entries, first, end, u64(least), small)
+                else:
+                    _count_many(bitsets, entries, first, end, u64(least), small, totals)
+                frequent = at_least_64(small, ZERO, np.uint8(min(least, 255)))
+                useful |= u64(frequent != 0) << word
+                while frequent:
+                    bit = lowest_bit(frequent)
+                    frequent &= frequent - ONE
+                    step, place = item_of[word << SIX | bit] + np.int64(kind) * JOIN, size
+                    while place > lowest and found[1, place - ONE] > step:
+                        found[1, place], found[2, place] = (
+                            found[1, place - ONE],
+                            found[2, place - ONE],
+                        )
+                        place -= ONE
+                    found[0, size], found[1, place] = prefix, step
+                    found[2, place] = small[bit] if few else totals[bit]
+                    size += ONE
+        inherited[prefix] = useful
+    return len(starts) - 1, np.int64(size), np.int64(tallied)
+
+
+@inlined
+def _add(
+    counters: Array, bitsets: Array, entries: Array, first: Word, end: Word, seen: Word
+) -> Word:
+    """Count these entries' bits, each once a sequence. `seen` carries over to the next call."""
+    for row in range(first, end):
+        entry = u64(entries[row])
+        seen &= (entry & ONE) - ONE
+        add_bits(counters, bitsets[entry >> ONE] & ~seen)
+        seen |= bitsets[entry >> ONE]
+    return seen
+
+
+@inlined
+def _count_few(
+    bitsets: Array, entries: Array, first: Word, end: Word, least: Word, small: Array
+) -> None:
+    """Count up to 255 entries into `small`, but give up if no bit can reach `least` any more."""
+    counters, lead = bit_counters(), u64(4) + (least >> u64(3))
+    middle = end - least + lead if least > u64(3) * lead else end
+    seen = _add(counters, bitsets, entries, first, middle, ZERO)
+    store_counters(counters, small)
+    if middle < end and at_least_64(small, ZERO, np.uint8(lead)):
+        _add(counters, bitsets, entries, middle, end, seen)
+        store_counters(counters, small)
+
+
+@inlined
+def _count_many(
+    bitsets: Array, entries: Array, first: Word, end: Word, least: Word, small: Array,
+    totals: Array,
+) -> None:  # fmt: skip
+    """Likewise into `totals`, leaving 255 in `small` where they reach `least`, and else 0."""
+    seen, best = ZERO, np.uint32(0)
+    for bit in range(64):
+        totals[bit] = 0
+    while first < end and u64(best) + end - first >= least:
+        counters = bit_counters()
+        seen = _add(counters, bitsets, entries, first, min(first + BYTE, end), seen)
+        store_counters(counters, small)
+        first += BYTE
+        for bit in range(64):
+            totals[bit] += small[bit]
+            best = max(best, totals[bit])
+    for bit in range(64):
+        small[bit] = 255 * (totals[bit] >= least)
+
+
+@bare_kernel
+def project(
+    text: Array, ranges: Array, follows: Array, slot_of: Codes, most: Counts, first_only: bool,
+    starts: Counts, entries: Array, prefix: Codes, step: Codes, done: int, child_starts: Counts,
+    children: Array, gathered: Array, holder: Codes,
+) -> Word:  # fmt: skip
+    """Append the entries of each (prefix, step) from `done` on, while `most[slot]` more fit.
+
+    Returns how many are done. `gathered` caches, for the entries of the prefix `holder[row]`, the
+    rows of `follows`, then those of `ranges`, then the entries' sequences.
+    """
+    words, size = u64(len(follows) // len(ranges)), u64(child_starts[done])
+    for child in range(done, len(prefix)):
+        slot, kind = u64(slot_of[u64(step[child] & CODE)]), u64(step[child] >= JOIN)
+        if size + u64(most[slot]) > u64(len(children)):
+            return child
+        parent, row, range_row = (
+            prefix[child],
+            kind * words + (slot >> SIX),
+            u64(len(follows)) + kind,
+        )
+        ends = entries[starts[parent] : starts[parent + 1]]
+        bitsets, reach, owners = gathered[row], gathered[range_row], gathered[-1]
+        if holder[row] != parent:
+            holder[row] = parent
+            for number in range(u64(len(ends))):
+                bitsets[number] = follows[row, ends[number] >> ONE]
+        if not first_only and holder[range_row] != parent:
+            holder[range_row], owner = parent, ZERO
+            for number in range(u64(len(ends))):
+                owner += ends[number] & ONE
+                prefetch(text, (ends[number] >> ONE) + ONE)
+                reach[number], owners[number] = ranges[kind, ends[number] >> ONE], owner
+        block = at = owner = ZERO
+        while block < u64(len(ends)):
+            chosen = _having(bitsets, block, u64(len(ends)) - block, ONE << (slot & BIT))
+            while chosen:
+                number = block + lowest_bit(chosen)
+                chosen &= chosen - ONE
+                if first_only:
+                    children[size] = _next(text, (ends[number] >> ONE) + ONE, slot) << ONE | ONE
+                    size += ONE
+                    continue
+                at, stop = max(at, reach[number] & LOW), reach[number] >> HALF
+                while at < stop:
+                    width = min(stop - at, HALF)
+                    hits = equal_32(text, at, np.uint16(slot)) & ((ONE << width) - ONE)
+                    while hits:
+                        children[size] = (at + lowest_bit(hits)) << ONE | u64(
+                            owners[number] != owner
+                        )
+                        size, owner, hits = size + ONE, owners[number], hits & (hits - ONE)
+                    at += width
+            block += u64(64)
+        child_starts[child + 1] = size
+    return len(prefix)
+
+
+@inlined
+def _having(bitsets: Array, block: Word, count: Word, bit: Word) -> Word:
+    """Which of the `count` bitsets from `block` on, but at most 64, have this bit."""
+    chosen = having_16(bitsets, block, bit)
+    if count > u64(16):
+        for lane in range(16, 64, 16):
+            chosen |= having_16(bitsets, block + u64(lane), bit) << u64(lane)
+    return chosen & (~ZERO >> u64(64) - min(count, u64(64)))
+
+
+@inlined
+def _next(text: Array, at: Word, slot: Word) -> Word:
+    """The first position from `at` on that holds the slot. There must be one."""
+    hits = equal_32(text, at, np.uint16(slot))
+    while not hits:
+        at += HALF
+        hits = equal_32(text, at, np.uint16(slot))
+    return at + lowest_bit(hits)

@@ -1,0 +1,1 @@
+"""Pattern growth with an index of 16 bits an item."""

@@ -1,0 +1,64 @@
+"""PrefixSpan's candidates, for sequences of single items with no max_gap or a short one."""
+
+from __future__ import annotations
+
+import attrs
+import numpy as np
+
+from seqframe import Candidates, Kept, Run, hookimpl
+from seqframe.arrays import Array, offsets
+from seqframe_plugins.shared.table_index import TableIndex
+
+# What fits the fields of the kernels' words.
+MAX_REACH = 15
+MAX_SEQUENCES = 2**25 - 1
+MAX_EVENTS = 2**26 - 1
+_ITEMS_PER_END = 8  # cost about as much as one end does in a unit's weight
+_ITEMS_PER_PATTERN = 24  # so that a unit of rare patterns stays small in memory too
+
+
+@attrs.frozen
+class Packed:
+    """Pattern growth in projected databases of 16 bits an item."""
+
+    @hookimpl
+    def choose_parts(self) -> list[str]:
+        return ["prefix-growth", "packed-suffixes", "projection"]
+
+
+@attrs.frozen
+class PackedSuffixes(TableIndex):
+    """Count and project a prefix's extensions in one pass over suffixes of 16 bits an item."""
+
+    def obstacle(self, run: Run) -> str | None:
+        database, gap = run.database, run.timing.max_gap
+        if run.timing.min_gap or database.widest_event > 1:
+            return "it needs one item to an event, and no min_gap"
+        if len(database) > MAX_SEQUENCES or len(database.times) > MAX_EVENTS:
+            return "the database is too large for its tables"
+        if gap is not None and (gap > MAX_REACH or database.ties == "order"):
+            from seqframe.reach import Reach
+
+            ends = Reach(database, run.timing).gap_end
+            if (ends - np.arange(len(ends))).max(initial=0) > MAX_REACH + 1:
+                return f"max_gap spans more than {MAX_REACH} events"
+        return super().obstacle(run)
+
+    def frequent_extensions(self, run: Run, kept: Kept) -> tuple[Candidates, Array, int]:
+        from seqframe_plugins.packed.suffixes import frequent_suffixes
+
+        found = kept.derive(run, frequent_suffixes).expansion
+        candidates = kept.extended(found.prefix, found.step, **found.notes)
+        return candidates, found.sequences, found.tallied
+
+    def every_extension(self, run: Run, candidates: Candidates) -> tuple[Array, Array, Array]:
+        from seqframe_plugins.packed.suffixes import whole_suffixes
+
+        found = candidates.prefix_state(run, whole_suffixes).expansion
+        return found.prefix, found.step, found.sequences
+
+    def work(self, run: Run, prefixes: Kept) -> Array:
+        from seqframe_plugins.packed.suffixes import frequent_suffixes
+
+        lengths = prefixes.derive(run, frequent_suffixes).lengths
+        return offsets(lengths + _ITEMS_PER_PATTERN) // _ITEMS_PER_END

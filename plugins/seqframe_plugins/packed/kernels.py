@@ -1,0 +1,167 @@
+"""Kernels that count and project a text of `Slots` in one go, in loops that have no branches.
+
+What a prefix's ends reach is first copied side by side, as words
+`position << 38 | opens << 37 | sequence << 12 | slot`. Under max_gap, the text's spare four bits
+say how many positions each one reaches. Without it, an entry's high half says where its sequence
+stops, and the extensions get a text of their own, with only the frequent items.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+
+from seqframe.arrays import Array, Codes, Counts, Word
+from seqframe.jit import bare_kernel, inlined, prefetch
+from seqframe.simd import spread_4
+
+u64: Callable[..., Word] = np.uint64
+ZERO, ONE, FOUR, HALF, LOW = u64(0), u64(1), u64(4), u64(32), u64(0xFFFFFFFF)
+SLOT_BITS, SLOT = u64(12), u64(4095)
+SEQUENCE, OPENS, POSITION = u64((2**25 - 1) << 12), u64(37), u64(38)
+FIELD_BITS, FIELD = u64(26), u64(2**26 - 1)
+
+
+@bare_kernel
+def mark_reach(text: Array, positions: Array, gap_end: Codes) -> Word:
+    """Write each position's reach into the text, and return the largest."""
+    widest = ZERO
+    for event in range(u64(len(gap_end))):
+        at, following = positions[event], positions[event + ONE]
+        reach = u64(positions[u64(gap_end[event])] - following) * u64(following > at)
+        text[at] |= reach << SLOT_BITS
+        widest = max(widest, reach)
+    return np.int64(widest)
+
+
+@bare_kernel
+def measure(starts: Codes, sizes: Codes, entries: Array, lengths: Counts) -> None:
+    """The total length of each pattern's suffixes, without max_gap."""
+    for prefix in range(len(starts)):
+        total = ZERO
+        for entry in entries[starts[prefix] : starts[prefix] + sizes[prefix]]:
+            total += (entry >> HALF) - ((entry & LOW) >> ONE)
+        lengths[prefix] = total
+
+
+@bare_kernel
+def expand(
+    text: Array, item_of: Codes, starts: Codes, sizes: Codes, entries: Array, least: int,
+    widest: int, found: Array, children: Array, copy: Array, near: Array,
+    every: Array, seen: Array, last: Array, cursor: Array, chosen: Array,
+) -> tuple[Word, Word]:  # fmt: skip
+    """Fill `found` with each frequent extension's prefix, step, sequences, start and size.
+
+    Their entries go to `children`. Without max_gap (`widest` is -1) their text goes to `copy`. The
+    rest is scratch space; `seen` holds a slot's ends in its high half and its sequences in the low.
+    Returns how many extensions are frequent, and how many were met.
+    """
+    size, tallied, written, copied = ZERO, ZERO, ZERO, u64(len(copy) - 64)
+    spare = u64(len(children) - 1)  # takes the unwanted entries, which saves a branch
+    for slot in range(len(cursor)):
+        cursor[slot] = spare
+    for prefix in range(len(starts)):
+        count = _gather(text, entries, u64(starts[prefix]), u64(sizes[prefix]), widest, near)
+        for at in range(count):
+            slot, sequence = near[at] & SLOT, near[at] & SEQUENCE
+            opens = u64(last[slot] != sequence)
+            seen[slot] += (ONE << HALF) + opens
+            last[slot] = sequence
+            near[at] |= opens << OPENS
+
+        frequent = ZERO
+        for word in near[:count] if count < u64(len(item_of)) else every[: len(item_of)]:
+            slot = word & SLOT
+            chosen[frequent] = _pack(slot, seen[slot] >> HALF, seen[slot] & LOW)
+            tallied += u64(seen[slot] != ZERO)
+            frequent += u64(seen[slot] & LOW >= u64(least))
+            seen[slot] = last[slot] = 0
+        if not frequent:
+            continue
+
+        _sort(chosen, frequent)
+        for word in chosen[:frequent]:
+            slot = word >> FIELD_BITS >> FIELD_BITS
+            ends = (word if widest < 0 else word >> FIELD_BITS) & FIELD
+            found[0, size], found[1, size] = prefix, item_of[slot]
+            found[2, size], found[3, size], found[4, size] = word & FIELD, written, ends
+            cursor[slot] = written
+            size, written = size + ONE, written + ends
+        if widest < 0:
+            copied = _hand_out_suffixes(near, count, cursor, spare, children, copy, copied)
+        else:
+            _hand_out_ends(near, count, cursor, spare, children)
+        for word in chosen[:frequent]:
+            cursor[word >> FIELD_BITS >> FIELD_BITS] = spare
+    return np.int64(size), np.int64(tallied)
+
+
+@inlined
+def _pack(slot: Word, ends: Word, sequences: Word) -> Word:
+    """One word that sorts by slot."""
+    return (slot << FIELD_BITS | ends) << FIELD_BITS | sequences
+
+
+@inlined
+def _gather(text: Array, entries: Array, first: Word, size: Word, widest: int, near: Array) -> Word:
+    """Copy what the ends reach, each position once. Returns how many that is."""
+    count = sequence = done = ZERO
+    for row in range(first, first + size):
+        entry = u64(entries[row])
+        prefetch(text, (entries[min(row + u64(24), u64(len(entries) - 1))] & LOW) >> ONE)
+        sequence += (entry & ONE) << SLOT_BITS
+        at = ((entry & LOW) >> ONE) + ONE
+        if widest < 0:
+            stop = entry >> HALF
+            lanes = max(stop - at, u64(8))
+        else:
+            stop, lanes = at + (text[at - ONE] >> SLOT_BITS), u64(widest)
+            at, done = max(at, done), stop
+        lane = ZERO
+        while lane < lanes:
+            word = at + lane << POSITION | sequence
+            spread_4(near, count + lane, text, at + lane, SLOT, word)
+            lane += FOUR
+        count += stop - at
+    return count
+
+
+@inlined
+def _hand_out_ends(near: Array, count: Word, cursor: Array, spare: Word, children: Array) -> None:
+    for at in range(count):
+        slot = near[at] & SLOT
+        place = cursor[slot]
+        children[place] = near[at] >> OPENS
+        cursor[slot] = place + u64(place != spare)
+
+
+@inlined
+def _hand_out_suffixes(
+    near: Array, count: Word, cursor: Array, spare: Word, children: Array, copy: Array, free: Word
+) -> Word:
+    """Backwards, so that a suffix's stop is known first. The copy grows downwards from `free`."""
+    stop = following = ZERO
+    while count:
+        count -= ONE
+        word = near[count]
+        slot, sequence = word & SLOT, word & SEQUENCE
+        stop, following = stop if sequence == following else free << HALF, sequence
+        place = cursor[slot]
+        wanted = u64(place != spare)
+        take = wanted & word >> OPENS
+        copy[free - ONE] = slot
+        children[place if take else spare] = stop | free - ONE << ONE | ONE
+        cursor[slot] = place + take
+        free -= wanted
+    return free
+
+
+@inlined
+def _sort(words: Array, count: Word) -> None:
+    for place in range(ONE, count):
+        word = words[place]
+        while place and words[place - ONE] > word:
+            words[place] = words[place - ONE]
+            place -= ONE
+        words[place] = word

@@ -1,0 +1,143 @@
+"""Projected databases of 16 bits an item, which stay in the processor's caches."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+import attrs
+import numpy as np
+
+from seqframe import Batch, Run, Stopped
+from seqframe.arrays import Array, Codes, Counts
+from seqframe.reach import Reach
+from seqframe_plugins.packed import kernels
+from seqframe_plugins.shared.extensions import places_of
+from seqframe_plugins.shared.slots import PADDING, Slots
+from seqframe_plugins.shared.table_index import tabled
+
+NO_GAP = -1
+_MAX_ENTRIES = 2**31 - 2
+# The notes that say where an extension's entries lie.
+_STARTS, _SIZES = "packed starts", "packed sizes"
+
+
+@attrs.frozen(eq=False)
+class Store:
+    """The entries of some patterns, and the text that they point into."""
+
+    run: Run
+    frequent_only: bool  # whether infrequent extensions are left out, with their items
+    item_of: Codes
+    widest: int  # the most positions that max_gap spans, or NO_GAP
+    text: Array
+    entries: Array
+
+    def suffixes(self, starts: Codes, sizes: Codes) -> Suffixes:
+        """The patterns whose entries lie at these places."""
+        if self.widest == NO_GAP:
+            lengths = np.empty(len(sizes), np.int64)
+            kernels.measure(starts, sizes, self.entries, lengths)
+        else:
+            lengths = np.minimum(sizes * np.int64(self.widest), len(self.text))
+        return Suffixes(self, starts, sizes, lengths)
+
+
+class Expansion(NamedTuple):
+    """Extensions in ascending order, already projected into `store`."""
+
+    prefix: Codes
+    step: Codes
+    sequences: Codes
+    notes: dict[str, Array]
+    tallied: int  # the extensions that were met, frequent or not
+    store: Store
+
+
+@attrs.frozen(eq=False)
+class Suffixes:
+    """Pattern `r` has `sizes[r]` of the store's entries, from `starts[r]` on."""
+
+    store: Store
+    starts: Codes
+    sizes: Codes
+    lengths: Counts  # at least the size of each one's projected database
+
+    def __getitem__(self, rows: slice) -> Suffixes:
+        return Suffixes(self.store, self.starts[rows], self.sizes[rows], self.lengths[rows])
+
+    @cached_property
+    def expansion(self) -> Expansion:
+        """One pass counts every pattern's extensions and projects them."""
+        store, run = self.store, self.store.run
+        least = run.min_sequences if store.frequent_only else 1
+        alphabet = len(store.item_of)
+        total, longest = int(self.lengths.sum()), int(self.lengths.max(initial=0))
+        if total > _MAX_ENTRIES:
+            raise Stopped(f"A projection passed {_MAX_ENTRIES:,} entries. Raise min_support.")
+        most_found = min(total // least, alphabet * len(self.sizes)) + 1
+        run.check(10 * total + 20 * most_found + 8 * longest)
+
+        copies_text = store.widest == NO_GAP
+        found = np.empty((5, most_found), np.int32)
+        children = np.empty(total + 1, store.entries.dtype)
+        copy = np.empty(2 * PADDING + total * copies_text, np.uint16)
+        near = np.empty(longest + PADDING, np.uint64)
+        scratch = np.zeros((5, alphabet + 1), np.uint64)
+        scratch[0] = np.arange(alphabet + 1)
+        size, tallied = kernels.expand(
+            store.text, store.item_of, self.starts, self.sizes, store.entries, least, store.widest,
+            found, children, copy, near, *scratch,
+        )  # fmt: skip
+        prefix, step, sequences, starts, sizes = (row[:size].copy() for row in found)
+        grown = attrs.evolve(store, text=copy if copies_text else store.text, entries=children)
+        return Expansion(prefix, step, sequences, {_STARTS: starts, _SIZES: sizes}, tallied, grown)
+
+    def extended(self, batch: Batch, notes: Mapping[str, Array]) -> Suffixes:
+        """The suffixes of one-step extensions. One that the expansion lacks has none."""
+        found = self.expansion
+        if _STARTS not in notes:
+            places = places_of(batch.prefix, batch.step, found.prefix, found.step)
+            notes = {key: np.append(note, np.int32(0))[places] for key, note in found.notes.items()}
+        return found.store.suffixes(notes[_STARTS], notes[_SIZES])
+
+
+def frequent_suffixes(
+    run: Run, parents: Suffixes | None, batch: Batch, notes: Mapping[str, Array]
+) -> Suffixes:
+    """For `Kept.derive`: suffixes that lose their infrequent items as they go."""
+    if parents is None or batch.size == 1:
+        return _of_items(run, batch, frequent_only=True)
+    return parents.extended(batch, notes)
+
+
+def whole_suffixes(
+    run: Run, parents: Suffixes | None, batch: Batch, notes: Mapping[str, Array]
+) -> Suffixes:
+    """For `Kept.derive`: suffixes in which any candidate of the tabled items can be counted."""
+    if parents is None or batch.size == 1:
+        return _of_items(run, batch, frequent_only=False)
+    return parents.extended(batch, {})
+
+
+def _of_items(run: Run, batch: Batch, frequent_only: bool) -> Suffixes:
+    """The suffixes of single items. The empty pattern needs none."""
+    slots, widest = run.memo(_text, lambda: _text(run))
+    known = tabled(run)[batch.step] if batch.size else np.zeros(1, np.bool_)
+    first_only = widest == NO_GAP
+    offsets, entries = slots.entries(
+        run, batch.step[known], first_only, np.uint64 if first_only else np.uint32
+    )
+    starts, sizes = np.zeros((2, len(batch)), np.int32)
+    starts[known], sizes[known] = offsets[:-1], np.diff(offsets)
+    store = Store(run, frequent_only, slots.item_of, widest, slots.text, entries)
+    return store.suffixes(starts, sizes)
+
+
+def _text(run: Run) -> tuple[Slots, int]:
+    """The run's text, and the most positions that max_gap spans in it."""
+    slots = Slots.of(run, np.flatnonzero(tabled(run)))
+    if run.timing.max_gap is None:
+        return slots, NO_GAP
+    return slots, kernels.mark_reach(slots.text, slots.positions, Reach.of(run).gap_end)

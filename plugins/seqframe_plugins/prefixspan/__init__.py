@@ -1,0 +1,1 @@
+"""PrefixSpan: pattern growth, and its index of projected databases."""

@@ -1,0 +1,65 @@
+"""PrefixSpan (Pei et al., 2001): grow each prefix by the items frequent in its suffixes.
+
+The paper's three steps, and where each is:
+
+1. Scan a prefix's projected database for frequent items: `run.extensions`, which an index answers.
+2. Append each to the prefix, and output the pattern: the first `yield`.
+3. Project on each new pattern, and recurse: the second.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import attrs
+
+from seqframe import Extensions, Kept, Proposals, Run, hookimpl
+
+_MOST_STEPS = 1 << 21  # about how many items all the extensions of one unit of work may hold
+_MOST_BRANCHES = 4096
+_PATTERNS_PER_GROWTH = 10_000  # each time that this many more are found, units grow
+_MOST_GROWTH = 8
+
+
+@attrs.frozen
+class PrefixSpan:
+    """Pattern growth in projected databases."""
+
+    @hookimpl
+    def choose_parts(self) -> list[str]:
+        return ["prefix-growth", "projection"]
+
+
+@attrs.frozen
+class PrefixGrowth:
+    """Extend each prefix by the items that are frequent in its projected database."""
+
+    thread_safe = True
+    joins = None
+
+    @hookimpl
+    def generate_candidates(self, run: Run, kept: Kept) -> Proposals:
+        extensions = run.extensions(kept)
+        survivors = yield extensions
+        prefixes = survivors.growing()
+        if len(prefixes):
+            yield from _units(run, kept, extensions, prefixes)
+
+
+def _units(run: Run, parents: Kept, extensions: Extensions, prefixes: Kept) -> Iterator[Kept]:
+    """The new prefixes, in units of about equal work."""
+    work = None
+    if extensions.weigh is not None:
+        # Units start small, so that threads share a short run, and grow, so that hooks cost less.
+        growth = 2 + run.statistics.total.frequent // _PATTERNS_PER_GROWTH
+        work = extensions.weigh(prefixes) // min(growth, _MOST_GROWTH)
+
+    # Where patterns branch widely, memory limits a unit. The deeper it is, the more wait above it.
+    mean_sequence = len(run.database.items) // len(run.database)
+    branches = max(1, min(len(prefixes) // len(parents), mean_sequence, _MOST_BRANCHES))
+    most_rows = max(1, _MOST_STEPS // (branches * (prefixes.patterns.size + 1)))
+    for unit in prefixes.split(work):
+        if len(unit) <= most_rows:
+            yield unit
+        else:
+            yield from (unit[row : row + most_rows] for row in range(0, len(unit), most_rows))

@@ -1,0 +1,96 @@
+"""PrefixSpan's index: for each pattern, the suffixes that follow it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import partial
+from typing import TYPE_CHECKING
+
+import attrs
+
+from seqframe import (
+    LIMITS,
+    Batch,
+    Candidates,
+    Extensions,
+    Holders,
+    Kept,
+    Occurrences,
+    Run,
+    hookimpl,
+)
+from seqframe.arrays import Array
+
+if TYPE_CHECKING:
+    from seqframe_plugins.prefixspan.projected import Projection
+
+ENTRIES = "projection entries"  # a note: how many entries an extension's projection will have
+_USUAL_SUFFIX = 32  # items; longer sequences make smaller units of work
+
+
+@attrs.frozen
+class ProjectionIndex:
+    """Find and count a prefix's extensions in one pass over its projected database."""
+
+    thread_safe = True
+    honours = LIMITS
+    provides = "spans"
+
+    @hookimpl
+    def find_extensions(self, run: Run, kept: Kept) -> Extensions:
+        projection = kept.derive(run, _frequent_suffixes)
+        tally = projection.tally
+        entries = tally.sequences if projection.rules.first_only else tally.ends
+        candidates = kept.extended(tally.prefix, tally.step, **{ENTRIES: entries})
+        # With a window, a projection holds more than the true occurrences.
+        sequences = None if run.timing.window else tally.sequences
+        return Extensions(candidates, sequences, tally.tallied, partial(_work, run))
+
+    @hookimpl
+    def locate_occurrences(self, run: Run, candidates: Candidates) -> Occurrences:
+        found_here = ENTRIES in candidates.notes
+        suffixes = _frequent_suffixes if found_here else _whole_suffixes
+        prefixes = candidates.prefix_state(run, suffixes)
+        if not run.timing.window and run.counting.needs == "sequences":
+            sequences, _ = prefixes.look_up(candidates)
+            return Occurrences(sequences)
+        from seqframe.matching import locate
+
+        projected = prefixes.extended(candidates, candidates.notes.get(ENTRIES))
+        return locate(run, candidates, projected.end_events())
+
+    @hookimpl
+    def list_holders(self, run: Run, kept: Kept) -> Holders | None:
+        if run.timing.window:
+            return None
+        return kept.derive(run, _frequent_suffixes).holders()
+
+
+def _frequent_suffixes(
+    run: Run, parent: Projection | None, batch: Batch, notes: Mapping[str, Array]
+) -> Projection:
+    """For `Kept.derive`: projections that lose their infrequent items as they go."""
+    from seqframe_plugins.prefixspan.projected import Projection
+
+    if parent is None:
+        return Projection.of_database(run, frequent_only=True)
+    return parent.extended(batch, notes.get(ENTRIES))
+
+
+def _whole_suffixes(
+    run: Run, parent: Projection | None, batch: Batch, notes: Mapping[str, Array]
+) -> Projection:
+    """For `Kept.derive`: projections in which any candidate can be counted."""
+    from seqframe_plugins.prefixspan.projected import Projection
+
+    if parent is None:
+        return Projection.of_database(run, frequent_only=False)
+    return parent.extended(batch, notes.get(ENTRIES))
+
+
+def _work(run: Run, prefixes: Kept) -> Array:
+    """Project the prefixes in one pass, and weigh each by its suffixes."""
+    weight = 1
+    if not run.timing.limits & {"max_gap", "max_span"} and run.counting.needs == "sequences":
+        weight = max(1, len(run.database.items) // (_USUAL_SUFFIX * len(run.database)))
+    return prefixes.derive(run, _frequent_suffixes).starts * weight

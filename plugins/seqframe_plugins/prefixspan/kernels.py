@@ -1,0 +1,225 @@
+"""Kernels on projected databases.
+
+The *text* has one word per item, `event << 32 | item`, so it ascends, and ends with `END`. An
+*entry* is one end of a pattern: `limit << 32 | position << 1 | opens`. `position` is that of the
+pattern's last item in the text, `limit` is the first event that max_span or the sequence's end
+rules out, and `opens` marks the pattern's first entry in a sequence. A kernel's last arguments are
+scratch space: zeros, one for each item and one more.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from seqframe.arrays import Array, Codes, Counts, Mask, Word
+from seqframe.batch import CODE, JOIN
+from seqframe.jit import bare_kernel, inlined, prefetch
+
+u64: Callable[..., Word] = np.uint64
+ONE, HALF, LOW = u64(1), u64(32), u64(0xFFFFFFFF)
+END = u64(2**64 - 1)
+
+
+class Rules(NamedTuple):
+    """The tables of `Reach` that a run needs. The others are empty."""
+
+    after: Codes
+    gap_end: Codes
+    span_end: Codes
+    window_start: Codes
+    window_end: Codes
+    alphabet: int
+    together: bool  # whether an element can hold several items
+    first_only: bool  # whether the first end in each sequence is all that is needed
+
+
+@inlined
+def _position(entry: Word) -> Word:
+    return (entry & LOW) >> ONE
+
+
+@inlined
+def _fetch_ahead(text: Array, entries: Array, row: Word) -> None:
+    position = _position(entries[min(row + u64(8), u64(len(entries) - 1))])
+    prefetch(text, position)
+    prefetch(text, position + u64(8))
+
+
+@inlined
+def _stretch(
+    text: Array, entries: Array, row: Word, end: Word, at: Word, rules: Rules, joining: int
+) -> tuple[Word, Word]:
+    """Where to read on for one entry, and the word to stop at.
+
+    Under max_span, what two entries both reach is left to the later, which started no earlier.
+    """
+    position = _position(entries[row])
+    event, stop = text[position] >> HALF, entries[row] >> HALF
+    hand_over = len(rules.span_end) > 0 and row + ONE < end
+    following = text[_position(entries[row + ONE])] >> HALF if hand_over else event
+    if joining and not len(rules.window_end):
+        return position + ONE, (event + ONE) << HALF
+    if joining:
+        begin, stop = u64(rules.window_start[event]), u64(rules.window_end[event])
+        if hand_over:
+            stop = min(stop, u64(rules.window_start[following]))
+        while position > at and text[position - ONE] >= begin << HALF:
+            position -= ONE
+        return max(at, position), stop << HALF
+    at = max(at, position + ONE)
+    if len(rules.gap_end):
+        stop = min(stop, u64(rules.gap_end[event]))
+    if len(rules.after):
+        while text[at] < u64(rules.after[event]) << HALF:
+            at += ONE
+        if hand_over:
+            stop = min(stop, u64(rules.after[following]))
+    return at, stop << HALF
+
+
+@bare_kernel
+def spell_out(items: Codes, event_starts: Codes, text: Array) -> None:
+    """A database's text, after one word that is never read."""
+    text[0], text[-1] = 0, END
+    for event in range(u64(len(event_starts) - 1)):
+        for at in range(u64(event_starts[event]), u64(event_starts[event + ONE])):
+            text[at + ONE] = event << HALF | u64(items[at])
+
+
+@bare_kernel
+def tally(
+    text: Array, starts: Counts, entries: Array, rules: Rules, least: int, found: Array,
+    read: Counts, seen: Array, last: Array, touched: Array,
+) -> tuple[int, Word, Word]:  # fmt: skip
+    """Fill `found` with the (prefix, step, sequences, ends) seen in `least` sequences or more.
+
+    `read` gets the number of words read for each prefix. Returns how many prefixes and columns
+    are done, which is not all prefixes if `found` has no more room, and how many extensions were
+    met. `seen` holds an item's ends in its high half and its sequences in the low.
+    """
+    size, sequence, tallied = 0, u64(0), u64(0)
+    for prefix in range(len(starts) - 1):
+        if size + 2 * rules.alphabet > found.shape[1]:
+            return prefix, size, np.int64(tallied)
+        first, end = u64(starts[prefix]), u64(starts[prefix + 1])
+        read[prefix] = 0
+        for joining in range(1 + rules.together if first < end else 0):
+            frequent = at = words = u64(0)
+            before = sequence  # what `seen` holds for an item not met since then is stale
+            lowest = (text[_position(entries[first])] & LOW) + ONE if joining else u64(0)
+            for row in range(first, end):
+                _fetch_ahead(text, entries, row)
+                sequence += entries[row] & ONE
+                begin = max(at, _position(entries[row]))
+                at, stop = _stretch(text, entries, row, end, at, rules, joining)
+                while text[at] < stop:
+                    item = text[at] & LOW
+                    met, last[item] = last[item], sequence
+                    opens = u64(met != sequence)
+                    known = u64(met > before)
+                    tallied += known ^ ONE
+                    seen[item] = now = seen[item] * known + (ONE << HALF) + opens
+                    if (now & LOW) * opens == u64(least) and item >= lowest:
+                        touched[frequent] = item
+                        frequent += ONE
+                    at += ONE
+                words += max(at, begin) - begin
+            read[prefix] += words
+            _sort(touched, np.int64(frequent))
+            for item in touched[:frequent]:
+                found[0, size], found[1, size] = prefix, item + joining * JOIN
+                found[2, size], found[3, size] = seen[item] & LOW, seen[item] >> HALF
+                size += 1
+    return len(starts) - 1, size, np.int64(tallied)
+
+
+@inlined
+def _sort(items: Array, count: Word) -> None:
+    """Shell's sort, which is an insertion sort on the usual few items."""
+    stride = 1
+    while 9 * stride < count:
+        stride = 3 * stride + 1
+    while stride:
+        for place in range(stride, count):
+            item = items[place]
+            while place >= stride and items[place - stride] > item:
+                items[place] = items[place - stride]
+                place -= stride
+            items[place] = item
+        stride //= 3
+
+
+@bare_kernel
+def shrink(
+    text: Array, starts: Counts, entries: Array, prefix: Codes, step: Codes, needed: Mask,
+    copy: Array, moved: Array, wanted: Array,
+) -> None:  # fmt: skip
+    """Copy the suffixes of the `needed` prefixes, keeping only the items of their steps."""
+    size, high, base = u64(0), 0, u64(starts[0])
+    while high < len(prefix):
+        low, parent = high, prefix[high]
+        while high < len(prefix) and prefix[high] == parent:
+            high += 1
+        if not needed[parent]:
+            continue
+        for child in range(low, high):
+            wanted[step[child] & CODE] = 1
+        end = u64(starts[parent + 1])
+        for row in range(u64(starts[parent]), end):
+            entry = entries[row]
+            _fetch_ahead(text, entries, row)
+            at, stop = _position(entry), entry & ~LOW
+            if row + ONE < end:
+                stop = min(stop, text[_position(entries[row + ONE])])
+            moved[row - base] = entry & (~LOW | ONE) | size << ONE
+            copy[size] = text[at]
+            size, at = size + ONE, at + ONE
+            while text[at] < stop:
+                copy[size] = text[at]
+                size += u64(wanted[text[at] & LOW])
+                at += ONE
+        copy[size] = END
+        size += ONE
+        for child in range(low, high):
+            wanted[step[child] & CODE] = 0
+
+
+@bare_kernel
+def project(
+    text: Array, starts: Counts, entries: Array, rules: Rules, prefix: Codes, step: Codes,
+    child_starts: Counts, span_end: Codes, children: Array, cursor: Array, last: Array,
+) -> None:  # fmt: skip
+    """Fill in the entries of each (prefix, step). Given `span_end`, each end starts a span.
+
+    `cursor` holds an item's room in its high half and its next place in the low.
+    """
+    spare = u64(len(children) - 1)  # takes the unwanted entries, which saves a branch
+    high, sequence = 0, u64(0)
+    while high < len(prefix):
+        low, parent, joining = high, prefix[high], step[high] // JOIN
+        while high < len(prefix) and prefix[high] == parent and step[high] // JOIN == joining:
+            room = child_starts[high + 1] - child_starts[high]
+            cursor[step[high] & CODE] = room << 32 | child_starts[high]
+            high += 1
+        at = u64(0)
+        end = u64(starts[parent + 1]) if child_starts[high] > child_starts[low] else at
+        for row in range(u64(starts[parent]), end):
+            _fetch_ahead(text, entries, row)
+            sequence += entries[row] & ONE
+            limit = entries[row] & ~LOW
+            at, stop = _stretch(text, entries, row, end, at, rules, joining)
+            while text[at] < stop:
+                item = text[at] & LOW
+                if len(span_end):
+                    limit = u64(span_end[text[at] >> HALF]) << HALF
+                opens = u64(last[item] != sequence)
+                take = u64(cursor[item] > LOW) & (opens | u64(not rules.first_only))
+                children[cursor[item] & LOW if take else spare] = limit | at << ONE | opens
+                cursor[item] -= take * LOW
+                last[item] = sequence
+                at += ONE
+        for child in range(low, high):
+            cursor[step[child] & CODE] = 0

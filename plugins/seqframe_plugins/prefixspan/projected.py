@@ -1,0 +1,165 @@
+"""The projected databases of a batch of patterns."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import NamedTuple
+
+import attrs
+import numpy as np
+
+from seqframe import Batch, Holders, Run, Stopped
+from seqframe.arrays import Array, Codes, Counts, offsets
+from seqframe.reach import Reach
+from seqframe_plugins.prefixspan import kernels
+from seqframe_plugins.shared.extensions import holders_of_ends, places_of
+
+_NONE = np.empty(0, np.int32)
+_MAX_WORDS = 2**31 - 1
+
+
+class Tally(NamedTuple):
+    """Extensions in ascending order, each with its number of sequences and of ends."""
+
+    prefix: Codes
+    step: Codes
+    sequences: Codes
+    ends: Codes
+    read: Counts  # for each prefix, the size of its projected database
+    tallied: int  # the extensions that were met, frequent or not
+
+
+@attrs.frozen(eq=False)
+class Projection:
+    """Pattern `r` ends at `entries[starts[r]:starts[r + 1]]`, which point into `text`.
+
+    With a window these are a superset of the true ends. `projection_kernels` has the layout.
+    """
+
+    run: Run
+    text: Array
+    starts: Counts
+    entries: Array
+    frequent_only: bool  # whether items may be dropped where they are infrequent
+    empty_pattern: bool = False
+
+    @staticmethod
+    def of_database(run: Run, frequent_only: bool) -> Projection:
+        """The projection of the empty pattern: every sequence, whole."""
+        database = run.database
+        heads = database.event_starts[database.sequence_starts].astype(np.uint64)
+        ends = database.sequence_starts[1:].astype(np.uint64)
+        entries = (ends << 32 | heads[:-1] << 1 | 1)[heads[:-1] < heads[1:]]
+        text = _words(run, len(database.items) + 2)
+        kernels.spell_out(database.items, database.event_starts, text)
+        return Projection(run, text, np.array([0, len(entries)]), entries, frequent_only, True)
+
+    def __getitem__(self, rows: slice) -> Projection:
+        low, high, _ = rows.indices(len(self.starts) - 1)
+        return attrs.evolve(self, starts=self.starts[low : high + 1])
+
+    @cached_property
+    def rules(self) -> kernels.Rules:
+        rules = self.run.memo(kernels.Rules, lambda: _rules(self.run))
+        if self.empty_pattern:
+            return kernels.Rules(
+                _NONE, _NONE, _NONE, _NONE, _NONE, rules.alphabet, False, rules.first_only
+            )
+        return rules
+
+    @cached_property
+    def tally(self) -> Tally:
+        """One pass over the suffixes finds every pattern's extensions."""
+        least = self.run.min_sequences if self.frequent_only else 1
+        read = np.zeros(len(self.starts) - 1, np.int64)
+        found = np.empty((4, 2 * self.rules.alphabet + (1 << 16)), np.int32)
+        parts, done, tallied = [found[:, :0]], 0, 0
+        while done < len(read):
+            prefixes, size, met = kernels.tally(
+                self.text, self.starts[done:], self.entries, self.rules, least, found, read[done:],
+                *self._scratch(3),
+            )  # fmt: skip
+            parts.append(found[:, :size].copy())
+            parts[-1][0] += done
+            done += prefixes
+            tallied += met
+            self.run.check(sum(part.nbytes for part in parts))
+        prefix, step, sequences, ends = np.concatenate(parts, axis=1)
+        return Tally(prefix, step, sequences, ends, read, tallied)
+
+    def look_up(self, batch: Batch) -> tuple[Array, Array]:
+        """The numbers of sequences and of ends of any one-step extensions."""
+        low, high = (int(batch.prefix[0]), int(batch.prefix[-1]) + 1) if len(batch) else (0, 0)
+        tally = (self if high - low == len(self.starts) - 1 else self[low:high]).tally
+        rows = places_of(batch.prefix - low, batch.step, tally.prefix, tally.step)
+        return np.append(tally.sequences, 0)[rows], np.append(tally.ends, 0)[rows]
+
+    def extended(self, batch: Batch, sizes: Array | None) -> Projection:
+        """The projections of one-step extensions, whose numbers of entries may be known."""
+        run = self.run
+        if sizes is None:
+            sizes = self.look_up(batch)[0 if self.rules.first_only else 1]
+        starts = offsets(sizes)
+        # An item that is infrequent after a prefix stays so, unless a gap or window is in play.
+        lasting = self.empty_pattern or not run.timing.limits & {"max_gap", "window"}
+        parent = self._shrunk(batch) if self.frequent_only and lasting else self
+        entries = _words(run, starts[-1] + 1)
+        span_end = (
+            Reach.of(run).span_end
+            if self.empty_pattern and run.timing.max_span is not None
+            else _NONE
+        )
+        kernels.project(
+            parent.text, parent.starts, parent.entries, self.rules, batch.prefix, batch.step,
+            starts, span_end, entries, *self._scratch(2),
+        )  # fmt: skip
+        return Projection(run, parent.text, starts, entries, self.frequent_only)
+
+    def _shrunk(self, batch: Batch) -> Projection:
+        """A copy of the batch's prefixes' suffixes, with only their frequent items."""
+        tally = self.tally
+        needed = np.zeros(len(tally.read), np.bool_)
+        needed[batch.prefix] = True
+        entries = _words(self.run, self.starts[-1] - self.starts[0])
+        text = _words(self.run, tally.read[needed].sum() + len(entries) + len(needed) + 1)
+        kernels.shrink(
+            self.text, self.starts, self.entries, tally.prefix, tally.step, needed,
+            text, entries, *self._scratch(1),
+        )  # fmt: skip
+        return attrs.evolve(self, text=text, starts=self.starts - self.starts[0], entries=entries)
+
+    def _scratch(self, arrays: int) -> Array:
+        return np.zeros((arrays, self.rules.alphabet + 1), np.uint64)
+
+    def end_events(self) -> tuple[Counts, Codes]:
+        """Each pattern's ends as event numbers."""
+        positions = (self.entries[self.starts[0] : self.starts[-1]] & kernels.LOW) >> 1
+        return self.starts - self.starts[0], (self.text[positions] >> 32).astype(np.int32)
+
+    def holders(self) -> Holders:
+        """The sequences of each pattern's entries."""
+        starts, events = self.end_events()
+        opens = self.entries[self.starts[0] : self.starts[-1]] & 1
+        return holders_of_ends(starts, opens, events, self.run.database.sequence_of)
+
+
+def _words(run: Run, count: int) -> Array:
+    run.check(8 * count)
+    if count > _MAX_WORDS:
+        raise Stopped(f"A projection passed {_MAX_WORDS:,} entries. Raise min_support.")
+    return np.empty(count, np.uint64)
+
+
+def _rules(run: Run) -> kernels.Rules:
+    reach, limits = Reach.of(run), run.timing.limits
+    together = run.database.widest_event > 1 or "window" in limits
+    return kernels.Rules(
+        after=reach.after if together or limits & {"min_gap", "max_span"} else _NONE,
+        gap_end=reach.gap_end if "max_gap" in limits else _NONE,
+        span_end=reach.span_end if "max_span" in limits else _NONE,
+        window_start=reach.window_start if "window" in limits else _NONE,
+        window_end=reach.window_end if "window" in limits else _NONE,
+        alphabet=len(run.database.names),
+        together=together,
+        first_only=not together and limits <= {"min_gap"} and run.counting.needs == "sequences",
+    )

@@ -1,0 +1,76 @@
+"""Two pruners that remember infrequent patterns, and drop the candidates that contain one."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import attrs
+
+from seqframe import Candidates, Closure, Outcome, Run, hookimpl
+from seqframe.arrays import Mask
+from seqframe.constraint import elements_can_grow
+
+if TYPE_CHECKING:
+    from seqframe_plugins.pruning.memory import Memory
+
+
+class _Remembering:
+    """They differ only in which sub-patterns they hold against a candidate."""
+
+    __slots__ = ()
+    thread_safe = True
+    monotone = True
+
+    def scope(self, run: Run) -> dict[str, bool] | None:
+        """The options of its `Memory`, or None if it could drop nothing."""
+        raise NotImplementedError
+
+    @hookimpl
+    def start_run(self, run: Run) -> None:
+        if run.closure is Closure.PREFIX:
+            run.note(self, "switched off, because a sub-pattern may be rarer than the pattern")
+
+    @hookimpl
+    def prune_candidates(self, run: Run, candidates: Candidates) -> Mask | None:
+        memory = self._memory(run)
+        if memory is None or candidates.size <= 2:
+            return None
+        return memory.passes(run, candidates)
+
+    @hookimpl
+    def observe_outcome(self, run: Run, outcome: Outcome) -> None:
+        if memory := self._memory(run):
+            memory.learn(run, outcome)
+
+    def _memory(self, run: Run) -> Memory | None:
+        scope = None if run.closure is Closure.PREFIX else self.scope(run)
+        if scope is None:
+            return None
+        from seqframe_plugins.pruning.memory import Memory
+
+        return run.memo(id(self), lambda: Memory(**scope))  # type: ignore[arg-type]
+
+
+@attrs.frozen
+class Apriori(_Remembering):
+    """Drop a candidate if, without one of its items, it is infrequent."""
+
+    def scope(self, run: Run) -> dict[str, bool]:
+        return {"ends": True, "inner": run.closure is Closure.ALL, "by_level": run.joins == "level"}
+
+    @hookimpl
+    def start_run(self, run: Run) -> None:
+        super().start_run(run)
+        if run.closure is Closure.CONTIGUOUS:
+            run.note(self, "weakened to contiguous subsequences, because of max_gap")
+        if run.closure is not Closure.PREFIX and run.joins != "level":
+            run.note(self, "knows only what was counted so far, because no level is held whole")
+
+
+@attrs.frozen
+class PrunedList(_Remembering):
+    """Drop a candidate that contains an infrequent one of the same length, as CAMLS does."""
+
+    def scope(self, run: Run) -> dict[str, bool] | None:
+        # Only an element of several items can lose one and leave the length as it is.
+        return {} if elements_can_grow(run) else None

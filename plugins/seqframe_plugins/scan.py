@@ -1,0 +1,28 @@
+"""The default index: the shared matcher, with no state kept between batches."""
+
+from __future__ import annotations
+
+import attrs
+
+from seqframe import LIMITS, Candidates, Holders, Kept, Occurrences, Run, hookimpl
+
+
+@attrs.frozen
+class Scan:
+    """Match each candidate afresh. It is exact for any batch under any timing."""
+
+    thread_safe = True
+    honours = LIMITS
+    provides = "spans"
+
+    @hookimpl
+    def locate_occurrences(self, run: Run, candidates: Candidates) -> Occurrences:
+        from seqframe.matching import locate
+
+        return locate(run, candidates)
+
+    @hookimpl
+    def list_holders(self, run: Run, kept: Kept) -> Holders:
+        from seqframe.matching import Matcher, flat
+
+        return Holders(*Matcher.of(run).sequences(*flat(kept.patterns)))

@@ -1,0 +1,1 @@
+"""What several families of plugins need. Otherwise they are independent."""

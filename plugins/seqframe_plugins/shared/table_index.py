@@ -1,0 +1,82 @@
+"""The frame of the indexes that hold only the frequent items, in narrow tables."""
+
+from __future__ import annotations
+
+from functools import partial
+
+import numpy as np
+
+from seqframe import Candidates, Extensions, Kept, Occurrences, Run, hookimpl
+from seqframe.arrays import Array, Mask
+from seqframe_plugins.shared.extensions import places_of
+
+MAX_ITEMS = 4096
+
+
+def frequent_items(run: Run) -> Array:
+    """The codes of the items that enough sequences hold."""
+    return np.flatnonzero(run.database.sequences_holding >= run.min_sequences)
+
+
+def tabled(run: Run) -> Mask:
+    """Which items the tables hold: those that were frequent when the search began."""
+    return run.memo(tabled, lambda: run.database.sequences_holding >= run.min_sequences)
+
+
+class TableIndex:
+    """It answers for single items itself, and leaves to the next index what its tables lack."""
+
+    __slots__ = ()
+    thread_safe = True
+    honours = frozenset({"min_gap", "max_gap"})
+
+    def obstacle(self, run: Run) -> str | None:
+        """Why the tables cannot serve this run, if they cannot."""
+        if unknown := sorted(run.timing.limits - self.honours):
+            return f"its tables do not hold {' or '.join(unknown)}"
+        if len(frequent_items(run)) > MAX_ITEMS:
+            return f"more than {MAX_ITEMS:,} items are frequent"
+        return None
+
+    def frequent_extensions(self, run: Run, kept: Kept) -> tuple[Candidates, Array, int]:
+        """For patterns of one item or more, the first three fields of `Extensions`."""
+        raise NotImplementedError
+
+    def every_extension(self, run: Run, candidates: Candidates) -> tuple[Array, Array, Array]:
+        """The prefix, step and sequences of all the extensions of the candidates' prefixes."""
+        raise NotImplementedError
+
+    def work(self, run: Run, prefixes: Kept) -> Array:
+        """Project the prefixes in one pass, and return the offsets of their work."""
+        raise NotImplementedError
+
+    @hookimpl(trylast=True)
+    def start_run(self, run: Run) -> None:
+        if run.timing.limits <= self.honours and (reason := self.obstacle(run)):
+            run.note(self, f"leaves the work to the next index, because {reason}")
+
+    @hookimpl
+    def find_extensions(self, run: Run, kept: Kept) -> Extensions | None:
+        if not self.serves(run):
+            return None
+        if kept.patterns.size:
+            candidates, sequences, tallied = self.frequent_extensions(run, kept)
+        else:
+            items, holding = np.flatnonzero(tabled(run)), run.database.sequences_holding
+            candidates = kept.extended(np.zeros_like(items), items)
+            sequences, tallied = holding[items], int(np.count_nonzero(holding))
+        return Extensions(candidates, sequences, tallied, partial(self.work, run))
+
+    @hookimpl
+    def locate_occurrences(self, run: Run, candidates: Candidates) -> Occurrences | None:
+        if candidates.size == 1:
+            return Occurrences(run.database.sequences_holding[candidates.step])
+        if not self.serves(run) or not tabled(run)[candidates.items].all():
+            return None
+        prefix, step, sequences = self.every_extension(run, candidates)
+        places = places_of(candidates.prefix, candidates.step, prefix, step)
+        return Occurrences(np.append(sequences, 0)[places])
+
+    def serves(self, run: Run) -> bool:
+        """Decided once, when the search has begun and the threshold is known."""
+        return run.memo(id(self), lambda: self.obstacle(run) is None)

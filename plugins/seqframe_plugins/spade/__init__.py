@@ -1,0 +1,1 @@
+"""SPADE: equivalence classes, and its index of id-lists."""
