@@ -10,10 +10,12 @@ from functools import partial
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
+import attrs
+
 from seqframe import config, discovery, planning
 from seqframe.budget import Budget, positive, to_seconds, to_threads
 from seqframe.clock import Duration
-from seqframe.database import Database
+from seqframe.database import Database, Ties
 from seqframe.engine import Sink, search
 from seqframe.errors import Interrupted, OptionError, Stopped
 from seqframe.parts import resolve
@@ -143,13 +145,13 @@ class Engine:
 def _collect(plan: Plan, find: Callable[[Sink], None]) -> Patterns:
     from seqframe.collector import Collector
 
-    run, collector = plan.run, Collector(plan.run, plan.details)
+    run, collector = plan.run, Collector(plan.run, {**plan.details, "ordered": True})
     try:
         with stopping(run):
             find(collector.add)
             return run.hooks.condense_patterns(run=run, patterns=collector.patterns())
     except Stopped as stop:
-        stop.partial = collector.patterns()[: run.budget.max_patterns]
+        stop.partial = attrs.evolve(collector.patterns()[: run.budget.max_patterns], partial=True)
         del collector  # which the traceback would keep alive
         raise
 
@@ -172,12 +174,12 @@ def stopping(run: Run) -> Iterator[None]:
         run.finish()
 
 
-def as_database(data: Any) -> Database:
-    """A database from itself, nested lists, a path or a DataFrame."""
+def as_database(data: Any, ties: Ties | None = None) -> Database:
+    """A database from itself, nested lists, or a path or a DataFrame that is read with `ties`."""
     if isinstance(data, Database):
         return data
     if isinstance(data, list | tuple):
         return Database.from_sequences(data)
     from seqframe.reading import read
 
-    return read(data)
+    return read(data, ties=ties)

@@ -17,6 +17,8 @@ from seqframe.errors import SeqframeError, Stopped
 
 Target: TypeAlias = str | os.PathLike[str] | None  # None and "-" are standard output
 
+_PARTIAL = ".partial"
+
 
 def is_stream(path: Target) -> bool:
     """Whether this is a pipe, a device or an open descriptor, which cannot be replaced."""
@@ -28,7 +30,12 @@ def is_stream(path: Target) -> bool:
 
 def partial_of(path: Target) -> str | None:
     """Where a stopped run's patterns go, unless the output is a stream."""
-    return None if path is None or is_stream(path) else f"{os.fspath(path)}.partial"
+    return None if path is None or is_stream(path) else os.fspath(path) + _PARTIAL
+
+
+def is_partial(path: Target) -> bool:
+    """Whether this is named as a stopped run's file."""
+    return os.fspath(path or "").endswith(_PARTIAL)
 
 
 def check_writable(path: Target) -> None:

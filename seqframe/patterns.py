@@ -13,7 +13,7 @@ import numpy as np
 
 from seqframe.arrays import Array, Codes, Counts, offsets, usable
 from seqframe.batch import CODE, JOIN, Elements, spell
-from seqframe.database import Item, item_order
+from seqframe.database import Item, Ties, item_order
 from seqframe.errors import InputError
 from seqframe.notation import ARROWS, parse, show
 from seqframe.statistics import Statistics
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 _IN_REPR = 10
+PARTIAL = "This result is partial: its run was stopped, so patterns are missing."
 
 
 @attrs.frozen
@@ -38,8 +39,9 @@ class Pattern:
 
 @attrs.frozen(eq=False, repr=False)
 class Patterns:
-    """Patterns in canonical order: by count descending, then size, then the order of tuples.
+    """Patterns with their counts.
 
+    `mine` and `load` give canonical order: by count descending, then size, then that of tuples.
     Pattern `r` is node `nodes[r]` of a trie, in which node `n` is node `parent[n]` (-1 for none)
     followed by `step[n]`.
     """
@@ -54,6 +56,9 @@ class Patterns:
     config: dict[str, Any] = attrs.Factory(dict)  # the composition and versions that reproduce it
     extras: dict[str, Any] = attrs.Factory(dict)  # what parts added, such as a trace
     parts: tuple[Any, ...] = ()  # the engine's, which count the patterns again; never saved
+    ties: Ties | None = None  # how the data was read, if that is known
+    partial: bool = False  # the run was stopped, so patterns are missing
+    ordered: bool = False  # the rows are known to be in canonical order
 
     @classmethod
     def from_steps(
@@ -115,7 +120,16 @@ class Patterns:
         """One pattern, or those that a slice, a mask or an array of rows selects."""
         if isinstance(rows, int | np.integer):
             return next(iter(self[np.array([rows])]))
-        return attrs.evolve(self, nodes=self.nodes[rows], counts=self.counts[rows])
+        ordered = self.ordered and _keeps_order(rows)
+        return attrs.evolve(self, nodes=self.nodes[rows], counts=self.counts[rows], ordered=ordered)
+
+    def in_order(self) -> Patterns:
+        """The same patterns in canonical order, such as those of a stream's batch or of `count`."""
+        if self.ordered:
+            return self
+        rows = _by_size_and_items(*self.flat())
+        rows = rows[np.argsort(-self.counts[rows], kind="stable")]
+        return attrs.evolve(self[rows], ordered=True)
 
     def __iter__(self) -> Iterator[Pattern]:
         for some, starts, flat in self.slices():
@@ -139,12 +153,41 @@ class Patterns:
     def __repr__(self) -> str:
         rows = [f"{p.count:>7}  {ARROWS.show(p.elements)}" for p in self[:_IN_REPR]]
         more = ["    ..."] if len(self) > _IN_REPR else []
-        return "\n".join([f"{len(self):,} pattern{'s' * (len(self) != 1)}", *rows, *more])
+        title = f"{len(self):,} pattern{'s' * (len(self) != 1)}"
+        if self.partial:
+            title = f"{title}. {PARTIAL}"
+        return "\n".join([title, *rows, *more])
 
     def _repr_html_(self) -> str:
         from seqframe.views.report import notebook_view
 
         return notebook_view(self)
+
+
+def _keeps_order(rows: slice | Array) -> bool:
+    if isinstance(rows, slice):
+        return rows.step is None or rows.step > 0
+    rows = np.asarray(rows)
+    if rows.dtype == np.bool_:
+        return True
+    return bool(rows.min(initial=0) >= 0 and (rows[1:] >= rows[:-1]).all())
+
+
+def _by_size_and_items(starts: Counts, steps: Codes) -> Counts:
+    """The rows of flat patterns, by size and then by the order of tuples."""
+    sizes = np.diff(starts)
+    order = np.argsort(sizes, kind="stable")
+    bounds = np.flatnonzero(np.diff(sizes[order], prepend=0, append=0))
+    for low, high in pairwise(bounds.tolist()):
+        rows = order[low:high]
+        windows = np.lib.stride_tricks.sliding_window_view(steps, sizes[rows[0]])
+        order[low:high] = rows[np.argsort(row_keys(windows[starts[rows]]), kind="stable")]
+    return order
+
+
+def row_keys(steps: Codes) -> Array:
+    """A key for each row of a matrix of steps. The keys sort as the patterns do."""
+    return steps.astype(">u4").view(f"S{4 * steps.shape[1]}").ravel()
 
 
 def sort_elements(steps: Array) -> Codes:

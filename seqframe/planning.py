@@ -53,7 +53,7 @@ class Plan:
 
     @property
     def config(self) -> dict[str, Any]:
-        """What reproduces the run."""
+        """What repeats the run on this machine. It names the files that the parts read."""
         return config.record(self.named, self.without, self.min_support)
 
     @property
@@ -69,11 +69,13 @@ class Plan:
     def details(self) -> dict[str, Any]:
         """What a result carries besides its patterns."""
         run = self.run
+        parts = config.settled(self.named, run)
         return {
             "statistics": run.statistics,
             "extras": run.extras,
-            "config": self.config,
-            "parts": self.named,
+            "config": config.record(parts, self.without, self.min_support, shared=True),
+            "parts": parts,
+            "ties": run.database.ties,
         }
 
     def answering(self, hook: str) -> list[str]:

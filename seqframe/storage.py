@@ -1,12 +1,15 @@
 """Saved results, and reading output back.
 
-A saved result is a ZIP file. `header.json` holds the version, the baseline, the configuration, the
+A saved result is a ZIP file. `header.json` holds the version, what the result says of itself, the
 items' names and the number of batches. `B/FIELD` is one little-endian array of batch B's trie.
 """
 
 from __future__ import annotations
 
+import io
 import json
+import lzma
+import math
 import os
 import zipfile
 import zlib
@@ -17,46 +20,82 @@ from typing import IO, Any
 import attrs
 import numpy as np
 
+from seqframe import checksum
 from seqframe.arrays import Array
 from seqframe.batch import CODE, JOIN
 from seqframe.database import item_order
 from seqframe.errors import InputError, OptionError
+from seqframe.files import is_partial
 from seqframe.forking import require_polars
 from seqframe.notation import parse, read_name
 from seqframe.patterns import Patterns, is_name
 from seqframe.writing import format_of
 
-VERSION = 1
+VERSION = 2
 PARQUET_KEY = "seqframe"
 _HEADER = "header.json"
 _FIELDS = {"parent": "<i4", "step": "<i4", "nodes": "<i4", "counts": "<i8"}
+# What a result says of itself since version 2: fields of `Patterns`, with the values they may have.
+_FACTS = {"ties": (None, "together", "order"), "partial": (False, True), "ordered": (False, True)}
 
 
-def header_of(patterns: Patterns) -> dict[str, Any]:
-    """What a file says of its patterns as a whole."""
-    baseline = None if patterns.baseline is None else int(patterns.baseline)
-    return {"version": VERSION, "baseline": baseline, "config": patterns.config}
+class Header:
+    """What a file says of its patterns as a whole. It is known once the last batch has passed."""
+
+    def __init__(self) -> None:
+        self.first = Patterns.from_elements([])
+        self.batches = 0
+        self._filled = 0  # the batches that have rows
+        self._ordered = True
+        self._partial = False
+        self._finished = False
+
+    def passing(self, batches: Iterable[Patterns]) -> Iterator[Patterns]:
+        """The same batches. Each counts as written when the next is asked for."""
+        for batch in batches:
+            if not self.batches:
+                self.first = batch
+            if len(batch):
+                self._filled += 1
+                self._ordered &= batch.ordered
+            self._partial |= batch.partial
+            yield batch
+            self.batches += 1
+        self._finished = True
+
+    @property
+    def partial(self) -> bool:
+        return self._partial or not self._finished
+
+    def fields(self) -> dict[str, Any]:
+        baseline = self.first.baseline
+        return {
+            "version": VERSION,
+            "baseline": None if baseline is None else int(baseline),
+            "config": self.first.config,
+            "ties": self.first.ties,
+            "partial": self.partial,
+            "ordered": self._ordered and self._filled <= 1,
+        }
 
 
 def save(batches: Iterable[Patterns], file: IO[bytes]) -> None:
     """Write the batches of one result. After Ctrl-C the file holds those that are complete."""
-    first, done = None, 0
+    header = Header()
     with zipfile.ZipFile(file, "w") as archive:
         try:
-            for batch in batches:
-                first = batch if first is None else first
-                if batch.names is not first.names and batch.names != first.names:
+            for batch in header.passing(batches):
+                names = header.first.names
+                if batch.names is not names and batch.names != names:
                     raise OptionError("These batches are of different results. Save each apart.")
                 for field, values in _pruned(batch).items():
-                    with archive.open(f"{done}/{field}", "w", force_zip64=True) as member:
+                    with archive.open(f"{header.batches}/{field}", "w", force_zip64=True) as member:
                         member.write(
                             np.ascontiguousarray(values, _FIELDS[field]).view(np.uint8).data
                         )
-                done += 1
         finally:
-            first = Patterns.from_elements([]) if first is None else first
-            header = {**header_of(first), "names": first.names, "batches": done}
-            archive.writestr(zipfile.ZipInfo(_HEADER), json.dumps(header))
+            fields = {**header.fields(), "names": header.first.names, "batches": header.batches}
+            archive.writestr(zipfile.ZipInfo(_HEADER), json.dumps(fields))
 
 
 def _pruned(patterns: Patterns) -> dict[str, Array]:
@@ -81,12 +120,13 @@ def names_result(text: str) -> bool:
 def load(path: str | os.PathLike[str], format: str | None = None) -> Patterns:
     """The patterns in a saved result, or in CSV, JSON Lines or Parquet output.
 
-    A saved result and Parquet carry the configuration that the patterns were mined with.
+    They come in canonical order. A saved result and Parquet carry the configuration and the ties
+    that they were mined with. `partial` is true if the file says so or its name ends in `.partial`.
     """
     name = format_of(path, format)
     reader = {"csv": _load_csv, "jsonl": _load_jsonl, "parquet": _load_parquet}.get(name)
     try:
-        return (reader or _load_saved)(Path(path))
+        found = (reader or _load_saved)(Path(path))
     except OSError as error:
         raise InputError(f"Cannot read {path}: {str(error.strerror or error).lower()}.") from None
     except _Newer as newer:
@@ -96,13 +136,14 @@ def load(path: str | os.PathLike[str], format: str | None = None) -> Patterns:
         ) from None
     except (
         ValueError, TypeError, LookupError, ArithmeticError, AttributeError, EOFError,
-        RuntimeError, zipfile.BadZipFile, zlib.error,
+        RuntimeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError,
     ) as error:  # fmt: skip
         problem = f"it lacks {error}" if isinstance(error, KeyError) else str(error).rstrip(".")
         raise InputError(
             f"{path} is damaged or holds no patterns: {problem}. "
             "Give a .seqframe, .csv, .jsonl or .parquet file that `seqframe mine -o` wrote."
         ) from None
+    return attrs.evolve(found, partial=found.partial or is_partial(path)).in_order()
 
 
 class _Newer(Exception):
@@ -119,7 +160,14 @@ def _details(header: Any) -> dict[str, Any]:
     ]
     if not (baseline is None or _is_count(baseline)) or any(type(t) is not dict for t in tables):
         raise ValueError("its header is malformed")
-    return {"baseline": baseline, "config": config}
+    details = {"baseline": baseline, "config": config}
+    if header["version"] == 1:  # every run merged its ties
+        return {**details, "ties": "together" if config else None}
+    for key, choices in _FACTS.items():
+        if header[key] not in choices:
+            raise ValueError(f"its header gives {key} as {header[key]!r}")
+        details[key] = header[key]
+    return details
 
 
 def _is_count(value: Any) -> bool:
@@ -164,9 +212,21 @@ def _check_trie(alphabet: int, parent: Array, step: Array, nodes: Array, counts:
         raise ValueError("its arrays do not fit together")
 
 
+def _check_last_row(path: Path) -> None:
+    """Every row is written with a line break, and a row that is cut short may still parse."""
+    if not path.is_file() or path.suffix == ".gz":
+        return
+    with path.open("rb") as file:
+        file.seek(max(0, path.stat().st_size - 2))
+        ending = file.read().rstrip(b"\0")  # UTF-16 pads a line break
+    if ending and not ending.endswith((b"\n", b"\r")):
+        raise ValueError("it ends inside a row (if that row is whole, add a line break after it)")
+
+
 def _load_csv(path: Path) -> Patterns:
     from seqframe.reading import read_table
 
+    _check_last_row(path)
     table = read_table(path, format="csv")
     if missing := {"pattern", "count", "support"} - set(table.columns):
         raise KeyError(", ".join(sorted(missing)))
@@ -175,6 +235,7 @@ def _load_csv(path: Path) -> Patterns:
 
 
 def _load_jsonl(path: Path) -> Patterns:
+    _check_last_row(path)
     with path.open("rb") as file:
         rows = map(json.loads, filter(bytes.strip, file))
         return _from_rows((row["pattern"], row["count"], row.get("support")) for row in rows)
@@ -184,18 +245,29 @@ def _load_parquet(path: Path) -> Patterns:
     import polars as pl
 
     require_polars()
+    content = path.read_bytes()
+    if checksum.fails(content):
+        raise ValueError("its checksum is wrong")
     try:
-        with path.open("rb") as file:
-            note = pl.read_parquet_metadata(file).get(PARQUET_KEY)
-            header = json.loads(note) if note else {}
-            details = _details(header) if note else {}
-            file.seek(0)
-            rows = pl.read_parquet(file, columns=["pattern", "count", "support"]).iter_rows()
+        note = pl.read_parquet_metadata(io.BytesIO(content)).get(PARQUET_KEY)
+        header = json.loads(note) if note else {}
+        details = _details(header) if note else {}
+        rows = pl.read_parquet(content, columns=["pattern", "count", "support"]).iter_rows()
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
         raise ValueError(str(error).splitlines()[0]) from None
     if header.get("items_as_json"):
         rows = (([map(read_name, items) for items in pattern], *rest) for pattern, *rest in rows)
+    if details.get("baseline"):
+        rows = _agreeing(rows, details["baseline"])
     return attrs.evolve(_from_rows(rows), **details)
+
+
+def _agreeing(rows: Iterable[tuple[Any, ...]], baseline: int) -> Iterator[tuple[Any, ...]]:
+    """The same rows. Version 1 has no checksum, but a damaged count no longer fits its support."""
+    for pattern, count, support in rows:
+        if not math.isclose(count / baseline, support):
+            raise ValueError("its count and its support disagree")
+        yield pattern, count, support
 
 
 def _from_rows(rows: Iterable[tuple[Any, ...]]) -> Patterns:

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import attrs
+
 from seqframe import discovery
 from seqframe.errors import OptionError, suggest
-from seqframe.files import Target, is_stream, whole
+from seqframe.files import Target, is_partial, is_stream, whole
 
 if TYPE_CHECKING:
     from seqframe.patterns import Patterns
@@ -18,6 +21,7 @@ ON_A_TERMINAL = 30  # the rows that a table shows there
 
 _PREFIX = "to-"
 _DEFAULT = "table"
+_SAY_PARTIAL = ("table", "parquet", "seqframe")  # the other formats have no place to say it
 _SUFFIXES = {"": _DEFAULT, "txt": _DEFAULT, "out": _DEFAULT, "ndjson": "jsonl", "pq": "parquet"}
 
 
@@ -46,6 +50,13 @@ def writer_for(path: Target, format: str | None = None) -> Part:
     return resolve(_PREFIX + name + colon + options)
 
 
+def hides_partial(path: Target, format: str | None = None) -> bool:
+    """Whether a partial result in this file would pass as whole."""
+    if is_stream(path) or is_partial(path):
+        return False
+    return format_of(path, format).partition(":")[0] not in _SAY_PARTIAL
+
+
 def write(
     patterns: Patterns | Iterable[Patterns], path: Target = None, format: str | None = None
 ) -> None:
@@ -60,7 +71,11 @@ def write(
     failures: list[BaseException] = []
 
     def batches() -> Iterator[Patterns]:
-        """Ends normally whatever the source raises, so that the plugin finishes its file."""
+        """Ends normally whatever the source raises, so that the plugin finishes its file.
+
+        It then ends with an empty batch that is partial.
+        """
+        last = Patterns.from_elements([])
         try:
             for batch in [patterns] if isinstance(patterns, Patterns) else patterns:
                 if not isinstance(batch, Patterns):
@@ -68,9 +83,11 @@ def write(
                         f"write takes Patterns or batches of them, not {type(batch).__name__}. "
                         "Select rows with a slice or a mask, as in patterns[:10]."
                     )
+                last = batch
                 yield batch
         except (Exception, KeyboardInterrupt) as error:
             failures.append(error)
+            yield attrs.evolve(last[:0], partial=True)
 
     with whole(path, keep_partial=True) as file:
         with part.blamed("write_patterns"):
@@ -80,3 +97,9 @@ def write(
                 failures.append(error)
         if failures:
             raise failures[0]
+    if isinstance(patterns, Patterns) and patterns.partial and hides_partial(path, format):
+        logging.getLogger("seqframe").warning(
+            "%s holds a partial result, which its format cannot say. Name it %s.partial.",
+            path,
+            path,
+        )

@@ -186,8 +186,8 @@ def altered(path, member, change):
 
 
 def test_a_newer_version_is_refused(tmp_path):
-    newer = altered(tmp_path / "new.seqframe", "header.json", lambda _: '{"version": 2}')
-    with pytest.raises(InputError, match=r"version 2.*Upgrade"):
+    newer = altered(tmp_path / "new.seqframe", "header.json", lambda _: '{"version": 3}')
+    with pytest.raises(InputError, match=r"version 3.*Upgrade"):
         seqframe.load(newer)
 
 

@@ -2,69 +2,125 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Self
 
+import attrs
 import numpy as np
 
+from seqframe.analysis.labels import as_read, index_of
 from seqframe.analysis.matches import extra, matrix
 from seqframe.arrays import Array
 from seqframe.composition import as_database
-from seqframe.database import Database
-from seqframe.errors import OptionError
+from seqframe.database import Database, Ties
+from seqframe.errors import InputError, OptionError
 from seqframe.mining import mine
-from seqframe.threshold import MinSupport
+from seqframe.options import OPTIONS
 
 if not TYPE_CHECKING:
     extra("sklearn", "sklearn")
 
+from sklearn import get_config
 from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+_KEYWORDS = (
+    "algorithm", "counting", *OPTIONS, "use", "without", "config",
+    "threads", "max_patterns", "time_limit", "client", "on_start",
+)  # fmt: skip
+
+# scikit-learn finds an estimator's parameters in the signature of `__init__`.
+_Parameters: Any = attrs.make_class(
+    "_Parameters",
+    {
+        "min_support": attrs.field(default=None),
+        **{keyword: attrs.field(default=None, kw_only=True) for keyword in _KEYWORDS},
+    },
+    eq=False,
+    repr=False,
+)
 
 
-class PatternFeatures(TransformerMixin, BaseEstimator):
+class PatternFeatures(_Parameters, TransformerMixin, BaseEstimator):
     """A 0 or 1 for each sequence and each pattern that `fit` found. They are in `patterns_`.
 
     It takes the keywords of `seqframe.mine`, and a grid search can vary each. `X` is a `Database`,
     a list of sequences or a list of timelines.
     """
 
-    def __init__(self, min_support: MinSupport = None, **keywords: Any) -> None:
-        self.min_support = min_support
-        self._keywords = keywords
-
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
-        return {"min_support": self.min_support, **self._keywords}
-
-    def set_params(self, **params: Any) -> Self:
-        self.min_support = params.pop("min_support", self.min_support)
-        self._keywords = {**self._keywords, **params}
-        return self
-
     def fit(self, X: Any, y: Any = None) -> Self:
-        self.patterns_ = mine(_database(X), self.min_support, **self._keywords)
-        if not len(self.patterns_):
+        """Mine `X`. If `y` has an index, it must list the ids of `X` in their order."""
+        database = self._database(X, reset=True)
+        _check_alignment(_ids(X, database), index_of(y))
+        given = {key: value for key, value in self.get_params(False).items() if value is not None}
+        patterns = mine(database, **given)
+        if not len(patterns):
             raise OptionError("No pattern was found, so there is no feature. Lower min_support.")
+        self.patterns_ = patterns
         return self
 
     def transform(self, X: Any) -> Any:
-        check_is_fitted(self)
-        return matrix(self.patterns_, _database(X), threads=self._keywords.get("threads")).tocsr()
+        """A sparse array of sequences by patterns, or the frame that `set_output` asks for."""
+        check_is_fitted(self, "patterns_")
+        database = self._database(X, reset=False, ties=self.patterns_.ties)
+        held = matrix(self.patterns_, database, threads=self.threads)
+        chosen = getattr(self, "_sklearn_output_config", {})
+        output = chosen.get("transform", get_config()["transform_output"])
+        if output == "default":
+            return held.tocsr()
+        if output == "pandas":
+            return extra("pandas", "sklearn").DataFrame(held.toarray(), index=_ids(X, database))
+        return held.toarray()
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
-        check_is_fitted(self)
+        """Each pattern as text, such as `<a (b c)>`."""
+        check_is_fitted(self, "patterns_")
         return np.array([*map(str, self.patterns_)], object)
 
-    def __repr__(self) -> str:
-        given = (f"{key}={value!r}" for key, value in self.get_params().items())
-        return f"PatternFeatures({', '.join(given)})"
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string = tags.input_tags.categorical = True
+        tags.transformer_tags.preserves_dtype = []
+        return tags
+
+    def _database(self, X: Any, reset: bool, ties: Ties | None = None) -> Database:
+        """Only a matrix, whose rows are sequences of one length, has `n_features_in_`."""
+        if reset:
+            vars(self).pop("n_features_in_", None)
+        if isinstance(X, Database):
+            return X
+        dimensions = len(getattr(X, "shape", ()))
+        if dimensions == 2 and not hasattr(X, "columns"):
+            X = validate_data(self, X, reset=reset, dtype=None).tolist()
+        elif dimensions == 1:
+            X = list(X)  # an array or a column of lists
+        if isinstance(X, list | tuple) and _holds_timelines(X):
+            return Database.from_timelines(X)
+        return as_database(X, ties)
 
 
-def _database(sequences: Any) -> Database:
-    if len(getattr(sequences, "shape", ())) == 1 and not isinstance(sequences, Database):
-        sequences = list(sequences)  # an array or a column of lists
-    if isinstance(sequences, list | tuple):
-        events = (each[0] for each in sequences if isinstance(each, list | tuple) and each)
-        first = next(events, None)
-        if isinstance(first, list | tuple) and first and isinstance(first[-1], list | tuple):
-            return Database.from_timelines(sequences)
-    return as_database(sequences)
+def _holds_timelines(sequences: Sequence[Any]) -> bool:
+    events = (each[0] for each in sequences if isinstance(each, list | tuple) and each)
+    first = next(events, None)
+    return isinstance(first, list | tuple) and bool(first) and isinstance(first[-1], list | tuple)
+
+
+def _ids(X: Any, database: Database) -> Any:
+    """What `X` calls its sequences, if it names them."""
+    is_series = index_of(X) is not None and len(X.shape) == 1
+    return X.index if is_series else database.ids
+
+
+def _check_alignment(ids: Any, index: Any) -> None:
+    """scikit-learn pairs sequences and labels by position, whatever their ids."""
+    if ids is None or index is None:
+        return
+    if len(ids) != len(index):
+        raise InputError(f"There are {len(index):,} labels for {len(ids):,} sequences.")
+    for name, labelled in zip(ids, index, strict=True):
+        if as_read(name) != as_read(labelled):
+            raise InputError(
+                f"The sequence {name!r} would get the label of {labelled!r}, since scikit-learn "
+                "pairs them by position. Pass y.loc[database.ids], or y.to_numpy() if its order "
+                "is right."
+            )

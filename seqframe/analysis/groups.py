@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from seqframe.analysis.lookup import Lookup, as_patterns
-from seqframe.analysis.matches import ids_of
-from seqframe.composition import as_database
-from seqframe.database import Database
+from seqframe.analysis.labels import labels_of
+from seqframe.analysis.lookup import Lookup, inputs
+from seqframe.database import Ties
 from seqframe.errors import InputError, OptionError, suggest
 from seqframe.frames import shares, spelt
 
@@ -25,20 +23,21 @@ def contrast(
     *,
     target: Any = None,
     group: str | None = None,
+    sequence: str | None = None,
+    ties: Ties | None = None,
     **keywords: Any,
 ) -> pl.DataFrame:
     """Each pattern's count and support in each group, the largest `difference` first.
 
-    `groups` maps a sequence's id to its label, lists a label for each sequence, or is a table whose
-    first column holds the ids and whose column `group` holds the labels. That is by default
-    the one named group, or the only other.
+    `groups` is a mapping or a pandas Series from a sequence's id to its label, a list with a label
+    for each sequence, or a table. There, `sequence` names the column of ids if that is in doubt,
+    and `group` that of labels: by default the one named group, or the only other.
     `difference` and `ratio` set the support in one group against that in all the others together.
     That group is `target`, or else the one in which the pattern's support is highest.
     """
-    patterns, database = as_patterns(patterns), as_database(data)
-    labels, member = np.unique(
-        np.array(_labels(database, groups, group), object), return_inverse=True
-    )
+    patterns, database = inputs(patterns, data, ties, keywords)
+    given = np.array(labels_of(database, groups, group, sequence), object)
+    labels, member = np.unique(given, return_inverse=True)
     if not 2 <= len(labels) <= MAX_GROUPS:
         raise InputError(
             f"The sequences fall in {len(labels):,} groups, and a contrast takes "
@@ -46,10 +45,8 @@ def contrast(
         )
     if target is not None and str(target) not in labels:
         raise OptionError(f"No group is named {str(target)!r}.{suggest(target, labels)}")
-    counted = [
-        Lookup.of(patterns, database.take(np.flatnonzero(member == number)), **keywords).counted()
-        for number in range(len(labels))
-    ]
+    members = (database.take(np.flatnonzero(member == number)) for number in range(len(labels)))
+    counted = [Lookup.start(patterns, each, **keywords).counted() for each in members]
     if any(each.baseline is None for each in counted):
         raise OptionError(
             "This way of counting has no baseline, so groups cannot be compared. "
@@ -75,47 +72,3 @@ def contrast(
     return pl.DataFrame(columns).sort(
         "difference", descending=True, nulls_last=True, maintain_order=True
     )
-
-
-def _labels(database: Database, groups: Any, column: str | None) -> list[str]:
-    """Each sequence's label, as text."""
-    ids = [*map(str, ids_of(database))]
-    pairs: Iterable[tuple[Any, ...]]
-    if isinstance(groups, Mapping):
-        pairs = groups.items()
-    elif isinstance(groups, list | tuple) or len(getattr(groups, "shape", ())) == 1:
-        if len(groups) != len(ids):
-            raise InputError(f"There are {len(groups):,} labels for {len(ids):,} sequences.")
-        pairs = zip(ids, groups, strict=True)
-    else:
-        pairs = _table(groups, column).iter_rows()
-    known: dict[str, str] = {}
-    for sequence, label in pairs:
-        if label is None or str(label) in ("", "nan", "<NA>"):
-            continue
-        if known.setdefault(str(sequence), str(label)) != str(label):
-            raise InputError(
-                f"The sequence {sequence!r} is in two groups, {known[str(sequence)]!r} and "
-                f"{label!r}. Give each sequence one."
-            )
-    if missing := [sequence for sequence in ids if sequence not in known]:
-        raise InputError(
-            f"{len(missing):,} of {len(ids):,} sequences have no group, such as {missing[0]!r}. "
-            "Give each a label, or filter them out of the data."
-        )
-    return [known[sequence] for sequence in ids]
-
-
-def _table(source: Any, column: str | None) -> pl.DataFrame:
-    from seqframe.reading import read_table
-
-    table = read_table(source)
-    others = table.columns[1:]
-    if column is None and "group" in others:  # as `prepare` names it
-        column = "group"
-    if column not in others and (column is not None or len(others) != 1):
-        raise InputError(
-            f"The groups have the columns {', '.join(table.columns)}. The first must hold the "
-            "sequences' ids; name the one that holds the labels with --group (group=)."
-        )
-    return table[:, [0, 1 + others.index(column or others[0])]]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import os
 from collections.abc import Iterable
 from typing import Any
@@ -10,16 +11,18 @@ import attrs
 import numpy as np
 
 from seqframe import config, discovery, planning
+from seqframe.analysis.wildcards import expanded
 from seqframe.arrays import Codes, Counts, Mask, offsets
 from seqframe.batch import CODE, JOIN, Batch, Candidates
 from seqframe.budget import to_threads
 from seqframe.composition import as_database
-from seqframe.database import Database, Item
+from seqframe.database import Database, Item, Ties
 from seqframe.errors import InputError, OptionError, suggest
 from seqframe.matching import Matcher
+from seqframe.naming import is_wildcard
 from seqframe.options import plugins_for
 from seqframe.parts import resolve
-from seqframe.patterns import Pattern, Patterns, sort_elements
+from seqframe.patterns import PARTIAL, Pattern, Patterns, row_keys, sort_elements
 from seqframe.run import Run
 from seqframe.storage import load, names_result
 from seqframe.wiring import Part, hooks_of
@@ -42,6 +45,24 @@ def as_patterns(given: Any) -> Patterns:
     return Patterns.from_elements(given)
 
 
+def inputs(
+    given: Any, data: Any, ties: Ties | None, keywords: dict[str, Any]
+) -> tuple[Patterns, Database]:
+    """The patterns without wildcards, and the data as it was read when they were mined."""
+    patterns = as_patterns(given)
+    if patterns.partial:
+        logging.getLogger("seqframe").warning(PARTIAL)
+    if ties is not None:
+        from seqframe.reading import read
+
+        data = read(data, ties=ties)
+    database = as_database(data, patterns.ties)
+    if not patterns.config and any(map(is_wildcard, patterns.names)):
+        with_ancestors = Lookup.start(patterns[:0], database, **keywords).run.database
+        patterns = attrs.evolve(expanded(patterns, with_ancestors.names), partial=patterns.partial)
+    return patterns, database
+
+
 @attrs.frozen(eq=False)
 class Lookup:
     """A started run on the data, and the patterns to look for in it."""
@@ -53,12 +74,18 @@ class Lookup:
     rows: Counts  # their rows in `patterns`
 
     @staticmethod
-    def of(given: Any, data: Any, threads: int | None = None, **keywords: Any) -> Lookup:
-        """`keywords` replace the settings that the patterns carry."""
-        patterns = as_patterns(given)
+    def of(given: Any, data: Any, ties: Ties | None = None, **keywords: Any) -> Lookup:
+        """`ties` and `keywords` replace the settings that the patterns carry."""
+        return Lookup.start(*inputs(given, data, ties, keywords), **keywords)
+
+    @staticmethod
+    def start(
+        patterns: Patterns, database: Database, threads: int | None = None, **keywords: Any
+    ) -> Lookup:
+        """As `of`, for what `inputs` gave."""
         parts = _counting_parts(patterns, **keywords)
         threads = to_threads(threads)
-        run = planning.counting_run(parts, as_database(data), threads)
+        run = planning.counting_run(parts, database, threads)
         starts, steps = patterns.flat()
         codes = _recoding(patterns.names, run.database)[steps & CODE]
         present: Mask = np.logical_and.reduceat(codes >= 0, starts[:-1])
@@ -89,10 +116,11 @@ class Lookup:
             for low in range(0, len(rows), at_once):
                 some = rows[low : low + at_once]
                 counts[some] = self._count(steps[starts[some, None] + np.arange(size)])
-        recorded = config.record(self.parts, (), None)
+        parts = config.settled(self.parts, self.run)
         return attrs.evolve(
             self.patterns, counts=self.spread(counts), baseline=self.run.counting.baseline,
-            statistics=None, config=recorded, extras={}, parts=self.parts,
+            statistics=None, config=config.record(parts, (), None, shared=True), extras={},
+            parts=parts, ties=self.run.database.ties, ordered=False,
         )  # fmt: skip
 
     @property
@@ -102,8 +130,7 @@ class Lookup:
         return max(1, _SPANS_AT_ONCE // int(commonest))
 
     def _count(self, steps: Codes) -> Counts:
-        keys = steps.astype(">u4").view(f"S{4 * steps.shape[1]}").ravel()  # sort as the rows do
-        _, distinct, places = np.unique(keys, return_index=True, return_inverse=True)
+        _, distinct, places = np.unique(row_keys(steps), return_index=True, return_inverse=True)
         candidates = Candidates.of(Batch.of_steps(self.known.names, steps[distinct]))
         return self.run.count(candidates).counts[places]
 
@@ -124,7 +151,7 @@ def _counting_parts(
     for keyword in keywords.keys() - KEYWORDS:
         raise OptionError(
             f"{keyword!r} is no option for counting given patterns.{suggest(keyword, KEYWORDS)} "
-            f"They are {', '.join(KEYWORDS)}, use, without and threads."
+            f"They are {', '.join(KEYWORDS)}, ties, use, without and threads."
         )
     without = [without] if isinstance(without, str) else list(without)
     for name in without:
@@ -142,9 +169,20 @@ def _counting_parts(
     if not patterns.parts:
         tables = {name: patterns.config["parts"][name] for name in recorded if name in names}
         kept = [*map(resolve, config.load({"parts": tables}).parts)]
+        for options in tables.values():
+            _mention_files(options)
     return tuple(
         part for part in planning.complete([*kept, *given]) if part.hooks & planning.COUNTING_HOOKS
     )
+
+
+def _mention_files(options: Any) -> None:
+    """Version 1 saved a taxonomy's path, and a plugin may hold none of its file's content."""
+    values = options.values() if isinstance(options, dict) else ()
+    for path in filter(None, map(config.file_named, values)):
+        logging.getLogger("seqframe").warning(
+            "The result holds only the path %s. If that file has changed, so do the counts.", path
+        )
 
 
 def _recorded(patterns: Patterns, without: list[str]) -> dict[str, frozenset[str]]:

@@ -5,16 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
+import attrs
 import numpy as np
 import polars as pl
 
-from seqframe.analysis.lookup import Lookup, as_patterns
+from seqframe.analysis.lookup import Lookup, inputs
 from seqframe.arrays import Array, Codes, Counts, Mask, offsets
 from seqframe.batch import CODE, JOIN
-from seqframe.database import Database, Item
-from seqframe.errors import OptionError, suggest
+from seqframe.database import Database, Item, Ties
+from seqframe.errors import OptionError
 from seqframe.frames import shares, spelt
 from seqframe.matching import Matcher
+from seqframe.naming import matching_names
 from seqframe.patterns import Patterns
 from seqframe.reach import Reach
 from seqframe.threshold import to_number
@@ -26,6 +28,7 @@ def rules(
     *,
     outcome: Item | Iterable[Item] | None = None,
     min_confidence: float | str = 0.0,
+    ties: Ties | None = None,
     **keywords: Any,
 ) -> pl.DataFrame:
     """A rule for each pattern of two or more elements, the highest `end_confidence` first.
@@ -42,14 +45,14 @@ def rules(
     least = to_number(min_confidence)
     if least is None or not 0 <= least <= 1:
         raise OptionError(f"min_confidence is {min_confidence!r}. Give a share, as 0.7 or 70%.")
-    whole = _with_outcome(as_patterns(patterns), outcome)
-    prefix, last = _cut(whole)
-    lookup = Lookup.of(_joined(whole, prefix, last), data, **keywords)
+    patterns, database = inputs(patterns, data, ties, keywords)
+    whole = _with_outcome(patterns, outcome)
+    prefix, last = _prefixes(whole), _outcomes(whole)
+    lookup = Lookup.start(_joined(whole, prefix, last), database, **keywords)
     holding = lookup.spread(lookup.matcher.sequence_counts(*lookup.known.flat()))
     sequences, prefix_sequences, outcome_sequences = holding.reshape(3, -1)
     ends, prefix_ends, chance = _count_ends(lookup, len(whole))
     confidence, end_confidence = shares(sequences, prefix_sequences), shares(ends, prefix_ends)
-    database = lookup.run.database
     frame = pl.DataFrame(
         {
             "prefix": spelt(prefix),
@@ -80,25 +83,29 @@ def _with_outcome(patterns: Patterns, outcome: Item | Iterable[Item] | None) -> 
     wanted = _last_elements(starts, steps)
     longer = ~wanted[starts[:-1]]
     if outcome is not None:
-        asked = [*map(str, [outcome] if isinstance(outcome, str | int | float) else outcome)]
-        names = np.array([*map(str, patterns.names)], object)
-        for name in set(asked) - set(names):
-            raise OptionError(f"The patterns hold no item {name!r}.{suggest(name, names)}")
-        wanted &= np.isin(names, asked)[steps & CODE]
+        named = np.zeros(len(patterns.names), np.bool_)
+        for name in [outcome] if isinstance(outcome, str | int | float) else outcome:
+            named[matching_names(patterns.names, name, "The list of patterns")] = True
+        wanted &= named[steps & CODE]
     return patterns[longer & np.logical_or.reduceat(wanted, starts[:-1])]
 
 
-def _cut(patterns: Patterns) -> tuple[Patterns, Patterns]:
-    """Each pattern without its last element, and that element."""
+def _prefixes(patterns: Patterns) -> Patterns:
+    """Each pattern without its last element. Each must have another."""
     starts, steps = patterns.flat()
-    last = _last_elements(starts, steps)
-    before, after = (
-        Patterns.from_steps(
-            patterns.names, offsets(part)[starts], steps[part], patterns.counts, None
-        )
-        for part in (~last, last)
+    return _with_steps(patterns, starts, steps, ~_last_elements(starts, steps))
+
+
+def _outcomes(patterns: Patterns) -> Patterns:
+    """Each pattern's last element."""
+    starts, steps = patterns.flat()
+    return _with_steps(patterns, starts, steps, _last_elements(starts, steps))
+
+
+def _with_steps(patterns: Patterns, starts: Counts, steps: Codes, kept: Mask) -> Patterns:
+    return Patterns.from_steps(
+        patterns.names, offsets(kept)[starts], steps[kept], patterns.counts, None
     )
-    return before, after
 
 
 def _joined(first: Patterns, *others: Patterns) -> Patterns:
@@ -150,7 +157,7 @@ def _count_ends(lookup: Lookup, size: int) -> Counts:
             owners, end, first = endings(prefix)
             opening = end  # of the prefix's last element
             if run.timing.window:
-                others, ends, openings = endings(_cut(prefix)[1])
+                others, ends, openings = endings(_outcomes(prefix))
                 opening = openings[np.searchsorted(others * events - ends, owners * events - end)]
             followed = done[end] < np.minimum(reach.gap_end[opening], reach.span_end[first])
             counts[0, some] = np.bincount(owners[followed], minlength=len(some))
@@ -162,13 +169,13 @@ def _mirrored(database: Database) -> Database:
     """The data with time running backwards, so that event `e` of `n` becomes event `n - 1 - e`."""
     events = len(database.times)
     order = np.argsort(-database.event_of, kind="stable")
-    return Database(
-        database.names,
-        database.items[order],
-        len(order) - database.event_starts[::-1],
-        -database.times[::-1],
-        events - database.sequence_starts[::-1],
-        database.clock,
+    return attrs.evolve(
+        database,
+        items=database.items[order],
+        event_starts=len(order) - database.event_starts[::-1],
+        times=-database.times[::-1],
+        sequence_starts=events - database.sequence_starts[::-1],
+        ids=None,
     )
 
 

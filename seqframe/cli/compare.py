@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from seqframe import files
-from seqframe.cli.output import check_paths, quiet_pipe
+from seqframe.cli.output import quiet_pipe
+from seqframe.cli.paths import check_paths, files_among, files_read_for
 from seqframe.cli.question import question_options, take_question
 from seqframe.cli.source import source_options, take_source
 from seqframe.errors import Interrupted, OptionError, SeqframeError
@@ -52,12 +53,16 @@ def command(
     from seqframe.comparison.table import new_figure
     from seqframe.reading import read
 
-    check_paths([output, plot], [file])
+    parsed, values = [_composition(text) for text in compositions], _sweep(sweep)
+    source, shared = take_source(flags), _keywords(flags)
+    swept = [{key: value} for key, listed in (values or {}).items() for value in listed]
+    inputs = [file, *files_among(swept)]
+    for keywords in (shared, *parsed, *(each for each in swept if "config" in each)):
+        inputs += files_read_for(keywords)
+    check_paths([output, files.partial_of(output), plot], inputs)
     if plot:
         new_figure(plot)
-    parsed, values = [_composition(text) for text in compositions], _sweep(sweep)
-    database = read(file, **take_source(flags))
-    shared = _keywords(flags)
+    database = read(file, **source)
     try:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "The answers differ")

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import os
 from typing import Any
 
 import click
 
 import seqframe
-from seqframe.cli.lookup import EPILOG, TableOutput, lookup_options, take_inputs
+from seqframe.cli.lookup import EPILOG, TableOutput, lookup_options, take_inputs, top_option
+from seqframe.cli.source import take_source
 
 _LEGEND = "difference, ratio: the support in `group` against that in all other groups together."
 
@@ -17,10 +19,19 @@ _LEGEND = "difference, ratio: the support in `group` against that in all other g
 @click.option(
     "--group", metavar="COL", help="The column of labels [default: 'group', or the only other]."
 )
+@click.option("--groups-id", metavar="COL", help="The column of ids in TABLE, if in doubt.")
 @click.option("--target", metavar="LABEL", help="Set this group against the others.")
+@top_option("Only the N patterns with the largest difference.")
 @lookup_options
-def command(groups: str, **flags: Any) -> None:
+def command(groups: str, groups_id: str | None, top: int | None, **flags: Any) -> None:
     """Compare the support of PATTERNS between groups of FILE's sequences."""
-    table = TableOutput(flags, groups)
-    patterns, database = take_inputs(flags)
-    table.write(seqframe.contrast(patterns, database, groups, **flags), _LEGEND)
+    from seqframe.reading import read_table
+
+    table = TableOutput(flags)
+    file, source = flags["file"], take_source(dict(flags))
+    patterns, database = take_inputs(flags, [table.path], groups)
+    labels: Any = groups
+    if os.path.realpath(groups) == os.path.realpath(file):  # the log holds its own labels
+        labels, groups_id = read_table(file, **source), groups_id or source.get("sequence")
+    found = seqframe.contrast(patterns, database, labels, sequence=groups_id, **flags)
+    table.write(found[:top], _LEGEND)

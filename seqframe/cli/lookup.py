@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import click
 
 import seqframe
 from seqframe.cli.logs import LogOutput
-from seqframe.cli.output import check_paths, quiet_pipe
+from seqframe.cli.output import quiet_pipe
+from seqframe.cli.paths import check_paths, files_among, files_read_for
 from seqframe.cli.question import Command
 from seqframe.cli.source import source_options, take_source
 from seqframe.errors import OptionError, suggest
 from seqframe.files import whole
+from seqframe.naming import is_wildcard
 from seqframe.options import OPTIONS
 from seqframe.writing import format_of
 
@@ -22,7 +25,7 @@ if TYPE_CHECKING:
 _SETTINGS = ("min_gap", "max_gap", "max_span", "window", "step", "taxonomy")
 
 EPILOG = """PATTERNS is a file that `seqframe mine -o` wrote, or patterns such as 'a -> (b + c)'.
-A .seqframe or .parquet file carries its timing, scheme and taxonomy. Flags replace them."""
+A .seqframe or .parquet file carries its ties, timing, scheme and taxonomy. Flags replace them."""
 
 
 def lookup_options(command: Command) -> Command:
@@ -30,9 +33,6 @@ def lookup_options(command: Command) -> Command:
     options = [
         click.argument("patterns", nargs=-1, required=True),
         click.argument("file"),
-        click.option(
-            "--top", type=click.IntRange(1), metavar="N", help="Only the first N patterns."
-        ),
         click.option("--counting", metavar="NAME", help="A counting scheme."),
         *(
             click.option(
@@ -58,23 +58,34 @@ def lookup_options(command: Command) -> Command:
     return command
 
 
-def take_inputs(flags: dict[str, Any]) -> tuple[seqframe.Patterns, seqframe.Database]:
-    """Remove the arguments and input flags from `flags`, and read what they name."""
+def top_option(text: str) -> Callable[[Command], Command]:
+    return click.option("--top", type=click.IntRange(1), metavar="N", help=text)
+
+
+def take_inputs(
+    flags: dict[str, Any], outputs: list[str | None], *others: str
+) -> tuple[seqframe.Patterns, seqframe.Database]:
+    """Remove the arguments and input flags from `flags`, and read what they name.
+
+    None of `outputs` may be one of those files, or of the `others` that the command reads.
+    """
     from seqframe.analysis.lookup import as_patterns
     from seqframe.storage import names_result
 
-    given, top = flags.pop("patterns"), flags.pop("top")
+    given, file = flags.pop("patterns"), flags.pop("file")
     saved = [each for each in given if names_result(each)]
     if saved and len(given) > 1:
         raise OptionError(f"Give {saved[0]} alone, or patterns as text, and then the data's file.")
-    patterns = as_patterns(saved[0] if saved else given)[:top]
-    database = seqframe.read(flags.pop("file"), **take_source(flags))
+    patterns = as_patterns(saved[0] if saved else given)
+    recorded = files_among(patterns.config.get("parts"))
+    check_paths(outputs, [*saved, file, *files_read_for(flags), *recorded, *others])
+    database = seqframe.read(file, **{"ties": patterns.ties, **take_source(flags)})
     if saved and not patterns.config:
         click.echo(f"{saved[0]} records no timing or scheme, so only the flags apply.", err=True)
     if not saved and flags["taxonomy"] is None:
         held = set(map(str, database.names))
         for name in patterns.names:
-            if str(name) not in held:
+            if str(name) not in held and not is_wildcard(name):
                 click.echo(f"The data holds no item {name!r}.{suggest(name, held)}", err=True)
     return patterns, database
 
@@ -82,13 +93,15 @@ def take_inputs(flags: dict[str, Any]) -> tuple[seqframe.Patterns, seqframe.Data
 class TableOutput:
     """Where a table goes. Making one refuses an unknown format or an unwritable path."""
 
-    def __init__(self, flags: dict[str, Any], *inputs: str) -> None:
-        self._path = flags.pop("output")
-        format = format_of(self._path, flags.pop("to"))
-        inputs = (*flags["patterns"], flags["file"], flags["taxonomy"], *inputs)
-        check_paths([self._path], inputs)
+    def __init__(
+        self,
+        flags: dict[str, Any],
+    ) -> None:
+        self.path = flags.pop("output")
+        format = format_of(self.path, flags.pop("to"))
+        check_paths([self.path])
         self._data = (
-            None if format == "table" else LogOutput.take({"output": self._path, "to": format})
+            None if format == "table" else LogOutput.take({"output": self.path, "to": format})
         )
 
     def write(self, frame: pl.DataFrame, legend: str = "") -> None:
@@ -97,7 +110,7 @@ class TableOutput:
         if self._data is not None:
             self._data.write(flattened(frame) if self._data.format in ("csv", "tsv") else frame)
             return
-        with quiet_pipe(), whole(self._path) as file:
+        with quiet_pipe(), whole(self.path) as file:
             write_aligned(frame, file)
         if legend and len(frame):
             click.echo(f"\n{legend}", err=True)

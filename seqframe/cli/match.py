@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 import seqframe
-from seqframe.cli.lookup import EPILOG, TableOutput, lookup_options, take_inputs
+from seqframe.cli.lookup import EPILOG, TableOutput, lookup_options, take_inputs, top_option
 from seqframe.cli.output import Output
 
 
@@ -17,15 +17,16 @@ from seqframe.cli.output import Output
     "--per-sequence", type=int, default=1, metavar="N",
     help="List up to N occurrences in each sequence [default: the earliest].",
 )  # fmt: skip
+@top_option("Only the first N patterns.")
 @lookup_options
-def command(count: bool, per_sequence: int, **flags: Any) -> None:
+def command(count: bool, per_sequence: int, top: int | None, **flags: Any) -> None:
     """List the sequences of FILE that hold PATTERNS and at which times, or count them."""
     if count:
         output = Output(flags.pop("output"), flags.pop("to"))
-        output.check(*flags["patterns"], flags["file"], flags["taxonomy"])
-        patterns, database = take_inputs(flags)
-        output.write(seqframe.count(patterns, database, **flags))
+        output.check()
+        patterns, database = take_inputs(flags, output.paths)
+        output.write(seqframe.count(patterns[:top], database, **flags))
     else:
         table = TableOutput(flags)
-        patterns, database = take_inputs(flags)
-        table.write(seqframe.match(patterns, database, per_sequence=per_sequence, **flags))
+        patterns, database = take_inputs(flags, [table.path])
+        table.write(seqframe.match(patterns[:top], database, per_sequence=per_sequence, **flags))

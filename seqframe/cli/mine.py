@@ -10,6 +10,7 @@ import click
 
 import seqframe
 from seqframe.cli.output import output_options, take_output
+from seqframe.cli.paths import check_paths, files_read_for
 from seqframe.cli.progress import showing_progress
 from seqframe.cli.question import question_options, take_question
 from seqframe.cli.source import source_options, take_source
@@ -40,9 +41,11 @@ def command(
     **flags: Any,
 ) -> None:
     """Find the frequent patterns in FILE."""
-    engine = seqframe.compose(**take_question(flags))
+    question = take_question(flags)
+    engine = seqframe.compose(**question)
     source, output = take_source(flags), take_output(flags)
-    output.check(file)
+    output.check()
+    check_paths([*output.paths, save_config], [file, *files_read_for(question)])
     plans: list[Plan] = []
 
     with ExitStack() as stack:
@@ -52,7 +55,7 @@ def command(
             click.echo(plan.question, err=True)
             _mention_lookalikes(plan)
             if save_config:
-                _save(plan, save_config, file)
+                _save(plan, save_config)
             if output.path or not unordered:
                 stack.enter_context(showing_progress(plan.run.statistics))
 
@@ -95,10 +98,8 @@ def _mention_lookalikes(plan: Plan) -> None:
         )
 
 
-def _save(plan: Plan, path: str, source: str) -> None:
+def _save(plan: Plan, path: str) -> None:
     from seqframe import config, files
-    from seqframe.cli.output import check_paths
 
-    check_paths([path], [source])
     with files.whole(path) as file:
         file.write(config.dumps(plan.config).encode())

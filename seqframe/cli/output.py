@@ -13,6 +13,7 @@ import click
 
 import seqframe
 from seqframe import files, writing
+from seqframe.cli.paths import check_paths as check_paths
 from seqframe.cli.question import Command
 from seqframe.errors import Interrupted, OptionError, Stopped
 
@@ -47,17 +48,6 @@ def quiet_pipe() -> Iterator[None]:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # for the flush at exit
 
 
-def check_paths(outputs: Iterable[str | None], inputs: Iterable[Any] = ()) -> None:
-    """Refuse an output that cannot be written, or that would replace an input or another output."""
-    taken = {os.path.realpath(path) for path in inputs if isinstance(path, str | os.PathLike)}
-    for path in outputs:
-        files.check_writable(path)
-        if path is not None and not files.is_stream(path):
-            if os.path.realpath(path) in taken:
-                raise OptionError(f"{path} is given twice and would be lost. Choose another path.")
-            taken.add(os.path.realpath(path))
-
-
 @attrs.frozen
 class Output:
     """Where patterns go: a file or standard output, and perhaps a report."""
@@ -66,9 +56,14 @@ class Output:
     format: str | None = None
     report: str | None = None
 
+    @property
+    def paths(self) -> list[str | None]:
+        """Every file that may be written."""
+        return [self.path, files.partial_of(self.path), self.report]
+
     def check(self, *inputs: Any) -> None:
         """Refuse, before any work, an unknown format, an unwritable path or one of `inputs`."""
-        check_paths([self.path, self.report], inputs)
+        check_paths(self.paths, inputs)
         name = writing.writer_for(self.path, self.format).name
         if name in ("to-parquet", "to-seqframe") and self.path is None and sys.stdout.isatty():
             raise OptionError(f"{self.format} is not text for a terminal. Add -o FILE.")
@@ -80,6 +75,11 @@ class Output:
         self, patterns: Patterns | Iterable[Patterns], database: Database | None = None
     ) -> None:
         """Write a result or its batches. Batches that stop early are kept in `FILE.partial`."""
+        if getattr(patterns, "partial", False) and writing.hides_partial(self.path, self.format):
+            raise OptionError(
+                f"The result is partial, and in {self.path} it would pass as whole. "
+                f"Write it to {self.path}.partial, or to a .seqframe or .parquet file."
+            )
         page, passing = None, patterns
         if self.report is not None:
             from seqframe.views.report import Report

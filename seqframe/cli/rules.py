@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 import seqframe
-from seqframe.cli.lookup import EPILOG, TableOutput, lookup_options, take_inputs
+from seqframe.cli.lookup import EPILOG, TableOutput, lookup_options, take_inputs, top_option
 
 _LEGEND = """\
 confidence: of the sequences that hold the prefix, those that hold the rule.
@@ -22,9 +22,11 @@ These count sequences and events, whatever the counting scheme."""
     "--min-confidence", default="0", metavar="SHARE",
     help="The least confidence per sequence, as 0.7 or 70%.",
 )  # fmt: skip
+@top_option("Only the N rules with the highest end_confidence.")
 @lookup_options
-def command(outcome: tuple[str, ...], **flags: Any) -> None:
+def command(outcome: tuple[str, ...], top: int | None, **flags: Any) -> None:
     """Read PATTERNS as rules "prefix, then last element", and measure them in FILE."""
     table = TableOutput(flags)
-    patterns, database = take_inputs(flags)
-    table.write(seqframe.rules(patterns, database, outcome=outcome or None, **flags), _LEGEND)
+    patterns, database = take_inputs(flags, [table.path])
+    found = seqframe.rules(patterns, database, outcome=outcome or None, **flags)
+    table.write(found[:top], _LEGEND)

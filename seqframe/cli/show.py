@@ -8,31 +8,40 @@ import click
 
 import seqframe
 from seqframe.cli.output import output_options, quiet_pipe, take_output
-from seqframe.errors import InputError
+from seqframe.cli.paths import check_paths, files_among
+from seqframe.errors import InputError, OptionError
 
 
 @click.command()
 @click.argument("result")
-@click.option("--top", type=click.IntRange(1), metavar="N", help="Only the first N patterns.")
+@click.option("--top", type=click.IntRange(1), metavar="N", help="Only the top N patterns.")
 @click.option("--config", is_flag=True, help="Give the TOML that reproduces it instead.")
 @output_options
 def command(result: str, top: int | None, config: bool, **flags: Any) -> None:
     """Print or convert RESULT, a .seqframe, .csv, .jsonl or .parquet file of patterns."""
+    from seqframe.patterns import PARTIAL
+
     output = take_output(flags)
+    if config and (top or output.format or output.report):
+        raise OptionError("--config gives only TOML. Leave out --top, --to and --report.")
+    if not config:
+        output.check()
+    patterns = seqframe.load(result)
+    check_paths(output.paths, [result, *files_among(patterns.config.get("parts"))])
+    if patterns.partial:
+        click.echo(PARTIAL, err=True)
     if config:
-        _write_config(result, output.path)
+        _write_config(patterns, result, output.path)
     else:
-        output.check(result)
-        output.write(seqframe.load(result)[:top])
+        output.write(patterns[:top])
 
 
-def _write_config(result: str, path: str | None) -> None:
+def _write_config(patterns: seqframe.Patterns, result: str, path: str | None) -> None:
     from seqframe import config, files
-    from seqframe.cli.output import check_paths
 
-    check_paths([path], [result])
-    recorded = seqframe.load(result).config
-    if not recorded:
+    if not patterns.config:
         raise InputError(f"{result} records no configuration. A .seqframe or .parquet file does.")
     with quiet_pipe(), files.whole(path) as file:
-        file.write(config.dumps(recorded).encode())
+        if patterns.ties == "order":
+            file.write(b"# The data was read with --ties order.\n")
+        file.write(config.dumps(patterns.config).encode())

@@ -428,3 +428,63 @@ def _supply(tables: Tables, cursors: Counts, steps: Codes, uses: Codes, low: int
             held = _find(tables.events, cursors, step, at, high) - at
             most = min(most, held // uses[steps[step] & CODE])
     return most
+
+
+@bare_kernel
+def list_disjoint(
+    tables: Tables,
+    cursors: Counts,
+    steps: Codes,
+    per_sequence: int,
+    taken: Codes,
+    mark: int,
+    out: Codes,
+) -> int:
+    """Write the occurrences that `count_disjoint` counts, a row each, and return how many.
+
+    That is NONE if `out` is too short. `mark` is a number that `taken` does not hold yet.
+    """
+    length, rarest = _open(tables, steps, cursors)
+    rows = floor = beyond = listed = 0
+    while _settle(tables, cursors, length, floor, NEVER, rarest, steps, NONE) < NEVER:
+        first = cursors[0, LOW]
+        if not _take(cursors, taken, mark):
+            continue
+        if rows == len(out):
+            return NONE
+        if first >= beyond:
+            beyond, listed = tables.limits[u64(first), BEYOND], 0
+        for step in range(len(steps)):
+            out[rows, step] = tables.events[cursors[step, AT] - 1]
+        rows, listed = rows + 1, listed + 1
+        if listed == per_sequence:
+            floor = beyond
+    return rows
+
+
+@bare_kernel
+def list_minimal(
+    tables: Tables, cursors: Counts, steps: Codes, per_sequence: int, out: Codes
+) -> int:
+    """As `list_disjoint`, for the least occurrence in each span that contains no other."""
+    length, rarest = _open(tables, steps, cursors)
+    rows = floor = beyond = listed = 0
+    previous_last = NONE
+    while True:
+        last = _settle(tables, cursors, length, floor, NEVER, rarest, steps, NONE)
+        if last == NEVER:
+            return rows
+        first = cursors[0, LOW]
+        if first >= beyond:
+            beyond, listed = tables.limits[u64(first), BEYOND], 0
+        if last == previous_last:  # this span lies inside the one before, and takes its row
+            rows, listed = rows - 1, listed - 1
+        elif listed == per_sequence:
+            floor = beyond
+            continue
+        if rows == len(out):
+            return NONE
+        for step in range(len(steps)):
+            out[rows, step] = tables.events[cursors[step, AT]]
+        rows, listed = rows + 1, listed + 1
+        floor, previous_last = first + 1, last

@@ -9,6 +9,7 @@ import numpy as np
 from seqframe.analysis.lookup import Lookup
 from seqframe.analysis.matches import extra, ids_of, occurrences, times_of
 from seqframe.batch import CODE
+from seqframe.clock import SECONDS
 from seqframe.errors import OptionError
 from seqframe.notation import ARROWS, phrase, printable
 from seqframe.patterns import Patterns
@@ -18,14 +19,15 @@ _MARKERS = "oDs^vP*X"
 
 
 def plot_top(patterns: Patterns, top: int = 20, *, axes: Any = None) -> Any:
-    """A bar for the count of each of the first patterns."""
-    shown = list(patterns[:top])
+    """A bar for the count of each of the `top` patterns."""
+    shown = list(patterns.in_order()[:top])
     axes = _axes(axes, len(shown))
     bars = axes.barh(range(len(shown)), [pattern.count for pattern in shown])
     notes = [f"{p.count:,}" + ("" if p.support is None else f" ({p.support:.1%})") for p in shown]
     axes.bar_label(bars, notes, padding=3)
     _name_rows(axes, [ARROWS.show(pattern.elements) for pattern in shown])
-    axes.set(xlabel="count", title=f"{len(shown):,} of {len(patterns):,} patterns")
+    title = f"{len(shown):,} of {len(patterns):,} patterns"
+    axes.set(xlabel="count", title=f"{title} of a partial result" if patterns.partial else title)
     axes.locator_params(axis="x", integer=True)
     axes.margins(x=0.25)
     return axes
@@ -56,14 +58,13 @@ def plot_timelines(
     sequences = database.sequence_of[shown[:, 0]]
     axes = _axes(axes, len(shown))
 
-    hour = np.timedelta64(1, "h")
+    tick = database.clock.tick / (SECONDS["h"] if database.clock.datetimes else 1)
 
     def place(events: Any, occurrence: Any) -> Any:
-        times = times_of(database, events).to_numpy()
-        if not align:
-            return times
-        since = times - times_of(database, occurrence).to_numpy().min()
-        return since / hour if database.clock.datetimes else since
+        if align:
+            return (database.times[events] - database.times[occurrence].min()) * float(tick)
+        times = times_of(database, events)
+        return (times if database.clock.datetimes else times.cast(float)).to_numpy()
 
     marked = np.array([place(events, events) for events in shown]).reshape(shown.shape)
     for row, (sequence, events) in enumerate(zip(sequences, shown, strict=True)):

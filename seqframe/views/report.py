@@ -3,17 +3,23 @@
 from __future__ import annotations
 
 import json
+import os
 from collections.abc import Iterable, Iterator
 from html import escape
 from importlib.resources import files
+from pathlib import PurePath
 from string import Template
 from typing import Any
 
+import numpy as np
+
 from seqframe import config
-from seqframe.database import Database
+from seqframe.arrays import Mask
+from seqframe.database import Database, Item, item_order
 from seqframe.files import Target, whole
 from seqframe.notation import ARROWS, LEGEND, phrase, printable
-from seqframe.patterns import Pattern, Patterns
+from seqframe.patterns import PARTIAL, Pattern, Patterns
+from seqframe.storage import Header
 
 IN_A_REPORT = 10_000
 IN_A_NOTEBOOK = 30
@@ -23,7 +29,7 @@ _CONFIG_LINES = 200
 def report(
     patterns: Patterns | Iterable[Patterns], path: Target, database: Database | None = None
 ) -> None:
-    """Write one HTML page that holds the first 10,000 patterns, to search and sort."""
+    """Write one HTML page that holds the top 10,000 patterns, to search and sort."""
     page = Report(database)
     page.finish(page.passing(patterns), path)
 
@@ -35,16 +41,22 @@ class Report:
         self._database = database
         self._rows: list[Pattern] = []
         self._total = 0
-        self._baseline: int | None = None
-        self._config: dict[str, Any] = {}
+        self._header = Header()
 
     def passing(self, patterns: Patterns | Iterable[Patterns]) -> Iterator[Patterns]:
         """The same batches, each noted as it passes."""
-        for batch in [patterns] if isinstance(patterns, Patterns) else patterns:
-            self._rows += batch[: IN_A_REPORT - len(self._rows)]
+        batches = [patterns] if isinstance(patterns, Patterns) else patterns
+        for batch in self._header.passing(batches):
+            self._keep_top(batch)
             self._total += len(batch)
-            self._baseline, self._config = batch.baseline, batch.config
             yield batch
+
+    def _keep_top(self, batch: Patterns) -> None:
+        if len(self._rows) == IN_A_REPORT:
+            batch = batch[_may_precede(batch, self._rows[-1])]
+        if len(batch):
+            rows = [*self._rows, *batch.in_order()[:IN_A_REPORT]]
+            self._rows = sorted(rows, key=_rank)[:IN_A_REPORT]
 
     def finish(self, passing: Iterable[Patterns], path: Target) -> None:
         """Let the remaining batches pass, and write the page."""
@@ -54,7 +66,7 @@ class Report:
             [[list(map(phrase, element)) for element in row.elements], str(row.count), row.support]
             for row in self._rows
         ]
-        settings = [printable(line) for line in config.dumps(self._config).splitlines()]
+        settings = [printable(line) for line in config.dumps(self._config()).splitlines()]
         if len(settings) > _CONFIG_LINES:
             settings[_CONFIG_LINES:] = [f"# and {len(settings) - _CONFIG_LINES:,} more lines"]
         template = files(__package__).joinpath("report.html").read_text(encoding="utf-8")
@@ -68,21 +80,50 @@ class Report:
         with whole(path) as file:
             file.write(page.encode())
 
+    def _config(self) -> dict[str, Any]:
+        """With only the names of the files whose full paths a version 1 result recorded."""
+
+        def shown(value: Any) -> Any:
+            if isinstance(value, dict):
+                return {key: shown(each) for key, each in value.items()}
+            if isinstance(value, str) and os.path.isabs(value) and PurePath(value).suffix:
+                return PurePath(value).name
+            return value
+
+        return shown(self._header.first.config)
+
     def _summary(self) -> str:
         facts = []
         if (data := self._database) is not None:
             facts.append(f"The data has {len(data):,} sequences and {len(data.times):,} events.")
-        if self._baseline:
-            facts.append(f"Support is the count as a share of {self._baseline:,}.")
+        if baseline := self._header.first.baseline:
+            facts.append(f"Support is the count as a share of {baseline:,}.")
+        if self._header.first.ties == "order":
+            facts.append("Rows with one time follow each other.")
         return " ".join(facts)
 
     def _notice(self) -> str:
-        if self._total <= IN_A_REPORT:
-            return ""
-        return (
-            f"This page holds only the first {IN_A_REPORT:,} of {self._total:,} patterns, and "
-            "searches and sorts only those. Write all of them with -o FILE."
-        )
+        notices = [PARTIAL] if self._header.partial else []
+        if self._total > IN_A_REPORT:
+            notices.append(
+                f"This page holds only the first {IN_A_REPORT:,} of {self._total:,} patterns, and "
+                "searches and sorts only those. Write all of them with -o FILE."
+            )
+        return " ".join(notices)
+
+
+def _rank(pattern: Pattern) -> tuple[int, int, list[list[tuple[bool, Item]]]]:
+    """The key of canonical order."""
+    items = [[item_order(item) for item in element] for element in pattern.elements]
+    return -pattern.count, sum(map(len, items)), items
+
+
+def _may_precede(batch: Patterns, last: Pattern) -> Mask:
+    """False for the rows that their count and size alone put after `last`."""
+    may = batch.counts >= last.count
+    tied = np.flatnonzero(batch.counts == last.count)
+    may[tied] = np.diff(batch[tied].flat()[0]) <= sum(map(len, last.elements))
+    return may
 
 
 def notebook_view(patterns: Patterns) -> str:
@@ -94,8 +135,9 @@ def notebook_view(patterns: Patterns) -> str:
         for p in patterns[:IN_A_NOTEBOOK]
     )
     first = f"The first {IN_A_NOTEBOOK} of " if len(patterns) > IN_A_NOTEBOOK else ""
+    notice = f"<p><strong>{PARTIAL}</strong></p>" if patterns.partial else ""
     return (
-        f"<div><p>{first}{_amount(len(patterns))}. {escape(LEGEND)}.</p><table><thead><tr>"
+        f"<div>{notice}<p>{first}{_amount(len(patterns))}. {escape(LEGEND)}.</p><table><thead><tr>"
         f"<th>count</th><th>support</th><th {left}>pattern</th></tr></thead>"
         f"<tbody>{rows}</tbody></table></div>"
     )

@@ -50,4 +50,6 @@ def _spelling(column: pl.Series) -> Callable[..., str]:
         return cache(lambda text: ARROWS.show(parse(text)))
     if column.dtype.is_float() and column.name not in ("sequence", "start", "end"):
         return "{:.3f}".format
+    if column.dtype.is_decimal():
+        return "{:f}".format
     return lambda value: printable(str(value))

@@ -136,6 +136,13 @@ class Aggregate:
         holds = self._all_hold(run, candidates, "monotone", None)
         return None if holds is None else Verdict(report=holds)
 
+    def settled(self, run: Run) -> Aggregate:
+        """A copy that holds the values as this run read them."""
+        if self.values is None:
+            return self
+        pairs = [(item, _written(value)) for item, value in self._table(run).items()]
+        return attrs.evolve(self, values=pairs)
+
     def _all_hold(self, run: Run, batch: Batch, *kinds: Kind | None) -> Mask | None:
         masks = [each.holds_for(run, batch) for each in self._totals(run) if each.kind in kinds]
         return np.logical_and.reduce(masks) if masks else None
@@ -197,6 +204,15 @@ def _as_numbers(rows: list[tuple[Any, Any]], place: str) -> list[tuple[Any, Any]
     cells = pl.Series([str(cell) for _, cell in rows], dtype=pl.String)
     numbers = parse_numbers(cells, place=lambda row: f"{place}, at {rows[row][0]!r}")
     return [(item, n) for (item, _), n in zip(rows, numbers, strict=True) if n is not None]
+
+
+def _written(value: Fraction) -> int | float | str:
+    """The plainest form in which a configuration holds a value exactly."""
+    if abs(value) >= 2**63:
+        return str(value)
+    if value.denominator == 1:
+        return value.numerator
+    return float(value) if exact(float(value)) == value else str(value)
 
 
 def _number(cell: Any) -> Fraction | None:

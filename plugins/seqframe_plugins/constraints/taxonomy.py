@@ -13,6 +13,7 @@ from seqframe import (
     Batch,
     Candidates,
     Database,
+    Item,
     Run,
     Support,
     Verdict,
@@ -20,6 +21,7 @@ from seqframe import (
 )
 from seqframe.arrays import Array, Codes, Counts, Mask
 from seqframe.clock import exact
+from seqframe.database import item_order
 from seqframe_plugins.constraints.hierarchy import PAIRS, Hierarchy, read_parents
 from seqframe_plugins.constraints.items import Pairwise
 from seqframe_plugins.constraints.naming import several
@@ -46,7 +48,7 @@ class Taxonomy(Pairwise):
 
     @hookimpl
     def rewrite_database(self, run: Run, database: Database) -> Database:
-        parents = read_parents(self.pairs, database)
+        parents = self._parents(run, database)
         if parents and not any(name in parents for name in database.names):
             run.note(self, "no item of the data has a parent in it")
         hierarchy = Hierarchy.of(run, database.names, parents, self.levels)
@@ -74,11 +76,22 @@ class Taxonomy(Pairwise):
     def clash(self, run: Run, earlier: Codes, later: Codes) -> Mask:
         return self._hierarchy(run).related(earlier, later)
 
+    def settled(self, run: Run) -> Taxonomy:
+        """A copy that holds the pairs of its file, as this run read them."""
+        if not isinstance(self.pairs, str):
+            return self
+        parents = self._parents(run, run.database)
+        pairs = [(child, p) for child, own in parents.items() for p in sorted(own, key=item_order)]
+        return attrs.evolve(self, pairs=pairs)
+
+    def _parents(self, run: Run, database: Database) -> dict[Item, set[Item]]:
+        return run.memo((id(self), "parents"), lambda: read_parents(self.pairs, database))
+
     def _hierarchy(self, run: Run) -> Hierarchy:
         """Made again only in a fork of the run, or if a later part has added items."""
 
         def again() -> Hierarchy:
-            parents, held = read_parents(self.pairs, run.database), run.database.codes.keys()
+            parents, held = dict(self._parents(run, run.database)), run.database.codes.keys()
             parents.update({child: parents[child] & held for child in parents.keys() & held})
             return Hierarchy.of(run, run.database.names, parents, self.levels)
 

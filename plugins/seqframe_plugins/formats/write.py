@@ -34,9 +34,16 @@ class TableWriter:
 
     @hookimpl
     def write_patterns(self, batches: Iterable[Patterns], file: IO[bytes]) -> None:
-        if not file.isatty():
-            self._write(batches, file)
-            return
+        from seqframe.patterns import PARTIAL
+        from seqframe.storage import Header
+
+        header = Header()
+        write = self._write_first if file.isatty() else self._write
+        write(header.passing(batches), file)
+        if header.partial:
+            file.write(f"\n{PARTIAL}\n".encode())
+
+    def _write_first(self, batches: Iterable[Patterns], file: IO[bytes]) -> None:
         shown, total = [], 0
         for batch in batches:
             if total < ON_A_TERMINAL:
