@@ -289,7 +289,12 @@ def test_labels_are_joined_by_id(tmp_path):
     log = log[["item", "time", "kind", "customer"]].assign(row=range(len(log)))
     for groups in series, series.to_frame(), series.rename(float), series.rename(" {}".format):
         assert homes(groups) == expected
-    for groups in series, table, table[["group", "customer"]], table.set_axis(["id", "x"], axis=1):
+    for groups in (
+        series.rename_axis("id"),
+        table,
+        table[["group", "customer"]],
+        table.set_axis(["id", "x"], axis=1),
+    ):
         groups.to_csv(path := tmp_path / "groups.csv")
         assert homes(path) == homes(groups) == expected
     log.to_csv(path := tmp_path / "log.csv")

@@ -115,3 +115,19 @@ def test_foodmart():
     )
     found = seqframe.mine(sales, 1000, taxonomy=logs / "foodmart_taxonomy.csv")
     assert (len(found), found.counts.sum()) == (3710, 4717058)
+
+
+def test_a_first_row_counts_even_if_the_data_lacks_its_child(tmp_path):
+    (path := tmp_path / "taxonomy.csv").write_text("milk,drink\ntea,drink\n")
+    found = seqframe.mine(DATA, 2, taxonomy=path, only="drink")
+    assert seqframe.count(found, [["milk"]]).counts.tolist() == [1]
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [("kind,product\ndrink,tea\n", "No item has"), ("bun,hot\nTea,hot\n", "spells it 'Tea'")],
+)
+def test_a_file_that_misses_the_items_is_pointed_out(tmp_path, caplog, text, said):
+    (path := tmp_path / "taxonomy.csv").write_text(text)
+    mined(path)
+    assert said in caplog.text

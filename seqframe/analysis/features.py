@@ -89,14 +89,22 @@ class PatternFeatures(_Parameters, TransformerMixin, BaseEstimator):
             vars(self).pop("n_features_in_", None)
         if isinstance(X, Database):
             return X
-        dimensions = len(getattr(X, "shape", ()))
-        if dimensions == 2 and not hasattr(X, "columns"):
+        if _is_matrix(X):
             X = validate_data(self, X, reset=reset, dtype=None).tolist()
-        elif dimensions == 1:
+        elif len(getattr(X, "shape", ())) == 1:
             X = list(X)  # an array or a column of lists
         if isinstance(X, list | tuple) and _holds_timelines(X):
             return Database.from_timelines(X)
         return as_database(X, ties)
+
+
+def _is_matrix(X: Any) -> bool:
+    """Whether this is an array of items, and not a table of events or a column of sequences."""
+    if hasattr(X, "columns"):
+        return False
+    if len(getattr(X, "shape", ())) == 1:
+        return isinstance(X, np.ndarray) and X.dtype != object
+    return hasattr(X, "shape") or hasattr(X, "__array__")
 
 
 def _holds_timelines(sequences: Sequence[Any]) -> bool:

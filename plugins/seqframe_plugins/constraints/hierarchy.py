@@ -23,7 +23,7 @@ def read_parents(source: Any, database: Database) -> dict[Item, set[Item]]:
     """Each child's parents. A name that is spelt like one of the data's items is that item."""
     rows, place, header = PAIRS.read(source)
     spelt: dict[str, Item] = {str(name): name for name in database.names}
-    if header and (header[0] in spelt or any(str(parent) == header[0] for _, parent in rows)):
+    if header and not {*spelt, *map(str, chain.from_iterable(rows))}.isdisjoint(header):
         rows.insert(0, (header[0], header[1]))
 
     def item(name: Any) -> Item:

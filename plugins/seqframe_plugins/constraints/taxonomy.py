@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from typing import Any
 
 import attrs
@@ -51,6 +52,8 @@ class Taxonomy(Pairwise):
         parents = self._parents(run, database)
         if parents and not any(name in parents for name in database.names):
             run.note(self, "no item of the data has a parent in it")
+        if isinstance(self.pairs, str):
+            _mention_slips(self.pairs, parents, database)
         hierarchy = Hierarchy.of(run, database.names, parents, self.levels)
         run.memo((id(self), len(hierarchy.names)), lambda: hierarchy)
         return hierarchy.added_to(run, database)
@@ -110,6 +113,18 @@ class Taxonomy(Pairwise):
             predicted = _count(whole, general) * singles[child] * ratio.numerator
             interesting[rows[found < predicted]] = False
         return interesting
+
+
+def _mention_slips(path: str, parents: dict[Item, set[Item]], database: Database) -> None:
+    """Items may well lack parents, but not for swapped columns or another letter case."""
+    log = logging.getLogger("seqframe")
+    orphans = [name for name in database.names if name not in parents]
+    unused = {str(child).casefold(): child for child in parents if child not in database.codes}
+    if slip := next((name for name in orphans if str(name).casefold() in unused), None):
+        child = unused[str(slip).casefold()]
+        log.warning("%r has no parent, since %s spells it %r.", slip, path, child)
+    elif len(orphans) == len(database.names):
+        log.warning("No item has a parent in %s. Name its columns child and parent.", path)
 
 
 def _generalisations(hierarchy: Hierarchy, batch: Batch) -> tuple[Array, Codes, Codes, Array]:
