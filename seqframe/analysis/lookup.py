@@ -31,12 +31,14 @@ from seqframe.wiring import Part, hooks_of
 KEYWORDS = ("counting", "min_gap", "max_gap", "max_span", "window", "step", "taxonomy")
 _SPANS_AT_ONCE = 1 << 23
 
+log = logging.getLogger("seqframe")
+
 
 def as_patterns(given: Any) -> Patterns:
     """From `Patterns`, the path of a result, one pattern as text, or several patterns."""
     if isinstance(given, Patterns):
         return given
-    if isinstance(given, os.PathLike) or (isinstance(given, str) and names_result(given)):
+    if _is_path(given):
         return load(given)
     if isinstance(given, str | Pattern):
         return Patterns.from_elements([given])
@@ -45,13 +47,19 @@ def as_patterns(given: Any) -> Patterns:
     return Patterns.from_elements(given)
 
 
+def _is_path(given: Any) -> bool:
+    return isinstance(given, os.PathLike) or (isinstance(given, str) and names_result(given))
+
+
 def inputs(
     given: Any, data: Any, ties: Ties | None, keywords: dict[str, Any]
 ) -> tuple[Patterns, Database]:
     """The patterns without wildcards, and the data as it was read when they were mined."""
     patterns = as_patterns(given)
     if patterns.partial:
-        logging.getLogger("seqframe").warning(PARTIAL)
+        log.warning(PARTIAL)
+    if _is_path(given) and not patterns.config:
+        log.warning("%s records no timing or scheme, so only the keywords apply.", given)
     if ties is not None:
         from seqframe.reading import read
 
@@ -180,7 +188,7 @@ def _mention_files(options: Any) -> None:
     """Version 1 saved a taxonomy's path, and a plugin may hold none of its file's content."""
     values = options.values() if isinstance(options, dict) else ()
     for path in filter(None, map(config.file_named, values)):
-        logging.getLogger("seqframe").warning(
+        log.warning(
             "The result holds only the path %s. If that file has changed, so do the counts.", path
         )
 
