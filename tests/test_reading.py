@@ -222,7 +222,7 @@ def test_mistaken_arguments_name_the_remedy(saved, tmp_path):
     spmf = saved("1 -1 -2")
     with pytest.raises(InputError, match=r"no file .* Did you mean 'data.txt'"):
         seqframe.read(tmp_path / "date.txt")
-    with pytest.raises(InputError, match=r"no \.parquet files"):
+    with pytest.raises(InputError, match=r"data\.txt: it is not Parquet"):
         seqframe.read(tmp_path)
     with pytest.raises(InputError, match="Cannot read a dict"):
         seqframe.read({"a": [1]})

@@ -6,23 +6,26 @@ import math
 import os
 from fractions import Fraction
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import attrs
 import numpy as np
 
 from seqframe.clock import MAX_TICK, Clock
 from seqframe.cluster.tasks import capacity, gather
-from seqframe.database import Database, Item, Timeline, item_order
+from seqframe.database import Database, Timeline
 from seqframe.errors import InputError, OptionError
 
-_ORDER = "__seqframe_row__"
-_SAMPLE = 1000
+if TYPE_CHECKING:
+    from seqframe.reading.settling import Settled
 
 
 @attrs.frozen(eq=False)
 class Partitioned:
-    """`futures` are databases with common names and clock, which `outline` has too."""
+    """`futures` are databases with common names and clock, which `outline` has too.
+
+    One after the other, they hold the sequences that `read` gives on one machine.
+    """
 
     outline: Database
     futures: list[Any]
@@ -36,115 +39,71 @@ class _Outline(Database):
 
 
 class _Summary(NamedTuple):
-    names: tuple[Item, ...]
     clock: Clock
-    sequences: int
-    singletons: tuple[tuple[Item, ...], ...]
+    tied_rows: int
 
 
 def is_partitioned(source: Any) -> bool:
     """Whether this is a Dask DataFrame or a folder."""
     if isinstance(source, str | os.PathLike):
-        return Path(source).is_dir()
+        return Path(source).expanduser().is_dir()
     return hasattr(source, "map_partitions")
 
 
 def read_partitioned(source: Any, client: Any, **options: Any) -> Partitioned:
     """Read a Dask DataFrame or a folder of Parquet on the workers. It takes `read`'s keywords.
 
-    A sequence's rows may lie in any parts.
+    A sequence's rows may lie in any parts. The data and the errors are those that `read` gives.
     """
-    capacity(client)
-    with client.as_current():
-        tables = _by_sequence(_frame(source), client, options).to_delayed()
-        parts = client.map(_read, client.compute(tables), options=options, pure=False)
-    summaries = gather(client.map(_summarise, parts))
-    parts = [part for part, summary in zip(parts, summaries, strict=True) if summary.sequences]
-    outline = _outline([summary for summary in summaries if summary.sequences])
-    common = client.map(_recode, parts, like=_Common(outline.names, outline.clock), pure=False)
-    return Partitioned(outline, common)
+    from seqframe.cluster.spread import Spread
+    from seqframe.reading.settling import settle
+    from seqframe.reading.sources import log_hints, require_events
 
-
-def _frame(source: Any) -> Any:
-    if not isinstance(source, str | os.PathLike):
-        return source
-    import dask.dataframe
-
-    from seqframe.reading import parquet_files
-
-    files = [str(path.resolve()) for path in parquet_files(Path(source))]
-    return dask.dataframe.read_parquet(files, dtype_backend="pyarrow", index=False)
-
-
-def _by_sequence(frame: Any, client: Any, options: dict[str, Any]) -> Any:
-    """The rows, numbered, with each sequence in one part."""
-    from seqframe.reading.events import Events
-    from seqframe.reading.sources import open_table
-
-    sample = client.compute(frame.partitions[0].map_partitions(lambda rows: rows.head(_SAMPLE)))
-    roles = Events.of(*open_table(sample.result(), None, options)).roles
-    frame = frame.map_partitions(_number)
-    if options.get("sequence") is False:
-        return frame.repartition(npartitions=1)
-    return frame.shuffle(list(roles["sequence"])) if roles.get("sequence") else frame
-
-
-def _number(rows: Any, partition_info: Any = None) -> Any:
-    part = partition_info["number"] if partition_info else 0
-    return rows.assign(**{_ORDER: (part << 32) + np.arange(len(rows))})
-
-
-def _read(rows: Any, options: dict[str, Any]) -> Database:
-    from seqframe.reading import read
-
-    if not len(rows):
-        return Database.from_sequences([])
-    return read(rows.sort_values(_ORDER).drop(columns=_ORDER), **options)
+    threads, _ = capacity(client)
+    if not is_partitioned(source):
+        given = source if isinstance(source, str | os.PathLike) else f"A {type(source).__name__}"
+        raise InputError(f"{given} is neither a folder nor a Dask DataFrame. Use read() for it.")
+    parts, first_rows, layout = Spread.open(client, source, options)
+    settled = settle(parts, first_rows, layout)
+    require_events(source, len(settled.ids))
+    databases = parts.to_databases(settled, len(threads))
+    outline = _outline(settled, gather(client.map(_summarise, databases)))
+    log_hints(outline)
+    return Partitioned(outline, client.map(_retime, databases, clock=outline.clock, pure=False))
 
 
 def _summarise(part: Database) -> _Summary:
-    return _Summary(part.names, part.clock, len(part), part.singletons)
+    return _Summary(part.clock, part.tied_rows)
 
 
-def _outline(summaries: list[_Summary]) -> Database:
+def _outline(settled: Settled, summaries: list[_Summary]) -> Database:
     clocks = [summary.clock for summary in summaries] or [Clock()]
-    if len({(clock.datetimes, clock.utc) for clock in clocks}) > 1:
-        raise InputError("The parts hold different kinds of time. Give the column one type.")
     tick = Fraction(
         math.gcd(*(clock.tick.numerator for clock in clocks)),
         math.lcm(*(clock.tick.denominator for clock in clocks)),
     )
-    names = sorted({name for summary in summaries for name in summary.names}, key=item_order)
-    starts = np.ones(max(1, sum(summary.sequences for summary in summaries)) + 1, np.int32)
+    names = tuple(settled.names.to_list())
+    starts = np.ones(max(1, len(settled.ids)) + 1, np.int32)
     starts[0] = 0
     return _Outline(
-        tuple(names), np.arange(len(names), dtype=np.int32), np.array([0, len(names)]),
-        np.zeros(1, np.int64), starts, attrs.evolve(clocks[0], tick=tick),
-        singletons=_merged([each for summary in summaries for each in summary.singletons]),
-    )  # fmt: skip
-
-
-def _merged(sets: list[tuple[Item, ...]]) -> tuple[tuple[Item, ...], ...]:
-    """A part knows only the members that it holds, so sets that overlap are one."""
-    merged: list[set[Item]] = []
-    for members in map(set, sets):
-        touching = [each for each in merged if each & members]
-        merged = [each for each in merged if each not in touching] + [members.union(*touching)]
-    return tuple(tuple(sorted(each, key=item_order)) for each in merged)
-
-
-@attrs.frozen
-class _Common:
-    names: tuple[Item, ...]
-    clock: Clock
-
-
-def _recode(part: Database, like: _Common) -> Database:
-    scale = int(part.clock.tick / like.clock.tick)
-    if int(np.abs(part.times).max(initial=0)) * scale > MAX_TICK:
-        raise InputError("The parts' times need more than 2^62 ticks. Round or shift them.")
-    code_of = {name: code for code, name in enumerate(like.names)}
-    codes = np.array([code_of[name] for name in part.names], np.int32)
-    return attrs.evolve(
-        part, names=like.names, items=codes[part.items], times=part.times * scale, clock=like.clock
+        names=names,
+        items=np.arange(len(names), dtype=np.int32),
+        event_starts=np.array([0, len(names)]),
+        times=np.zeros(1, np.int64),
+        sequence_starts=starts,
+        clock=attrs.evolve(clocks[0], tick=tick),
+        singletons=settled.singletons,
+        ties=settled.ties,
+        tied_rows=sum(summary.tied_rows for summary in summaries),
+        hints=settled.hints,
     )
+
+
+def _retime(part: Database, clock: Clock) -> Database:
+    """The part with the finest tick that any part needs."""
+    scale = int(part.clock.tick / clock.tick)
+    if max(int(np.abs(part.times).max(initial=0)), 1) * scale > MAX_TICK:
+        raise InputError(
+            f"The times need more than 2^62 ticks of {float(clock.tick):g}. Round or shift them."
+        )
+    return attrs.evolve(part, times=part.times * scale, clock=clock)

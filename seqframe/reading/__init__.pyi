@@ -4,6 +4,8 @@ from .events import Events as Events
 from .events import read_events as read_events
 from .foreign import accept_arrow_types as accept_arrow_types
 from .foreign import plain_columns as plain_columns
+from .folders import parquet_files as parquet_files
+from .folders import read_folder as read_folder
 from .frames import mixed_column as mixed_column
 from .header import HEADER_SEARCH as HEADER_SEARCH
 from .header import find_header as find_header
@@ -17,7 +19,6 @@ from .layout import EVENT as EVENT
 from .layout import SET as SET
 from .layout import Layout as Layout
 from .numbers import parse_numbers as parse_numbers
-from .sources import parquet_files as parquet_files
 from .sources import read as read
 from .sources import read_table as read_table
 from .table import Table as Table

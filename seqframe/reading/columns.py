@@ -9,16 +9,14 @@ from seqframe.reading.foreign import plain_cells
 from seqframe.reading.labels import Labels
 from seqframe.reading.layout import EMPTY, EVENT, SET, Layout, Roles
 from seqframe.reading.table import Table, column
-from seqframe.reading.times import SAMPLE, join_times, parse_times, shortcut
+from seqframe.reading.times import SAMPLE, join_times, shortcut
 
 
-def read_columns(
-    table: Table, layout: Layout, roles: Roles, wanted: pl.Series | None
-) -> pl.DataFrame:
-    """A column for each role, with labels compact and the `wanted` rows' times parsed.
+def read_columns(table: Table, layout: Layout, roles: Roles, shortcuts: bool) -> pl.DataFrame:
+    """A column for each role, with labels compact and times ready for `parse_times`.
 
-    Where the first rows suggest a shortcut, it is tried. If a later cell defeats it, that column is
-    read again the general way.
+    With `shortcuts`, one that the first rows suggest is tried. If a later cell defeats it, that
+    column is read again the general way.
     """
     schema = table.schema
     raw = {role: _joined(table, role, names).alias(role) for role, names in roles.items() if names}
@@ -30,6 +28,8 @@ def read_columns(
         general[role] = (
             cells if role == "time" or dtype == pl.List else Labels.compact(cells, dtype)
         )
+        if not shortcuts:
+            continue
         if role == "time":
             quick[role] = shortcut(cells, sample[role], table, layout)
         elif table.untyped and dtype == pl.String:
@@ -40,7 +40,7 @@ def read_columns(
     if EMPTY in schema:
         marks = column(EMPTY).cast(pl.String).str.strip_chars().str.to_lowercase()
         general[EMPTY] = marks.is_in(["true", "1"]).fill_null(False)
-    if EVENT in schema:
+    if EVENT in schema and layout.ties == "order" and roles["time"]:
         general[EVENT] = _whole_numbers(column(EVENT), schema[EVENT])
     if SET in schema:
         general[SET] = Labels.compact(column(SET), pl.String())
@@ -51,12 +51,18 @@ def read_columns(
     failed = [r for r in tried if found.drop_in_place(f"{r} written").sum() > found[r].count()]
     if failed:
         found = found.with_columns(_select(table, {role: general[role] for role in failed}))
-    if "time" not in raw:
-        return found
-    times = found["time"]
-    if wanted is not None:
-        times = times.zip_with(wanted, times.clear(len(times)))
-    return found.with_columns(parse_times(times, table, layout).rechunk().alias("time"))
+    return found
+
+
+def unjoined_items(table: Table, names: list[str], items: pl.Series) -> pl.DataFrame | None:
+    """Each joined item beside its cells, if some of those hold a + themselves."""
+    if len(names) < 2 or not (items.str.count_matches("+", literal=True) >= len(names)).any():
+        return None
+    words = {
+        f"cell {number}": _joined(table, "item", [name]).cast(pl.String).str.strip_chars()
+        for number, name in enumerate(names)
+    }
+    return _select(table, {"item": _joined(table, "item", names), **words}).unique()
 
 
 def _whole_numbers(cells: pl.Expr, dtype: pl.DataType) -> pl.Expr:

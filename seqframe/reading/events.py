@@ -2,26 +2,21 @@
 
 from __future__ import annotations
 
-import logging
-from functools import reduce
 from typing import Any
 
 import attrs
 import numpy as np
 import polars as pl
 
-from seqframe.arrays import Array, Mask
-from seqframe.database import Database, Ties
-from seqframe.errors import InputError, OptionError
-from seqframe.reading import nested
-from seqframe.reading.columns import read_columns
+from seqframe.arrays import Array
+from seqframe.database import Database, Item, Ties
+from seqframe.errors import InputError
 from seqframe.reading.labels import ABSENT, Labels
 from seqframe.reading.layout import EMPTY, EVENT, SET, Layout, Roles
+from seqframe.reading.settling import OnePart, Settled, settle
 from seqframe.reading.sources import open_table
-from seqframe.reading.table import Table, column
-from seqframe.reading.times import SAMPLE, may_be_times, to_ticks
-
-log = logging.getLogger("seqframe")
+from seqframe.reading.table import Table
+from seqframe.reading.times import SAMPLE, to_ticks
 
 
 def read_events(source: Any, *, format: Any = None, **options: Any) -> pl.DataFrame:
@@ -46,71 +41,40 @@ class Events:
     ties: Ties = "together"
     numbers: pl.Series | None = None  # each row's event, if the table numbers them
     hints: tuple[str, ...] = ()
+    singletons: tuple[tuple[Item, ...], ...] = ()
 
     @classmethod
     def of(cls, table: Table, layout: Layout, wanted: pl.Series | None = None) -> Events:
         """The events of a table's rows, or of the `wanted` ones."""
-        if lists := nested.sequence_column(table, layout):
-            flat, roles = nested.flatten(table, lists, layout, wanted)
-            plain = Layout("sequence", "time", "item", layout.missing, time_format="number")
-            plain = attrs.evolve(plain, ties=layout.ties)
-            return attrs.evolve(cls.of(flat, plain), roles=roles)
-        roles = layout.roles(
-            list(table.schema),
-            table.name,
-            lambda name: may_be_times(table.select(column(name), rows=SAMPLE).to_series()),
-        )
-        if not roles["item"]:
-            raise OptionError("item must name a column.")
-        return cls.from_columns(table, layout, roles, wanted)
+        return cls.from_columns(table, layout, None, wanted)
 
     @classmethod
     def from_columns(
-        cls, table: Table, layout: Layout, roles: Roles, wanted: pl.Series | None
+        cls, table: Table, layout: Layout, roles: Roles | None, wanted: pl.Series | None
     ) -> Events:
         """As `of`, with the roles settled. With no item column, each row's number is its item."""
-        table = attrs.evolve(table, na_is_name=table.na_is_name or layout.missing == "name")
-        cells = read_columns(table, layout, roles, wanted)
-        rows = len(cells)
-        sequence = Labels(pl.Series([1] if rows else [], dtype=pl.Int64), np.zeros(rows, np.int32))
-        if roles["sequence"]:
-            sequence = Labels.of(cells.drop_in_place("sequence"), table)
-        time = cells["time"] if roles["time"] else None
-        sets = cells.get_column(SET, default=None)
-        ties = layout.ties or ("order" if EVENT in cells else table.ties)
-        numbers = cells.get_column(EVENT, default=None) if ties == "order" else None
-        empty = cells[EMPTY].to_numpy() if EMPTY in cells else np.zeros(rows, np.bool_)
-        itemsets = cells["item"] if cells["item"].dtype == pl.List else None
-        item = Labels.of(cells["item"], table) if itemsets is None else nested.stand_in(itemsets)
-        del cells
+        part = OnePart(table)
+        settled = settle(part, table, layout, roles, wanted)
+        events = cls.from_coded(part.state, settled)
+        _refuse_repeated_header(table, events.roles, events.sequence, events.item)
+        return events
 
-        absent = {
-            "sequence": sequence.codes == ABSENT,
-            "time": ~empty & (time is not None and time.is_null().to_numpy()),
-            "item": ~empty & (item.codes == ABSENT),
-        }
-        if numbers is not None and time is not None:
-            absent["event number"] = (numbers.is_null() & time.is_not_null()).to_numpy()
-        keep, dropped = _complete_rows(
-            table, layout, roles, absent, wanted, sequence.marker or item.marker
+    @classmethod
+    def from_coded(cls, rows: pl.DataFrame, settled: Settled) -> Events:
+        """From what `settle` left of the table, or from all that it left of some sequences."""
+        return cls(
+            sequence=Labels(settled.ids, rows["sequence"].to_numpy()),
+            time=rows["time"] if "time" in rows else _positions(rows),
+            item=Labels(settled.names, rows["item"].to_numpy()),
+            sets=rows.get_column(SET, default=None),
+            roles=settled.roles,
+            dropped=settled.dropped,
+            rows=rows["row"].to_numpy() if "row" in rows else None,
+            ties=settled.ties,
+            numbers=rows.get_column(EVENT, default=None),
+            hints=settled.hints,
+            singletons=settled.singletons,
         )
-        if keep is not None:
-            sequence, item = sequence.keep(keep), item.keep(keep)
-            time, sets, itemsets, numbers = (
-                c if c is None else c.filter(keep) for c in (time, sets, itemsets, numbers)
-            )
-        _refuse_repeated_header(table, roles, sequence, item)
-        if time is None:
-            places = pl.int_range(1, pl.len() + 1).over("s")
-            time = pl.DataFrame({"s": sequence.codes}).select(places).to_series()
-            numbers = None
-        owners = None
-        if itemsets is not None:
-            owners, item = nested.members(itemsets, table)
-            sequence, time = Labels(sequence.values, sequence.codes[owners]), time.gather(owners)
-            sets, numbers = None, None if numbers is None else numbers.gather(owners)
-        sequence, item = sequence.typed(table), item.typed(table)
-        return cls(sequence, time, item, sets, roles, dropped, owners, ties, numbers, table.hints)
 
     def to_frame(self) -> pl.DataFrame:
         frame = pl.DataFrame(
@@ -146,12 +110,6 @@ class Events:
             sequence, ticks, places = _ordered(sequence, ticks, places)
             item, numbers = item[places], None if numbers is None else numbers[places]
         names, ids = self.item.values.to_list(), self.sequence.values.to_list()
-        singletons = []
-        if self.sets is not None:
-            pairs = pl.DataFrame({"set": self.sets.cast(pl.String), "code": self.item.codes})
-            pairs = pairs.filter(pl.col("code") != ABSENT, pl.col("set") != "").unique()
-            sets = pairs.sort("code").group_by("set", maintain_order=True).agg("code")["code"]
-            singletons = [tuple(names[code] for code in codes) for codes in sets.to_list()]
         return Database.from_rows(
             sequence,
             ticks,
@@ -162,7 +120,7 @@ class Events:
             row=numbers,
             clock=clock,
             ids=ids,
-            singletons=tuple(singletons),
+            singletons=self.singletons,
             hints=self.hints,
         )
 
@@ -174,37 +132,16 @@ def mark_empty(frame: pl.DataFrame) -> pl.DataFrame:
     return frame.with_columns(pl.col("item").is_null().alias(EMPTY))
 
 
-def _complete_rows(
-    table: Table,
-    layout: Layout,
-    roles: Roles,
-    absent: dict[str, Mask],
-    wanted: pl.Series | None,
-    marker: str | None,
-) -> tuple[Mask | None, int]:
-    """The rows to keep (None for all), and how many that held something are dropped."""
-    lacking = reduce(np.logical_or, absent.values())
-    chosen = np.True_ if wanted is None else wanted.to_numpy()
-    if not (lacking & chosen).any():
-        return None if wanted is None else wanted.to_numpy(), 0
-    faulty = lacking & chosen & ~table.blank_rows().to_numpy()
-    counts = {role: np.count_nonzero(rows & faulty) for role, rows in absent.items()}
-    causes = " and ".join(
-        f"{count:,} with no {role} ({' '.join(roles.get(role, [EVENT]))})"
-        for role, count in counts.items()
-        if count
-    )
-    dropped = int(np.count_nonzero(faulty))
-    if dropped and layout.missing != "drop":
-        raise InputError(
-            f"Some of the {len(faulty):,} rows are incomplete: {causes}. The first is in "
-            f"{table.place(int(faulty.argmax()))}. Fill them in, or add --missing drop."
-            + f" If {marker} is a real name, add --missing name."
-            * bool(marker)
-        )
-    if dropped:
-        log.warning("Dropped %s of %s rows: %s.", f"{dropped:,}", f"{len(faulty):,}", causes)
-    return ~lacking & chosen, dropped
+def _positions(rows: pl.DataFrame) -> pl.Series:
+    """The times 1, 2, 3 in each sequence. One whose only row is marked as empty has no events."""
+    if "row" in rows:
+        position = pl.col("row").rle_id().cast(pl.Int64) + 1
+        return rows.select(position.over("sequence")).to_series()
+    position = pl.int_range(1, pl.len() + 1).over("sequence")
+    if (rows["item"] == ABSENT).any():
+        is_event = (pl.col("item") != ABSENT) | (pl.len().over("sequence") > 1)
+        position = pl.when(is_event).then(position)
+    return rows.select(position).to_series()
 
 
 def _refuse_repeated_header(table: Table, roles: Roles, sequence: Labels, item: Labels) -> None:

@@ -21,7 +21,7 @@ SHEET_ERRORS = ["#N/A", "#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE
 
 @attrs.frozen(eq=False)
 class Labels:
-    """Sorted distinct `values`, and each row's place among them or `ABSENT`."""
+    """Distinct `values`, and each row's place among them or `ABSENT`."""
 
     values: pl.Series
     codes: Codes
@@ -29,9 +29,13 @@ class Labels:
 
     @staticmethod
     def compact(cells: pl.Expr, dtype: Any) -> pl.Expr:
-        """The cells in a form that takes little memory, for `of`."""
+        """The cells in a form that takes little memory and keeps them apart, for `as_written`."""
         if dtype.is_numeric():
             return cells
+        if dtype == pl.Time:  # A cast would cut off the fraction of a second.
+            cells = cells.dt.to_string("%T%.f")
+        if dtype == pl.Duration:
+            cells = cells.dt.to_string("polars")
         return cells.cast(pl.String).cast(pl.Categorical(pl.Categories.random()))
 
     @staticmethod
@@ -41,43 +45,59 @@ class Labels:
         return pl.when(plain).then(cells.cast(pl.Int64, strict=False))
 
     @classmethod
-    def of(cls, cells: pl.Series, table: Table) -> Labels:
-        if isinstance(cells.dtype, pl.Categorical):
-            values, marker = _clean(cells.dtype.categories.to_series(), table)
-            places = cells.to_physical().fill_null(len(values)).to_numpy()
-            return attrs.evolve(cls._sorted(values, places), marker=marker)
-        if cells.dtype.is_decimal() or cells.dtype == pl.Float32:  # as they are written
-            whole = getattr(cells.dtype, "scale", None) == 0
-            cells = cells.cast(pl.String).cast(pl.Int128 if whole else pl.Float64)
-        if cells.dtype.is_float():
-            if cells.is_infinite().any():
-                raise InputError(f"The {cells.name} column of {table.name} holds infinity.")
+    def as_written(cls, cells: pl.Series) -> Labels:
+        """Compact cells with their values untouched, and in any order."""
+        dtype = cells.dtype
+        if isinstance(dtype, pl.Categorical):
+            codes = cells.to_physical().cast(pl.Int32).fill_null(ABSENT)
+            return cls(dtype.categories.to_series(), codes.to_numpy())
+        if dtype in (pl.Decimal, pl.Int128, pl.UInt128):  # NumPy has none of these.
+            return cls(cells, np.arange(len(cells), dtype=np.int32)).in_order()
+        if dtype.is_float():
             cells = cells.fill_nan(None)
-        if cells.dtype in (pl.Int128, pl.UInt128):  # NumPy has none
-            return cls._sorted(cells, np.arange(len(cells)))
         numbers, codes = encode(cells.drop_nulls().to_numpy())
         if cells.has_nulls():
             known, codes = codes, np.full(len(cells), ABSENT, np.int32)
             codes[cells.is_not_null().to_numpy()] = known
-        return cls(pl.Series(numbers), codes)
+        return cls(pl.Series(values=numbers).cast(dtype), codes)
 
     @classmethod
-    def _sorted(cls, values: pl.Series, places: Array) -> Labels:
-        """From values in any order, perhaps repeated or null. The place past the end is absent."""
-        order = values.arg_sort(nulls_last=True).head(values.count())
-        ordered = values.gather(order)
-        codes = np.full(len(values) + 1, ABSENT, np.int32)
-        codes[order.to_numpy()] = ordered.rle_id().to_numpy()
-        return cls(ordered.filter(ordered.ne_missing(ordered.shift())), codes[places])
+    def cleaned(cls, written: pl.Series, table: Table, role: str) -> Labels:
+        """The sorted labels that a whole column's written values stand for."""
+        values, marker = written, None
+        if values.dtype == pl.String:
+            values, marker = _clean(values, table)
+        elif values.dtype.is_decimal():
+            values = _spell_decimals(values)
+        elif values.dtype.is_float():
+            if values.is_infinite().any():
+                raise InputError(f"The {role} column of {table.name} holds infinity.")
+            if values.dtype != pl.Float64:  # By way of text, 0.1 stays 0.1.
+                values = values.cast(pl.String).cast(pl.Float64)
+        return cls(values, np.arange(len(values), dtype=np.int32), marker).in_order()
 
-    def keep(self, rows: Mask) -> Labels:
-        """Only these rows, and the values that they use."""
-        codes = self.codes[rows]
+    def in_order(self) -> Labels:
+        """With the values sorted, and rid of repeats and nulls."""
+        order = self.values.arg_sort(nulls_last=True).head(self.values.count())
+        ordered = self.values.gather(order)
+        recode = np.full(len(self.values) + 1, ABSENT, np.int32)
+        recode[order.to_numpy()] = ordered.rle_id().to_numpy()
+        distinct = ordered.filter(ordered.ne_missing(ordered.shift()))
+        return Labels(distinct, recode[self.codes], self.marker)
+
+    def used(self, rows: Mask | None) -> Mask:
+        """Which values these rows hold. None stands for all rows."""
+        if rows is None:
+            return np.ones(len(self.values), np.bool_)
         used = np.zeros(len(self.values) + 1, np.bool_)
-        used[codes] = True
-        recode = np.cumsum(used, dtype=np.int32) - 1
-        recode[ABSENT] = ABSENT
-        return Labels(self.values.filter(used[:-1]), recode[codes])
+        used[self.codes[rows]] = True
+        return used[:ABSENT]
+
+    def only(self, rows: Mask) -> Labels:
+        """Only the values that these rows hold. Rows with another become absent."""
+        used = self.used(rows)
+        recode = np.where(used, np.cumsum(used) - 1, ABSENT)
+        return Labels(self.values.filter(used), recoded(self.codes, recode))
 
     def typed(self, table: Table) -> Labels:
         """As numbers, if the format has no types and every value is written as one."""
@@ -85,13 +105,20 @@ class Labels:
         if not table.untyped or values.dtype != pl.String or values.is_empty():
             return self
         if values.str.contains(f"^(?:{INTEGER})$").all():
-            return self._sorted(values.cast(pl.Int64), self.codes)
+            return Labels(values.cast(pl.Int64), self.codes).in_order()
         if _numeric(values) and not isinstance(as_items(values.to_list())[0], str):
-            return self._sorted(values.cast(pl.Float64), self.codes)
+            return Labels(values.cast(pl.Float64), self.codes).in_order()
         return self
 
     def to_series(self) -> pl.Series:
         return self.values.gather(pl.Series(self.codes).replace(ABSENT, None))
+
+
+def recoded(codes: Codes, recode: Array) -> Codes:
+    """Each code's entry in `recode`. What is absent stays so."""
+    if np.array_equal(recode, np.arange(len(recode))):
+        return codes
+    return np.append(recode, ABSENT).astype(np.int32)[codes]
 
 
 def _clean(values: pl.Series, table: Table) -> tuple[pl.Series, str | None]:
@@ -108,7 +135,17 @@ def _clean(values: pl.Series, table: Table) -> tuple[pl.Series, str | None]:
     others = values.filter(~marked).drop_nulls()
     if others.is_empty() or not others.str.contains(rf"^(?:{INTEGER})(\.[0-9]+)?$").all():
         marked = values.is_in(SHEET_ERRORS).fill_null(False)
-    return values.set(marked, None), values.filter(marked).first()  # type: ignore[return-value]
+    return values.set(marked, None), values.filter(marked).min()  # type: ignore[return-value]
+
+
+def _spell_decimals(values: pl.Series) -> pl.Series:
+    """As integers or floats if those lose no digit, and else as text."""
+    text = values.cast(pl.String).str.replace(r"(\.[0-9]*[1-9])0+$|\.0+$", "$1")
+    if not text.str.contains(".", literal=True).any():
+        return text.cast(pl.Int128)
+    floats = text.cast(pl.Float64)
+    restored = floats.cast(pl.String).cast(values.dtype, strict=False)
+    return floats if restored.eq_missing(values).all() else text
 
 
 def _numeric(text: pl.Series) -> bool:

@@ -81,8 +81,8 @@ class Layout:
         self.require(roles, columns, name)
         return roles
 
-    def match(self, columns: Sequence[str], name: str) -> tuple[Roles, list[str]]:
-        """The roles that are given or that names settle, and the other columns."""
+    def given(self, columns: Sequence[str], name: str) -> Roles:
+        """The roles that the user gave."""
         roles = {
             role: [find_column(each, columns, name) for each in _listed(given)]
             for role in NAMES
@@ -90,6 +90,11 @@ class Layout:
         }
         if len(roles.get("sequence", ())) > 1:
             raise OptionError("sequence takes one column.")
+        return roles
+
+    def match(self, columns: Sequence[str], name: str) -> tuple[Roles, list[str]]:
+        """The roles that are given or that names settle, and the other columns."""
+        roles = self.given(columns, name)
         taken = {EMPTY, EVENT, SET}.union(*roles.values())
         free = [c for c in columns if c not in taken]
         for role, tiers in NAMES.items():

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import logging
+import re
 from typing import Any
 
 import attrs
@@ -11,71 +11,130 @@ import polars as pl
 
 from seqframe.arrays import Array
 from seqframe.errors import InputError, OptionError
-from seqframe.reading.labels import ABSENT, Labels
-from seqframe.reading.layout import EMPTY, Layout, Roles, find_column, plain
+from seqframe.reading.foreign import plain_cells
+from seqframe.reading.labels import Labels
+from seqframe.reading.layout import EMPTY, NAMES, Layout, Roles, plain
 from seqframe.reading.table import Table, column
+from seqframe.reading.times import SAMPLE, may_be_times
+
+FLAT_ROLES: Roles = {"sequence": ["sequence"], "time": ["time"], "item": ["item"]}
 
 
-def sequence_column(table: Table, layout: Layout) -> str | None:
-    """The column whose cells are whole sequences, if the table is laid out so."""
-    schema = table.schema
-    depths = {name: _depth(dtype) for name, dtype in schema.items()}
-    if not any(depths.values()):
+@attrs.frozen(eq=False)
+class Flat:
+    """A table of whole sequences, with a row for each event and the columns of `FLAT_ROLES`."""
+
+    table: Table
+    origins: Array  # the row that each event came from
+    skipped: int  # rows that held no list
+
+
+def sequence_roles(table: Table, layout: Layout) -> Roles | None:
+    """The roles, if each row holds a whole sequence in a list, and perhaps its times in another."""
+    depths = {name: list_depth(dtype) for name, dtype in table.schema.items()}
+    lists = [name for name, depth in depths.items() if depth]
+    if not lists:
         return None
-    for given, least in (layout.sequence, 1), (layout.item, 2):
-        if isinstance(given, str):
-            name = find_column(given, list(schema), table.name)
-            if depths[name] >= least:
-                return name
-    if layout.item is not None:
+    given = layout.given(list(depths), table.name)
+    named, _ = layout.match(list(depths), table.name)
+    times = given.get("time", [name for name in lists if _named_as_times(name)])
+    ids = given.get("sequence", [])
+    candidates = named.get("item") if "item" in given else None
+    candidates = candidates or [name for name in lists if name not in times]
+
+    found = [name for name in ids if depths[name]]
+    if not found and "item" not in given:
+        found = [name for name in candidates if plain(name) == "sequence"]
+    found = found or [name for name in candidates if depths[name] >= 2]
+    if not found and any(depths[name] for name in times):
+        found = [name for name in named.get("item", candidates) if depths[name]]
+        ids = named.get("sequence", [])
+    if len(found) != 1:
         return None
-    found = [name for name in schema if depths[name] and plain(name) == "sequence"]
-    found = found or [name for name in schema if depths[name] >= 2]
-    return found[0] if len(found) == 1 else None
+
+    items = found[0]
+    if layout.sequence is False or given.get("item", found) != found:
+        raise OptionError(
+            f"Each row of {items!r} holds a whole sequence, so it takes no --one-stream and no "
+            "other item column."
+        )
+    if "time" not in given and len(times) != 1:
+        others = [name for name in lists if name != items]
+        if any(name in times or _may_hold_times(table, name) for name in others):
+            layout.require({"sequence": ids, "item": found}, list(depths), table.name)
+    if len(times) > 1 or any(depths[name] != 1 for name in times):
+        raise OptionError(
+            f"Each row of {items!r} holds a whole sequence, so the time must be one column of "
+            "lists, with a time for each event."
+        )
+    return {"sequence": [name for name in ids if name != items], "time": times, "item": found}
 
 
-def flatten(
-    table: Table, name: str, layout: Layout, wanted: pl.Series | None
-) -> tuple[Table, Roles]:
-    """A row for each event, and the roles of the table's own columns."""
-    if layout.time:
-        raise OptionError(f"The column {name!r} holds whole sequences, so it takes no time column.")
-    ids = [find_column(layout.sequence, list(table.schema), table.name)] if layout.sequence else []
-    ids = [each for each in ids if each != name]
-    number = column(ids[0]) if ids else pl.int_range(pl.len())
-    cells = column(name).cast(pl.List(table.schema[name].inner))  # type: ignore[attr-defined]
-    frame = table.select(number.alias("sequence"), cells.alias("item"))
+def _named_as_times(name: str) -> bool:
+    singular = plain(name).removesuffix("s")
+    return any(re.fullmatch(tier, singular) for tier in NAMES["time"])
+
+
+def _may_hold_times(table: Table, name: str) -> bool:
+    cells = table.select(column(name), rows=SAMPLE).to_series()
+    return bool(re.search("time|date", plain(name))) or may_be_times(leaves(cells))
+
+
+def flatten(table: Table, roles: Roles, wanted: pl.Series | None) -> Flat:
+    """Without a column of ids the rows are numbered, and without times the events are."""
+    origin = pl.int_range(pl.len())
+    columns = {"origin": origin, "sequence": origin + table.start}
+    for role, names in roles.items():
+        for name in names:
+            columns[role] = column(name) if role == "sequence" else _as_list(table, name)
+    frame = table.select(*(cells.alias(role) for role, cells in columns.items()))
     frame = frame if wanted is None else frame.filter(wanted)
-    if nulls := frame["item"].null_count():
-        logging.getLogger("seqframe").warning("Skipped %d rows whose %s is null.", nulls, name)
-    frame = frame.drop_nulls("item")
-    if frame["sequence"].drop_nulls().is_duplicated().any():
-        raise InputError(f"Two rows of {table.name} have one {ids[0]!r}, but each is a sequence.")
-    events = pl.col("item").list.len()
-    rows = frame.lazy().with_columns(time=pl.int_ranges(1, events + 1), **{EMPTY: events == 0})
+
+    events = pl.col("item").list.len().fill_null(0)
+    if roles["time"]:
+        times = pl.col("time").list.len().fill_null(0)
+        unequal = frame.select("origin", events, times).filter(pl.col("item") != pl.col("time"))
+        for row, event_count, time_count in unequal.head(1).rows():
+            raise InputError(
+                f"In {table.place(row)}, {roles['item'][0]!r} lists {event_count:,} events but "
+                f"{roles['time'][0]!r} lists {time_count:,} times. Give each event one time."
+            )
+        frame = frame.with_columns(pl.col("time").fill_null([]))
+    else:
+        frame = frame.with_columns(time=pl.int_ranges(1, events + 1))
+
+    rows = frame.drop_nulls("item").with_columns((events == 0).alias(EMPTY))
     rows = rows.explode("time", "item", empty_as_null=True)
-    flat = attrs.evolve(table, frame=rows, first_row=1, unit="event")
-    return flat, {"sequence": ids or [name], "time": [], "item": [name]}
+    origins = rows.drop_in_place("origin").to_numpy()
+    flat = attrs.evolve(
+        table, frame=rows.lazy(), parts=(), faults={}, first_row=1, unit="event"
+    )
+    return Flat(flat, origins, frame["item"].null_count())
 
 
-def stand_in(itemsets: pl.Series) -> Labels:
-    """Labels that say only which lists are there."""
-    return Labels(pl.Series([0]), np.where(itemsets.is_null().to_numpy(), ABSENT, 0))
+def _as_list(table: Table, name: str) -> pl.Expr:
+    dtype: Any = table.schema[name]
+    return column(name).cast(pl.List(dtype.inner))
 
 
 def members(itemsets: pl.Series, table: Table) -> tuple[Array, Labels]:
     """The items of all lists and the row of each. An empty list gives one absent item."""
     sizes = itemsets.list.len().fill_null(0).to_numpy()
     items = itemsets.explode(empty_as_null=True, keep_nulls=True)
+    items = items.to_frame("item").select(plain_cells(pl.col("item"), items.dtype)).to_series()
     if items.dtype.is_nested():
         raise InputError(f"The lists of {table.name} hold {items.dtype}, not text or numbers.")
     items = items.to_frame("item").select(Labels.compact(pl.col("item"), items.dtype)).to_series()
-    labels = Labels.of(items, table)
     owners = np.repeat(np.arange(len(sizes)), np.maximum(sizes, 1))
-    if np.count_nonzero(labels.codes == ABSENT) > np.count_nonzero(sizes == 0):
-        raise InputError(f"A list of items in {table.name} holds a null or a blank. Remove it.")
-    return owners, labels
+    return owners, Labels.as_written(items)
 
 
-def _depth(dtype: Any) -> int:
-    return 1 + _depth(dtype.inner) if isinstance(dtype, pl.List | pl.Array) else 0
+def leaves(cells: pl.Series) -> pl.Series:
+    """The values in lists of any depth."""
+    while list_depth(cells.dtype):
+        cells = cells.explode(empty_as_null=True)
+    return cells
+
+
+def list_depth(dtype: Any) -> int:
+    return 1 + list_depth(dtype.inner) if isinstance(dtype, pl.List | pl.Array) else 0

@@ -15,6 +15,7 @@ from seqframe import discovery, parts
 from seqframe.database import Database, Ties
 from seqframe.errors import InputError, OptionError, PluginError, suggest
 from seqframe.forking import require_polars
+from seqframe.reading.hints import lookalike_hints
 from seqframe.reading.layout import Layout
 from seqframe.reading.text import head
 from seqframe.wiring import Part, connect
@@ -42,11 +43,16 @@ def read(source: Any, *, format: Any = None, **options: Any) -> Database:
         from seqframe.reading.events import Events
 
         data = Events.of(data, layout).to_database()
-    if not len(data) and isinstance(source, str | os.PathLike):
-        raise InputError(f"{source} holds no events.")
+    require_events(source, len(data))
     if data is not source:
         log_hints(data)
     return data
+
+
+def require_events(source: Any, sequences: int) -> None:
+    """A file without any is a mistake, whereas data in memory may well be empty."""
+    if not sequences and isinstance(source, str | os.PathLike):
+        raise InputError(f"{source} holds no events.")
 
 
 def log_hints(database: Database) -> None:
@@ -77,9 +83,7 @@ def open_source(
     source: Any, format: Any, options: Mapping[str, Any]
 ) -> tuple[Database | Table, Layout]:
     """A source's database or table, and those options that concern its columns."""
-    given = {key: value for key, value in options.items() if value is not None}
-    columns = {key: given.pop(key) for key in attrs.fields_dict(Layout) if key in given}
-    layout = Layout(**columns)
+    layout, given = split_options(options)
     if isinstance(source, str | os.PathLike):
         path = Path(source).expanduser()
         reader = choose_reader(path, format, given, layout.ties)
@@ -87,7 +91,11 @@ def open_source(
             require_polars()
         with reader.blamed("read_file"):
             data = connect([reader]).read_file(path=path)
-        data = data if isinstance(data, Database) else _as_table(data, str(path))
+        if isinstance(data, Database):
+            if hints := lookalike_hints(data.names):
+                data = attrs.evolve(data, hints=(*data.hints, *hints))
+        else:
+            data = _as_table(data, str(path))
         if data is None:
             raise PluginError(
                 f"The plugin {reader.name!r} returned from read_file no Database and no table."
@@ -98,8 +106,9 @@ def open_source(
             raise OptionError(f"There is no option {key!r} for data in memory.{known}")
         data = _in_memory(source)
     if isinstance(data, Database):
-        for key in columns.keys() - {"missing", "ties"}:
-            raise OptionError(f"The option {key} is for tables, but this data has no columns.")
+        for key, value in attrs.asdict(layout).items():
+            if value is not None and key not in ("missing", "ties"):
+                raise OptionError(f"The option {key} is for tables, but this data has no columns.")
         if layout.ties not in (None, data.ties):
             if data is source or _has_ties(data):
                 raise OptionError(
@@ -108,6 +117,13 @@ def open_source(
                 )
             data = attrs.evolve(data, ties=layout.ties)
     return data, layout
+
+
+def split_options(options: Mapping[str, Any]) -> tuple[Layout, dict[str, Any]]:
+    """The options that concern a table's columns, and those for its reader."""
+    given = {key: value for key, value in options.items() if value is not None}
+    columns = {key: given.pop(key) for key in attrs.fields_dict(Layout) if key in given}
+    return Layout(**columns), given
 
 
 def _has_ties(database: Database) -> bool:
@@ -195,17 +211,3 @@ def _as_table(data: Any, name: str) -> Table | None:
 
     require_polars()
     return Table.of(data, name)
-
-
-def parquet_files(folder: Path) -> list[Path]:
-    """The data files in and below a folder, without writers' own, such as _SUCCESS."""
-    files = [
-        path
-        for path in sorted(folder.rglob("*"))
-        if path.suffix.lower() in (".parquet", ".pq")
-        and not any(part.startswith(("_", ".")) for part in path.relative_to(folder).parts)
-        and path.is_file()
-    ]
-    if not files:
-        raise InputError(f"{folder} is a folder with no .parquet files. Name a file.")
-    return files

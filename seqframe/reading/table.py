@@ -30,6 +30,8 @@ class Table:
     faults: Mapping[str, str] = attrs.Factory(dict)  # why a column cannot be used, by its name
     ties: Ties = "together"  # how this format means rows with one time, unless the user says
     hints: tuple[str, ...] = ()  # sentences about what only the user can judge
+    parts: tuple[pl.LazyFrame, ...] = ()  # `frame` in pieces, which a cluster may read apart
+    start: int = 0  # the rows before this one, if it is itself a part of a table
 
     @classmethod
     def of(cls, data: Any, name: str) -> Table | None:
@@ -71,7 +73,7 @@ class Table:
         return frame
 
     def place(self, row: int) -> str:
-        return f"{self.name}, {self.unit} {row + self.first_row:,}"
+        return f"{self.name}, {self.unit} {self.start + row + self.first_row:,}"
 
 
 def column(name: str) -> pl.Expr:
@@ -92,6 +94,8 @@ def failures(name: str) -> Iterator[None]:
     """Turn Polars' complaints about data into one short error."""
     try:
         yield
+    except InputError as error:  # Polars adds its query to one that is raised inside it.
+        raise InputError(str(error).partition("\n\n")[0]) from None
     except (
         pl.exceptions.PolarsError,
         pl.exceptions.PanicException,

@@ -12,6 +12,8 @@ from seqframe import InputError, hookimpl, reading
 if TYPE_CHECKING:
     from seqframe.reading import Table
 
+_PARQUET_MARK = b"PAR1"  # Every Parquet file starts with this.
+
 
 @attrs.frozen
 class ParquetReader:
@@ -22,17 +24,29 @@ class ParquetReader:
 
     @hookimpl
     def read_file(self, path: Path) -> Table:
-        import polars as pl
-
         reading.accept_arrow_types()
         if path.is_dir():
-            files = reading.parquet_files(path)
-            frame = pl.scan_parquet(files, glob=False, hive_partitioning=True)
-        else:
-            frame = pl.scan_parquet(_unpacked(path), glob=False)
+            return reading.read_folder(path, self._scan)
         with reading.failures(str(path)):
-            frame = reading.plain_columns(frame)
-        return reading.Table(frame, str(path), first_row=1, from_file=True)
+            return reading.Table(self._scan(path), str(path), first_row=1, from_file=True)
+
+    @staticmethod
+    def _scan(path: Path) -> pl.LazyFrame:
+        """The name `.parquet.gz` may mean a packed file, or only that its pages are compressed."""
+        import polars as pl
+
+        source: Path | bytes = path
+        with path.open("rb") as file:
+            start = file.read(len(_PARQUET_MARK))
+        if start != _PARQUET_MARK and path.suffix.lower() == ".gz":
+            with reading.open_bytes(path) as file:
+                source = start = file.read()
+        if not start.startswith(_PARQUET_MARK):
+            raise InputError(
+                f"Cannot read {path}: it is not Parquet. A folder may hold other files only if "
+                "their names start with _ or a dot."
+            )
+        return reading.plain_columns(pl.scan_parquet(source, glob=False, hive_partitioning=False))
 
 
 @attrs.frozen

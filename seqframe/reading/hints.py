@@ -1,0 +1,41 @@
+"""What is odd about a database's items, but only the user can judge."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from seqframe.reading.items import lookalikes
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+def lookalike_hints(names: Iterable[Any]) -> tuple[str, ...]:
+    """Items that differ only in case or spacing may be slips, or distinct codes."""
+    groups = lookalikes(names)
+    if not groups:
+        return ()
+    more = f", as are {len(groups) - 1:,} more groups" if groups[1:] else ""
+    return (
+        f"{' and '.join(map(repr, groups[0]))} look alike but are mined as distinct items{more}. "
+        "If they are one, spell them the same in the data.",
+    )
+
+
+def item_hints(names: pl.Series) -> tuple[str, ...]:
+    """The hints for a table's distinct items. Python sees only the few that Polars suspects."""
+    import polars as pl
+
+    if names.dtype != pl.String or names.is_empty():
+        return ()
+    if names.str.contains(r"(?s)^\[.*\]$").all():
+        return (
+            f"Every item looks like a list written as text, as {names[0][:60]!r} does, and is "
+            "mined as one name. If they are lists, store them as lists or give each item a row.",
+        )
+    keys = names
+    if (names.str.len_bytes() != names.str.len_chars()).any():
+        keys = keys.str.normalize("NFKC")
+    keys = keys.str.to_uppercase().str.replace_all(r"\s", "").str.strip_chars_end(".")
+    return lookalike_hints(names.filter(keys.hash().is_duplicated()))

@@ -1,0 +1,210 @@
+"""The three steps that read one part of a table: `read_piece`, `check_piece` and `code_piece`.
+
+Each returns the part's new state and a report. A step decides nothing that depends on other
+parts: `settling` does that from the reports, and tells the next step.
+"""
+
+from __future__ import annotations
+
+from functools import reduce
+from typing import Any
+
+import attrs
+import numpy as np
+import polars as pl
+
+from seqframe.arrays import Array, Codes, Mask
+from seqframe.errors import InputError
+from seqframe.reading import nested
+from seqframe.reading.columns import read_columns, unjoined_items
+from seqframe.reading.labels import ABSENT, Labels, recoded
+from seqframe.reading.layout import EMPTY, EVENT, SET, Layout, Roles
+from seqframe.reading.schemas import converted
+from seqframe.reading.table import Table
+from seqframe.reading.times import parse_times
+from seqframe.reading.witnesses import choose_witnesses, parse_among
+
+
+@attrs.frozen(eq=False)
+class Piece:
+    """A part of a table while it is read."""
+
+    table: Table
+    layout: Layout
+    sequence: Labels
+    item: Labels  # for each row, or for each member of the rows' lists
+    cells: pl.DataFrame  # the time and the optional columns, where the table has them
+    owners: Array | None  # the row of each member
+    sizes: pl.Series | None  # of the rows' lists
+    origins: Array | None  # where whole sequences were flattened, the row that each came from
+    keep: Mask | None  # None stands for all rows
+
+
+@attrs.frozen(eq=False)
+class Found:
+    """What `read_piece` reports."""
+
+    rows: int
+    skipped: int
+    values: dict[str, pl.Series]  # the distinct ids and items, as written
+    witnesses: pl.DataFrame | None
+    unjoined: pl.DataFrame | None  # items of several columns, beside the cells that made them
+
+
+@attrs.frozen(eq=False)
+class Checked:
+    """What `check_piece` reports."""
+
+    dropped: int  # rows that hold something, but not all that an event needs
+    lacking: dict[str, int]  # how many of them lack each role
+    first_dropped: str | None
+    kept: int  # rows, of the table as it was given
+    longest_list: int
+    used: dict[str, Mask]  # which of the written values the kept rows hold
+    time_type: pl.DataType | None
+    reading: list[Any]  # of the witnesses
+
+
+def read_piece(
+    table: Table,
+    *,
+    layout: Layout,
+    roles: Roles,
+    whole_sequences: bool,
+    wanted: pl.Series | None,
+    alone: bool,
+) -> tuple[Piece, Found]:
+    """Read the cells. If the part is not `alone`, its first rows say nothing about the rest."""
+    origins, skipped = None, 0
+    if whole_sequences:
+        flat = nested.flatten(table, roles, wanted)
+        layout = layout if roles["time"] else Layout(time_format="number", ties=layout.ties)
+        table, origins, skipped = flat.table, flat.origins, flat.skipped
+        roles, wanted = nested.FLAT_ROLES, None
+    cells = read_columns(table, layout, roles, shortcuts=alone)
+    rows = len(cells)
+
+    sequence = Labels(pl.Series([1] if rows else [], dtype=pl.Int64), np.zeros(rows, np.int32))
+    if roles["sequence"]:
+        sequence = Labels.as_written(cells.drop_in_place("sequence"))
+    owners = sizes = None
+    if cells["item"].dtype == pl.List:
+        sizes = cells["item"].list.len()
+        owners, item = nested.members(cells.drop_in_place("item"), table)
+    else:
+        item = Labels.as_written(cells.drop_in_place("item"))
+    if wanted is not None and roles["time"]:
+        cells = cells.with_columns(pl.when(wanted).then(pl.col("time")).alias("time"))
+
+    witnesses = None
+    if not alone:
+        # A cluster may run this step again, and the values must then have the same codes.
+        sequence, item = sequence.in_order(), item.in_order()
+        if roles["time"]:
+            witnesses = choose_witnesses(cells.select("time", row=pl.int_range(pl.len())))
+    keep = None if wanted is None else wanted.to_numpy()
+    piece = Piece(table, layout, sequence, item, cells, owners, sizes, origins, keep)
+    values = {"sequence": sequence.values, "item": item.values}
+    unjoined = unjoined_items(table, roles["item"], item.values)
+    return piece, Found(rows, skipped, values, witnesses, unjoined)
+
+
+def check_piece(
+    piece: Piece, *, start: int, blank: dict[str, Mask], witnesses: pl.DataFrame | None
+) -> tuple[Piece, Checked]:
+    """Parse the times and find the incomplete rows. The `blank` values stand for no value."""
+    table, cells = attrs.evolve(piece.table, start=start), piece.cells
+    reading: list[Any] = []
+    if "time" in cells:
+        if witnesses is None:
+            times = parse_times(cells["time"], table, piece.layout)
+        else:
+            times, reading = parse_among(cells["time"], witnesses, table, piece.layout)
+        cells = cells.with_columns(times.rechunk().alias("time"))
+    piece = attrs.evolve(piece, table=table, cells=cells)
+
+    absent = _absent_cells(piece, blank)
+    incomplete = reduce(np.logical_or, absent.values())
+    if piece.keep is not None:
+        incomplete = incomplete & piece.keep
+    dropped, lacking, first_dropped = 0, {}, None
+    if incomplete.any():
+        faulty = incomplete & ~table.blank_rows().to_numpy()
+        dropped = int(np.count_nonzero(faulty))
+        lacking = {role: int(np.count_nonzero(rows & faulty)) for role, rows in absent.items()}
+        first_dropped = table.place(int(faulty.argmax())) if dropped else None
+        keep = ~incomplete if piece.keep is None else piece.keep & ~incomplete
+        piece = attrs.evolve(piece, keep=keep)
+    _refuse_blank_members(piece, blank["item"])
+
+    used = {"sequence": piece.sequence.used(piece.keep), "item": piece.item.used(_kept(piece))}
+    longest: Any = 0 if piece.sizes is None else piece.sizes.max() or 0
+    time_type = cells.schema.get("time")
+    kept = _count_kept(piece)
+    return piece, Checked(dropped, lacking, first_dropped, kept, longest, used, time_type, reading)
+
+
+def code_piece(
+    piece: Piece, *, codes: dict[str, Codes], time_type: pl.DataType | None
+) -> tuple[pl.DataFrame, pl.DataFrame | None]:
+    """A row for each item, with the whole table's `codes`. It reports the members of sets.
+
+    Where the table's rows held lists, the column `row` says which of them each item came from.
+    """
+    sequence = pl.Series("sequence", recoded(piece.sequence.codes, codes["sequence"]))
+    rows = pl.DataFrame([sequence, *piece.cells.drop(EMPTY, strict=False)])
+    if time_type is not None:
+        rows = rows.with_columns(converted(rows["time"], time_type, piece.table.name))
+    if piece.owners is not None:
+        rows = rows[piece.owners].with_columns(row=piece.owners + piece.table.start)
+    rows = rows.with_columns(item=recoded(piece.item.codes, codes["item"]))
+    if (kept := _kept(piece)) is not None:
+        rows = rows.filter(kept)
+    if SET not in rows:
+        return rows, None
+    rows = rows.with_columns(pl.col(SET).cast(pl.String))
+    return rows, rows.select(SET, "item").unique()
+
+
+def _absent_cells(piece: Piece, blank: dict[str, Mask]) -> dict[str, Mask]:
+    """For each thing that an event needs, the rows that lack it."""
+    cells = piece.cells
+    needed = ~cells[EMPTY].to_numpy() if EMPTY in cells else np.True_
+    absent = {"sequence": _is_blank(piece.sequence, blank["sequence"])}
+    if "time" in cells:
+        absent["time"] = needed & cells["time"].is_null().to_numpy()
+    if piece.sizes is None:
+        absent["item"] = needed & _is_blank(piece.item, blank["item"])
+    else:
+        absent["item"] = needed & piece.sizes.is_null().to_numpy()
+    if EVENT in cells:
+        absent[EVENT] = (cells[EVENT].is_null() & cells["time"].is_not_null()).to_numpy()
+    return absent
+
+
+def _is_blank(labels: Labels, blank: Mask) -> Mask:
+    return np.append(blank, True)[labels.codes] if blank.any() else labels.codes == ABSENT
+
+
+def _refuse_blank_members(piece: Piece, blank: Mask) -> None:
+    if piece.owners is None or piece.sizes is None:
+        return
+    filled = piece.sizes.fill_null(0).to_numpy() > 0
+    if piece.keep is not None:
+        filled &= piece.keep
+    faulty = _is_blank(piece.item, blank) & filled[piece.owners]
+    if faulty.any():
+        place = piece.table.place(int(piece.owners[faulty.argmax()]))
+        raise InputError(f"In {place}, a list of items holds a null or a blank. Remove it.")
+
+
+def _kept(piece: Piece) -> Mask | None:
+    """Which entries of `item` are kept."""
+    return piece.keep if piece.keep is None or piece.owners is None else piece.keep[piece.owners]
+
+
+def _count_kept(piece: Piece) -> int:
+    if piece.origins is None:
+        return len(piece.sequence.codes) if piece.keep is None else int(piece.keep.sum())
+    origins = piece.origins if piece.keep is None else piece.origins[piece.keep]
+    return int(np.count_nonzero(np.diff(origins, prepend=-1)))

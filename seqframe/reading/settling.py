@@ -1,0 +1,244 @@
+"""Read a table that is in one part or many, and decide once whatever depends on a whole column.
+
+One machine and a cluster both read through `settle`. They differ only in where `Parts` runs a step.
+"""
+
+from __future__ import annotations
+
+import logging
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import Any, Protocol
+
+import attrs
+import numpy as np
+import polars as pl
+
+from seqframe.arrays import Codes, Mask, offsets
+from seqframe.database import Item, Ties
+from seqframe.errors import InputError, OptionError
+from seqframe.reading import nested
+from seqframe.reading.hints import item_hints
+from seqframe.reading.labels import ABSENT, Labels
+from seqframe.reading.layout import EVENT, SET, Layout, Roles
+from seqframe.reading.pieces import Checked, Found, check_piece, code_piece, read_piece
+from seqframe.reading.schemas import common_type
+from seqframe.reading.table import Table, column
+from seqframe.reading.times import SAMPLE, may_be_times
+from seqframe.reading.witnesses import choose_witnesses
+
+log = logging.getLogger("seqframe")
+
+Step = Callable[..., tuple[Any, Any]]
+_LABELLED = ("sequence", "item")
+
+
+class Parts(Protocol):
+    """The parts of a table, in order. At first the state of each is a `Table`."""
+
+    def __len__(self) -> int: ...
+
+    def apply(self, step: Step, keywords: Sequence[dict[str, Any]]) -> list[Any]:
+        """Take each part's state through a step, with its own keywords, and return the reports."""
+
+
+@attrs.define
+class OnePart:
+    """A whole table, in this process."""
+
+    state: Any
+
+    def __len__(self) -> int:
+        return 1
+
+    def apply(self, step: Step, keywords: Sequence[dict[str, Any]]) -> list[Any]:
+        self.state, report = step(self.state, **keywords[0])
+        return [report]
+
+
+@attrs.frozen(eq=False)
+class Settled:
+    """What holds for the whole table. The parts are then the frames that `code_piece` makes."""
+
+    ids: pl.Series
+    names: pl.Series
+    roles: Roles
+    ties: Ties
+    dropped: int
+    singletons: tuple[tuple[Item, ...], ...]
+    hints: tuple[str, ...]
+
+
+def settle(
+    parts: Parts,
+    table: Table,
+    layout: Layout,
+    roles: Roles | None = None,
+    wanted: pl.Series | None = None,
+) -> Settled:
+    """Take the parts through their steps. `table` needs to hold only the first `SAMPLE` rows."""
+    ties = layout.ties or ("order" if EVENT in table.schema else table.ties)
+    layout = attrs.evolve(layout, ties=ties)
+    table = attrs.evolve(table, na_is_name=table.na_is_name or layout.missing == "name")
+    list_roles = None if roles else nested.sequence_roles(table, layout)
+    roles = roles or list_roles or _event_roles(table, layout)
+
+    how = {"layout": layout, "roles": roles, "whole_sequences": bool(list_roles)}
+    how |= {"wanted": wanted, "alone": len(parts) == 1}
+    found: list[Found] = parts.apply(read_piece, [how] * len(parts))
+    if skipped := sum(each.skipped for each in found):
+        log.warning("Skipped %d rows whose %s is null.", skipped, roles["item"][0])
+    _refuse_joined_collisions(table, roles, found)
+    starts = offsets(np.array([each.rows for each in found])).tolist()
+    witnesses = _all_witnesses(found, starts)
+    columns = {role: _Column.of(found, table, role) for role in _LABELLED}
+
+    checks = [
+        {"start": start, "witnesses": witnesses, "blank": _blanks(columns, part)}
+        for part, start in enumerate(starts[:-1])
+    ]
+    checked: list[Checked] = parts.apply(check_piece, checks)
+    marker = columns["sequence"].labels.marker or columns["item"].labels.marker
+    dropped = _report_incomplete(checked, starts[-1], layout, roles, marker)
+    time_type = _common_time_type(checked, table)
+    columns = {role: columns[role].narrowed(checked, table, role) for role in _LABELLED}
+    ids, names = (columns[role].labels.values for role in _LABELLED)
+    if list_roles:
+        _refuse_shared_ids(table, roles, checked, len(ids))
+        roles = {**roles, "sequence": roles["sequence"] or roles["item"]}
+    else:
+        _refuse_doubtful_lists(table, roles, checked, len(ids))
+
+    codings = [
+        {"time_type": time_type, "codes": {role: columns[role].codes(part) for role in columns}}
+        for part in range(len(parts))
+    ]
+    singletons = _singletons(parts.apply(code_piece, codings), names)
+    return Settled(ids, names, roles, ties, dropped, singletons, (*table.hints, *item_hints(names)))
+
+
+@attrs.frozen(eq=False)
+class _Column:
+    """The ids or items of the whole table. Its rows are the parts' distinct written values."""
+
+    labels: Labels
+    bounds: list[int]  # where each part's values start
+
+    @classmethod
+    def of(cls, found: list[Found], table: Table, role: str) -> _Column:
+        written = [each.values[role] for each in found]
+        bounds = offsets(np.array([len(values) for values in written])).tolist()
+        return cls(Labels.cleaned(pl.concat(written).rechunk(), table, role), bounds)
+
+    def codes(self, part: int) -> Codes:
+        return self.labels.codes[self.bounds[part] : self.bounds[part + 1]]
+
+    def narrowed(self, checked: list[Checked], table: Table, role: str) -> _Column:
+        """Only what the kept rows hold, as numbers if all of that is numbers."""
+        used = np.concatenate([each.used[role] for each in checked])
+        labels = self.labels if used.all() else self.labels.only(used)
+        return _Column(labels.typed(table), self.bounds)
+
+
+def _blanks(columns: dict[str, _Column], part: int) -> dict[str, Mask]:
+    return {role: whole.codes(part) == ABSENT for role, whole in columns.items()}
+
+
+def _event_roles(table: Table, layout: Layout) -> Roles:
+    def may_be_time(name: str) -> bool:
+        return may_be_times(nested.leaves(table.select(column(name), rows=SAMPLE).to_series()))
+
+    roles = layout.roles(list(table.schema), table.name, may_be_time)
+    if not roles["item"]:
+        raise OptionError("item must name a column.")
+    return roles
+
+
+def _all_witnesses(found: list[Found], starts: list[int]) -> pl.DataFrame | None:
+    numbered = [
+        each.witnesses.with_columns(pl.col("row") + start)
+        for each, start in zip(found, starts, strict=False)
+        if each.witnesses is not None
+    ]
+    return choose_witnesses(pl.concat(numbered)) if numbered else None
+
+
+def _common_time_type(checked: list[Checked], table: Table) -> pl.DataType | None:
+    if any(each.reading != checked[0].reading for each in checked):
+        raise InputError(
+            f"The parts of {table.name} leave in doubt how the times are spelt. "
+            "Add --time-format, with a format or 'number'."
+        )
+    types = [each.time_type for each in checked if each.time_type is not None]
+    return common_type(types) if types else None
+
+
+def _report_incomplete(
+    checked: list[Checked], rows: int, layout: Layout, roles: Roles, marker: str | None
+) -> int:
+    """How many rows are dropped, if the user allows that."""
+    dropped = sum(each.dropped for each in checked)
+    if not dropped:
+        return 0
+    lacking: Counter[str] = Counter()
+    for each in checked:
+        lacking.update(each.lacking)
+    described = {role: f"{role} ({' '.join(names)})" for role, names in roles.items()}
+    described[EVENT] = f"event number ({EVENT})"
+    causes = " and ".join(f"{n:,} with no {described[role]}" for role, n in lacking.items() if n)
+    if layout.missing != "drop":
+        first = next(each.first_dropped for each in checked if each.dropped)
+        doubt = f" If {marker} is a real name, add --missing name." if marker else ""
+        raise InputError(
+            f"Some of the {rows:,} rows are incomplete: {causes}. The first is in {first}. "
+            f"Fill them in, or add --missing drop.{doubt}"
+        )
+    log.warning("Dropped %s of %s rows: %s.", f"{dropped:,}", f"{rows:,}", causes)
+    return dropped
+
+
+def _refuse_joined_collisions(table: Table, roles: Roles, found: list[Found]) -> None:
+    unjoined = [each.unjoined for each in found if each.unjoined is not None]
+    if not unjoined:
+        return
+    items = pl.concat(unjoined).unique()["item"].drop_nulls()
+    if (repeated := items.is_duplicated()).any():
+        raise InputError(
+            f"In {table.name}, different cells of {' and '.join(map(repr, roles['item']))} join "
+            f"to the same item {items.filter(repeated).min()!r}. Replace the + in them."
+        )
+
+
+def _refuse_shared_ids(table: Table, roles: Roles, checked: list[Checked], sequences: int) -> None:
+    if sum(each.kept for each in checked) > sequences:
+        raise InputError(
+            f"Two rows of {table.name} have one {roles['sequence'][0]!r}, but each is a sequence. "
+            f"Join them, or add --sequence {roles['item'][0]} to number the rows instead."
+        )
+
+
+def _refuse_doubtful_lists(
+    table: Table, roles: Roles, checked: list[Checked], sequences: int
+) -> None:
+    """With no times and one row for each id, a list may as well be a whole sequence."""
+    if roles["time"] or not roles["sequence"] or sum(each.kept for each in checked) > sequences:
+        return
+    if any(each.longest_list > 1 for each in checked):
+        ids, items = roles["sequence"][0], roles["item"][0]
+        raise InputError(
+            f"In {table.name}, each {ids!r} has one list in {items!r}, which may be a sequence or "
+            f"one event. If its items follow each other, add --sequence {items}, or rename that "
+            f"column 'sequence' and add --sequence {ids} to keep the ids. If they happen "
+            "together, add a column of times."
+        )
+
+
+def _singletons(
+    members: list[pl.DataFrame | None], names: pl.Series
+) -> tuple[tuple[Item, ...], ...]:
+    known = [each for each in members if each is not None]
+    if not known:
+        return ()
+    pairs = pl.concat(known).filter(pl.col("item") != ABSENT, pl.col(SET) != "").unique()
+    sets = pairs.sort("item", SET).group_by(SET, maintain_order=True).agg("item")["item"]
+    return tuple(tuple(names.gather(codes).to_list()) for codes in sets)
