@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import numbers
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from functools import cached_property, lru_cache
 from itertools import chain, count
 from typing import Any, Literal, TypeAlias
 
@@ -24,6 +24,10 @@ MAX_ALPHABET = 100_000_000
 NO_ITEM = -1
 _EMPTY = object()  # stands for the items of an empty event
 _PLAIN = frozenset({int, str})
+_AS_TABLE = (
+    "Take the item out of each record, or give one DataFrame with a row for each event, as "
+    "pm4py.convert_to_dataframe(log) makes."
+)
 
 
 def item_order(item: Item) -> tuple[bool, Item]:
@@ -154,6 +158,7 @@ class Database:
         sequence, names = np.repeat(np.arange(len(lengths)), lengths), events
         row = None
         if not _PLAIN.issuperset(map(type, events)):
+            _refuse_records(events, sequence)
             sets = [(*held,) or (_EMPTY,) if _is_collection(held) else (held,) for held in events]
             widths, names = np.fromiter(map(len, sets), int), [*chain.from_iterable(sets)]
             row = np.repeat(np.arange(len(events)), widths)
@@ -317,15 +322,43 @@ def _flatten(sequences: Iterable[Any]) -> tuple[Array, list[Any]]:
     """Each sequence's number of events, and all the events."""
     events: list[Any] = []
     ends = [0]
+    if _has_named_fields(type(sequences)):
+        raise InputError(f"The sequences are a {type(sequences).__name__}, not a list. {_AS_TABLE}")
     for number, sequence in enumerate(sequences):
-        if not _is_collection(sequence) or isinstance(sequence, set | frozenset | dict):
-            raise InputError(
-                f"Sequence {number} is {sequence!r}, not a list of events. "
-                'Write sequences as in [["a", ("b", "c")], ["a", "c"]].'
-            )
+        if type(sequence) is not list:
+            _check_sequence(sequence, number)
         events.extend(sequence)
         ends.append(len(events))
     return np.diff(ends), events
+
+
+def _check_sequence(sequence: Any, number: int) -> None:
+    if _has_named_fields(type(sequence)):
+        raise InputError(
+            f"Sequence {number} is a {type(sequence).__name__} with named fields, not a list of "
+            f"events. {_AS_TABLE}"
+        )
+    if not _is_collection(sequence) or isinstance(sequence, Set):
+        raise InputError(
+            f"Sequence {number} is {sequence!r}, not a list of events. "
+            'Write sequences as in [["a", ("b", "c")], ["a", "c"]].'
+        )
+
+
+def _refuse_records(events: list[Any], sequence: Array) -> None:
+    """Going through a record would give its keys or all its fields as items."""
+    if any(map(_has_named_fields, set(map(type, events)))):
+        first = next(n for n, event in enumerate(events) if _has_named_fields(type(event)))
+        raise InputError(
+            f"Sequence {sequence[first]} holds a {type(events[first]).__name__} with named fields, "
+            f"not an item or a collection of items. {_AS_TABLE}"
+        )
+
+
+@lru_cache
+def _has_named_fields(kind: type) -> bool:
+    """Whether this is a mapping, a named tuple or a DataFrame."""
+    return issubclass(kind, Mapping) or hasattr(kind, "_fields") or hasattr(kind, "columns")
 
 
 def _is_collection(value: Any) -> bool:

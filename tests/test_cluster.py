@@ -1,8 +1,12 @@
 import os
 import time
+from datetime import datetime
+from decimal import Decimal
 
 import attrs
 import numpy as np
+import pandas as pd
+import polars as pl
 import pytest
 from click.testing import CliRunner
 from support import CASES, listed, mine_case
@@ -147,3 +151,154 @@ def test_the_command(client, log, folder):
     remote = CliRunner().invoke(main, [*arguments, "--scheduler", client.scheduler.address])
     assert remote.exit_code == 0, remote.output
     assert remote.stdout == local.stdout != ""
+
+
+def summary(databases, outline):
+    return {
+        "ids": [each for database in databases for each in database.ids],
+        "timelines": [timeline for database in databases for timeline in database],
+        **{
+            field: getattr(outline, field)
+            for field in ("names", "clock", "singletons", "ties", "tied_rows", "hints")
+        },
+    }
+
+
+def read_both_ways(source, client, **options):
+    """What one machine reads, or its error, after checking that the cluster agrees."""
+    try:
+        local = seqframe.read(source, **options)
+    except seqframe.InputError as error:
+        with pytest.raises(seqframe.InputError) as remote:
+            seqframe.read_partitioned(source, client, **options)
+        assert str(remote.value) == str(error)
+        return str(error)
+    spread = seqframe.read_partitioned(source, client, **options)
+    assert summary(client.gather(spread.futures), spread.outline) == summary([local], local)
+    return summary([local], local)
+
+
+def rows(case, time, item, **others):
+    columns = {"case": case, "time": time, "item": item, **others}
+    return {name: cells for name, cells in columns.items() if cells is not None}
+
+
+def timed(*parts):
+    """A sequence of one item, with these times in each part."""
+    return [rows(1, list(times), "a") for times in parts]
+
+
+def at(*times):
+    return {"timelines": [[(time, ("a",)) for time in times]]}
+
+
+FEBRUARY = [datetime(2024, 2, day) for day in (1, 13)]
+PARTS = {
+    "padded text": (
+        [rows(["x", "y "], [1, 1], ["tea ", "e\u0301"]), rows([" x", "y"], [2, 2], ["tea", "é"])],
+        {},
+        {"ids": ["x", "y"], "names": ("tea", "é")},
+    ),
+    "NA among names": ([rows(["NA"], 1, "a"), rows(["EU"], 1, "a")], {}, {"ids": ["EU", "NA"]}),
+    "NA among numbers": ([rows(["1"], 1, "a"), rows(["2", "NA"], 1, "a")], {}, "row 3. Fill"),
+    "dropped rows": (
+        [rows([None, 1], [1, 2], ["lost", "a"]), rows([2], [None], ["lost"])],
+        {"missing": "drop"},
+        {"ids": [1], "names": ("a",)},
+    ),
+    "no sequence column": ([{"item": ["b"]}, {"item": ["a"]}], {}, {"ids": [1]}),
+    "lists of items": (
+        [rows([1], None, [["b", "a"]]), rows([1, 2], None, [["c"], []])],
+        {},
+        {"timelines": [[(1, ("a", "b")), (2, ("c",))], [(1, ())]]},
+    ),
+    "a list for each id": ([rows([1], None, [["a"]]), rows([2], None, [["b", "a"]])], {}, "may be"),
+    "Spark's column": (
+        [{"sequence": [[["a"], ["b", "c"]], None]}, {"sequence": [[], [["a"]]]}],
+        {},
+        {"ids": [0, 2, 3]},
+    ),
+    "one id for two lists": (
+        [{"id": [1], "sequence": [["a"]]}, {"id": [1], "sequence": [["b"]]}],
+        {"sequence": "id"},
+        "Two rows",
+    ),
+    "one part settles the dates": (timed(["01/02/2024"], ["13/02/2024"]), {}, at(*FEBRUARY)),
+    "a late row settles the dates": (
+        timed(["01/02/2024"] * 1100, ["01/02/2024", "13/02/2024", "01/02/2024"]),
+        {},
+        at(*FEBRUARY),
+    ),
+    "the parts' dates disagree": (timed(["13/02/2024"], ["02/13/2024"]), {}, "other way round"),
+    "no part settles the dates": (timed(["01/01/2024"], ["01/02/2024"]), {}, "row 2, '01/02"),
+    "one part settles the decimals": (
+        timed(["1,250"], ["0,5"]),
+        {},
+        at(Decimal("0.5"), Decimal("1.25")),
+    ),
+    "numbers like dates": (timed([20240229], [5, 6]), {}, at(5, 6, 20240229)),
+    "a new year": (timed(["Dec 30"], ["Jan 02"]), {"time_format": "%b %d"}, "December and January"),
+    "finer ticks": (
+        [rows([1], [1.0], "a"), rows([2], [0.25], "a")],
+        {},
+        {"timelines": [[(1, ("a",))], [(Decimal("0.25"), ("a",))]]},
+    ),
+    "ties in order": (
+        [rows(1, [1], ["b"]), rows(1, [1, 1], ["a", "b"])],
+        {"ties": "order"},
+        {"timelines": [[(1, ("b",)), (1, ("a",)), (1, ("b",))]]},
+    ),
+    "ties together": ([rows(1, [1], ["A"]), rows(1, [1], ["a"])], {}, {"tied_rows": 2}),
+    "sets": (
+        [rows([n], 1, [item], **{"seqframe:set": "x"}) for n, item in enumerate("ab")],
+        {},
+        {"singletons": (("a", "b"),)},
+    ),
+    "types differ": (
+        [rows([], [], []), rows([7], [1], [1]), rows(["x"], [2], [2.5], note="new")],
+        {},
+        {"ids": ["7", "x"], "names": (1.0, 2.5)},
+    ),
+}
+
+
+@pytest.mark.parametrize("name", PARTS)
+def test_a_folder_is_read_as_on_one_machine(client, tmp_path, name):
+    parts, options, expected = PARTS[name]
+    for number, part in enumerate(parts):
+        pl.DataFrame(part).write_parquet(tmp_path / f"part.{number}.parquet")
+    found = read_both_ways(tmp_path, client, **options)
+    if isinstance(expected, str):
+        assert expected in found
+    else:
+        assert {key: found[key] for key in expected} == expected
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "padded text",
+        "dropped rows",
+        "no sequence column",
+        "lists of items",
+        "Spark's column",
+        "one part settles the dates",
+    ],
+)
+def test_a_dask_frame_is_read_as_on_one_machine(client, name):
+    import dask.dataframe
+
+    parts, options, _ = PARTS[name]
+    whole = pd.concat(map(pd.DataFrame, parts), ignore_index=True)
+    with dask.config.set({"dataframe.convert-string": False}):
+        frame = dask.dataframe.from_pandas(whole, chunksize=1)
+        found = read_both_ways(frame, client, **options)
+    database = seqframe.read(whole, **options)
+    assert found == summary([database], database)
+
+
+def test_hive_folders_are_read_as_on_one_machine(client, tmp_path):
+    for key in "007", "7":
+        (tmp_path / f"case={key}").mkdir()
+        pl.DataFrame({"item": ["a"]}).write_parquet(tmp_path / f"case={key}" / "000000_0")
+    assert read_both_ways(tmp_path, client)["ids"] == ["007", "7"]

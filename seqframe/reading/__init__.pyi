@@ -2,10 +2,10 @@ from .description import Description as Description
 from .description import describe as describe
 from .events import Events as Events
 from .events import read_events as read_events
-from .foreign import accept_arrow_types as accept_arrow_types
-from .foreign import plain_columns as plain_columns
 from .folders import parquet_files as parquet_files
 from .folders import read_folder as read_folder
+from .foreign import accept_arrow_types as accept_arrow_types
+from .foreign import plain_columns as plain_columns
 from .frames import mixed_column as mixed_column
 from .header import HEADER_SEARCH as HEADER_SEARCH
 from .header import find_header as find_header

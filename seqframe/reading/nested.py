@@ -106,9 +106,7 @@ def flatten(table: Table, roles: Roles, wanted: pl.Series | None) -> Flat:
     rows = frame.drop_nulls("item").with_columns((events == 0).alias(EMPTY))
     rows = rows.explode("time", "item", empty_as_null=True)
     origins = rows.drop_in_place("origin").to_numpy()
-    flat = attrs.evolve(
-        table, frame=rows.lazy(), parts=(), faults={}, first_row=1, unit="event"
-    )
+    flat = attrs.evolve(table, frame=rows.lazy(), parts=(), faults={}, first_row=1, unit="event")
     return Flat(flat, origins, frame["item"].null_count())
 
 

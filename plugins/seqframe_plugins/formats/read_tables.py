@@ -10,6 +10,8 @@ import attrs
 from seqframe import InputError, hookimpl, reading
 
 if TYPE_CHECKING:
+    import polars as pl
+
     from seqframe.reading import Table
 
 _PARQUET_MARK = b"PAR1"  # Every Parquet file starts with this.
