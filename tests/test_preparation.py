@@ -123,6 +123,16 @@ def test_the_log_reads_back_with_the_same_ties(tmp_path, suffix, flags, events):
     assert " | ".join(found) == events
 
 
+def test_an_xes_log_keeps_its_order(tmp_path):
+    event = (
+        '<event><int key="time:timestamp" value="1"/><id key="concept:name" value="{}"/></event>'
+    )
+    (tmp_path / "a.xes").write_text(
+        f"<log><trace>{''.join(map(event.format, 'baa'))}</trace></log>"
+    )
+    assert list(seqframe.read(prepare(tmp_path / "a.xes"))) == [[(1, (item,)) for item in "baa"]]
+
+
 def test_ordered_baskets_stay_whole_however_often_they_are_prepared():
     once = prepare(log_of([1, 1], [["c", "b"], ["a"]]), ties="order")
     assert timelines(prepare(once.reverse()))["s"] == [(1, ("b", "c")), (1, ("a",))]
