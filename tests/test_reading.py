@@ -210,7 +210,8 @@ def test_xes_takes_only_the_attributes_of_traces_and_events(saved):
         ("a.xes", "<html/>", "not XES"),
         ("a.parquet", "text", "Cannot read"),
         ("a.xlsx", "text", "Cannot read"),
-        ("a.bin", b"\x00\xff", "not utf-8 text"),
+        ("a.bin", b"\x00\xff", "holds NUL characters"),
+        ("a.bin", b"a\xff", "not utf-8 text"),
     ],
 )
 def test_a_broken_file_names_its_fault(saved, name, text, cause):

@@ -45,6 +45,7 @@ def test_a_filled_cell_past_the_header_is_refused(read, monkeypatch, chunk, tail
         '1|1|a|"so he said\n1|2|b|x\n1|3|c|that is all"\n1|4|d|x\n',
         '1|1|a|"\n1|2|b|"\n1|3|c|x\n1|4|d|x\n',
         'u|1|a|"so\nu|2|b\n\nu|3|c|all"\nu|4|d\n',
+        '1|1|a|"so\n1|2|b\n1|3|c"\n1|4|d\n',
         '1|1|"a|x\n1|2|b|x\n1|3|c"|x\n1|4|d|x\n',
         '1|1|"a|x\n1|2|b|x"\n1|3|c|x\n1|4|d|x\n',
         '1|1|a|"x\n1|2|b"|x\n1|3|c|x\n1|4|d|x\n',

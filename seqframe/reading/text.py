@@ -39,7 +39,7 @@ def open_text(path: Path, encoding: str = "utf-8", skip_rows: int = 0) -> Iterat
             raise OptionError(f"There is no encoding {encoding!r}. Try utf-8 or cp1252.") from None
         try:
             if is_utf8(encoding) and b"\0" in file.peek(_HEAD):  # UTF-16 can be valid UTF-8
-                raise UnicodeError
+                raise _holds_nul(path)
             for _ in range(skip_rows):
                 if not text.readline():
                     break
@@ -62,8 +62,15 @@ def head(path: Path, encoding: str = "utf-8") -> list[str]:
     with open_text(path, encoding) as file:
         lines = file.readlines(_HEAD)
     if any("\0" in line for line in lines):
-        raise _wrong_encoding(path, encoding)
+        raise _holds_nul(path)
     return lines
+
+
+def _holds_nul(path: Path) -> InputError:
+    return InputError(
+        f"{path} holds NUL characters, so it is not plain text. Remove them or, if the file is "
+        "UTF-16, add --encoding utf-16 (or utf-16-le)."
+    )
 
 
 def _wrong_encoding(path: Path, encoding: str) -> InputError:

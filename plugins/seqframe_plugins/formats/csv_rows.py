@@ -15,10 +15,10 @@ import numpy as np
 
 from seqframe import InputError, reading
 
-CHUNK = 1 << 20  # bytes
+CHUNK = 1 << 17  # bytes
 QUOTE, LINE_FEED, RETURN = b'"\n\r'
 EVENT_CELLS = 3  # a sequence, a time and an item
-_has_digit = re.compile("[0-9]").search
+_DIGITS = re.compile("[0-9]+")
 
 
 @attrs.frozen(slots=False)
@@ -45,7 +45,8 @@ class Rows:
 
     def _is_plain(self, lines: bytes) -> bool:
         try:
-            lines.decode()
+            if not lines.isascii():
+                lines.decode()
         except UnicodeError:
             return False
         separator = ord(self.separator)
@@ -57,17 +58,15 @@ class Rows:
         marks = lines.translate(None, bytes(set(range(256)) - wanted))
         if is_quoted:
             quotes = np.flatnonzero(data == QUOTE)
-            is_edge = np.zeros(256, np.bool_)
-            is_edge[[separator, LINE_FEED, RETURN, QUOTE]] = True
-            before, after = data[quotes[0::2] - 1], data[quotes[1::2] + 1]
-            if not (is_edge[before].all() and is_edge[after].all()):
+            neighbours = data[quotes[0::2] - 1].tobytes() + data[quotes[1::2] + 1].tobytes()
+            if neighbours.translate(None, bytes([separator, LINE_FEED, RETURN, QUOTE])):
                 return False
             codes = np.frombuffer(marks, np.uint8)
             is_quote = codes == QUOTE
             inside = np.logical_xor.accumulate(is_quote)
             if (inside & (codes == LINE_FEED)).any():
                 return False
-            marks = codes[~(inside | is_quote)].tobytes()
+            marks = (codes * ~(inside | is_quote)).tobytes().translate(None, b"\0")
         return bytes([separator]) * self.width not in marks
 
     def respelt(self, text: str, first_line: int) -> str:
@@ -134,20 +133,29 @@ class Rows:
         return None
 
     def _swallows_rows(self, row: str, width: int) -> bool:
-        """Whether a row's first line and a later one would be rows if quotes were plain text.
-
-        A line is prose if it has no digit in any column where the first line has one.
-        """
+        """Whether a row's first line and a later one would be rows if quotes were plain text."""
         first, *others = (line.split(self.separator) for line in row[:-1].split("\n"))
         if len(first) < min(width, EVENT_CELLS):
             return False
-        numeric = [n for n, cell in enumerate(first) if _has_digit(cell) and '"' not in cell]
-        for cells in others:
-            fits = len(cells) >= width and not any(map(str.strip, cells[self.width :]))
-            digits = [_has_digit(cells[n]) for n in numeric if n < len(cells)]
-            if fits and (any(digits) or not digits):
-                return True
-        return False
+        return any(self._is_row_like(cells, first, width) for cells in others)
+
+    def _is_row_like(self, cells: list[str], first: list[str], width: int) -> bool:
+        """A full line is prose only if it lacks digits wherever the first has some.
+
+        A shorter one is a row only if its numbers and dates are spelt as the first's are.
+        """
+        filled = [n for n, cell in enumerate(cells) if cell.strip()]
+        if len(filled) < min(width, 2) or filled[-1] >= self.width:
+            return False
+        pairs = [
+            (above, cell)
+            for above, cell in zip(first, cells, strict=False)
+            if _DIGITS.search(above) and '"' not in above
+        ]
+        if len(cells) >= width:
+            return not pairs or any(_DIGITS.search(cell) for _, cell in pairs)
+        alike = [_DIGITS.sub("0", above) == _DIGITS.sub("0", cell) for above, cell in pairs]
+        return len(cells) >= EVENT_CELLS and bool(alike) and all(alike)
 
     def _joined(self, cells: list[str]) -> str:
         cells = cells[: self.width]

@@ -65,7 +65,8 @@ def _is_faithful(frame: pl.DataFrame, text: pl.Series) -> bool:
         elif cells.dtype == pl.String and cells.str.contains(_SUSPECT).any():
             return False
         has_floats |= cells.dtype.is_float()
-    keys = text.str.count_matches(_KEY).item()
+    is_padded = text.str.contains(r"[ \t]:").item()
+    keys = text.str.count_matches(_KEY if is_padded else '":').item()
     if keys != values_read and keys != values_read + text.str.count_matches(rf"{_KEY}\s*null")[0]:
         return False
     if not has_floats:
