@@ -167,6 +167,8 @@ def test_the_lifecycle_hint_gives_remedies_that_work(read, tmp_path, caplog):
     parted = seqframe.read(path, item=["concept:name", "lifecycle:transition"])
     assert steps(parted) == ["weld+start weld+complete"]
     assert steps(seqframe.read(seqframe.prepare(path, filter=condition))) == ["weld"]
+    exported = "case:concept:name,concept:name,lifecycle:transition\n1,a,start\n1,a,complete\n"
+    assert read("a.csv", exported).hints == parted.hints
 
 
 @pytest.mark.parametrize(

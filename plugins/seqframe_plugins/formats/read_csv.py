@@ -13,6 +13,7 @@ import attrs
 
 from seqframe import InputError, OptionError, hookimpl, reading
 from seqframe_plugins.formats.csv_rows import Rows
+from seqframe_plugins.formats.lifecycle import lifecycle_hints
 
 if TYPE_CHECKING:
     from seqframe.reading import Table
@@ -81,6 +82,7 @@ class CsvReader:
             from_file=True,
             untyped=True,
             points_may_group=separator == ";",
+            hints=lifecycle_hints(frame, str(path)),
         )
 
     def _separator(self, lines: list[str]) -> str:

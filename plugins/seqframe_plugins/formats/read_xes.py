@@ -12,12 +12,12 @@ from xml.parsers import expat
 import attrs
 
 from seqframe import InputError, hookimpl, reading
+from seqframe_plugins.formats.lifecycle import ACTIVITY, LIFECYCLE, lifecycle_hints
 
 if TYPE_CHECKING:
     from seqframe.reading import Table
 
-CASE, ACTIVITY = "case:concept:name", "concept:name"
-LIFECYCLE = "lifecycle:transition"
+CASE = "case:concept:name"
 POSITION = "eid"  # an event's number in its trace, by a name that marks a column of times
 _PARENTS = {"trace": ["log"], "event": ["log", "trace"]}
 
@@ -61,8 +61,8 @@ class XesReader:
             hints.append(f"Events have no {ACTIVITY}, so the classifier {'+'.join(keys)} is used.")
         elif not log.has_events:
             frame = frame.with_columns(pl.Series(ACTIVITY, [None] * log.rows, pl.String))
-        if keys and LIFECYCLE in frame and LIFECYCLE not in keys:
-            hints += _lifecycle_hints(frame[LIFECYCLE].drop_nulls().unique().sort().to_list())
+        if LIFECYCLE not in keys:
+            hints += lifecycle_hints(frame.lazy(), str(path))
         if not log.may_have_times and POSITION not in frame:
             frame = frame.with_columns(pl.Series(POSITION, log.positions, pl.Int64))
         return reading.Table(
@@ -87,18 +87,6 @@ def _classifier_keys(classifiers: list[str], columns: list[str]) -> list[str]:
             if keys and set(keys) <= set(columns):
                 return keys
     return []
-
-
-def _lifecycle_hints(stages: list[str]) -> list[str]:
-    if len(stages) < 2:
-        return []
-    last = next((stage for stage in stages if stage.lower() == "complete"), stages[0])
-    return [
-        f"Activities start and complete as separate events ({LIFECYCLE} is "
-        f"{', '.join(stages[:8])}), so under {ACTIVITY} alone one activity seems to repeat. "
-        f"To part them, add --item {ACTIVITY} --item {LIFECYCLE}. To keep one stage, first run "
-        f'seqframe prepare FILE --filter "{LIFECYCLE} = {last}" -o filtered.csv.'
-    ]
 
 
 class _Log:
