@@ -100,21 +100,24 @@ class Engine:
     def stream(
         self, data: Any, min_support: MinSupport = None, **keywords: Any
     ) -> Iterator[Patterns]:
-        """The same patterns in batches, unordered. Only a condensed answer is ever held whole."""
+        """The same patterns in batches, unordered. Only a condensed answer is ever held whole.
+
+        If the run is stopped, the last batch before the error is `partial`.
+        """
         from seqframe.streaming import batches
 
         plan, find = self._start(data, min_support, **keywords)
 
         def stream() -> Iterator[Patterns]:
-            if not plan.answering("condense_patterns"):
-                with stopping(plan.run):
-                    yield from batches(plan.run, find, **plan.details)
-                return
             try:
-                yield _collect(plan, find)
+                if plan.answering("condense_patterns"):
+                    yield _collect(plan, find)
+                else:
+                    with stopping(plan.run):
+                        yield from batches(plan.run, find, **plan.details)
             except Stopped as stop:
                 found, stop.partial = stop.partial, None
-                yield found
+                yield _empty_partial(plan) if found is None else found
                 raise
 
         return stream()
@@ -154,6 +157,14 @@ def _collect(plan: Plan, find: Callable[[Sink], None]) -> Patterns:
         stop.partial = attrs.evolve(collector.patterns()[: run.budget.max_patterns], partial=True)
         del collector  # which the traceback would keep alive
         raise
+
+
+def _empty_partial(plan: Plan) -> Patterns:
+    from seqframe.patterns import Patterns
+
+    names, baseline = plan.run.database.names, plan.run.counting.baseline
+    none = Patterns.from_elements([])
+    return attrs.evolve(none, names=names, baseline=baseline, partial=True, **plan.details)
 
 
 @contextmanager

@@ -69,12 +69,14 @@ def write(
 
     part = writer_for(path, format)
     failures: list[BaseException] = []
+    partial = False
 
     def batches() -> Iterator[Patterns]:
         """Ends normally whatever the source raises, so that the plugin finishes its file.
 
         It then ends with an empty batch that is partial.
         """
+        nonlocal partial
         last = Patterns.from_elements([])
         try:
             for batch in [patterns] if isinstance(patterns, Patterns) else patterns:
@@ -83,6 +85,7 @@ def write(
                         f"write takes Patterns or batches of them, not {type(batch).__name__}. "
                         "Select rows with a slice or a mask, as in patterns[:10]."
                     )
+                partial |= batch.partial
                 last = batch
                 yield batch
         except (Exception, KeyboardInterrupt) as error:
@@ -97,7 +100,7 @@ def write(
                 failures.append(error)
         if failures:
             raise failures[0]
-    if isinstance(patterns, Patterns) and patterns.partial and hides_partial(path, format):
+    if partial and hides_partial(path, format):
         logging.getLogger("seqframe").warning(
             "%s holds a partial result, which its format cannot say. Name it %s.partial.",
             path,

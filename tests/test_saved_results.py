@@ -108,6 +108,16 @@ def test_a_partial_file_says_so(suffix, flags):
     assert run("show", path, "-o", "part.csv.partial").exit_code == 0
 
 
+def test_the_batches_of_a_stopped_stream_are_saved_as_partial():
+    batches = []
+    with pytest.raises(Stopped):
+        for batch in seqframe.stream(SHOP, 1, max_patterns=20):
+            batches.append(batch)
+    seqframe.write(batches, "out.seqframe")
+    loaded = seqframe.load("out.seqframe")
+    assert (len(loaded), loaded.partial) == (20, True)
+
+
 @pytest.mark.parametrize("suffix", DESCRIBED)
 def test_a_stop_before_the_first_batch_is_partial(suffix):
     def batches():

@@ -86,7 +86,7 @@ class PatternFeatures(_Parameters, TransformerMixin, BaseEstimator):
     def _database(self, X: Any, reset: bool, ties: Ties | None = None) -> Database:
         """Only a matrix, whose rows are sequences of one length, has `n_features_in_`."""
         if reset:
-            vars(self).pop("n_features_in_", None)
+            self.__dict__.pop("n_features_in_", None)
         if isinstance(X, Database):
             return X
         if _is_matrix(X):
