@@ -44,10 +44,11 @@ def test_errors_are_short_and_name_the_cause(arguments, cause):
     assert len(done.stderr.splitlines()) <= 2
 
 
-def test_items_that_look_alike_are_pointed_out(tmp_path):
+def test_items_that_look_alike_are_pointed_out(tmp_path, caplog):
     path = tmp_path / "log.csv"
     path.write_text("case,time,item\n1,1,laptop\n2,1,LAPTOP\n")
-    assert "'LAPTOP' and 'laptop' look alike" in run("mine", str(path), "--min-support", "1").stderr
+    run("mine", str(path), "--min-support", "1")
+    assert caplog.text.count("'LAPTOP' and 'laptop' look alike") == 1
 
 
 def test_a_saved_configuration_repeats_the_run(tmp_path):

@@ -53,7 +53,6 @@ def command(
         def announce(plan: Plan) -> None:
             plans.append(plan)
             click.echo(plan.question, err=True)
-            _mention_lookalikes(plan)
             if save_config:
                 _save(plan, save_config)
             if output.path or not unordered:
@@ -83,19 +82,6 @@ def command(
     run = plans[0].run
     for extra in [*run.extras.values(), *([run.statistics] if statistics else [])]:
         click.echo(f"\n{extra}", err=True)
-
-
-def _mention_lookalikes(plan: Plan) -> None:
-    """They may be slips or distinct codes, which only the user can tell."""
-    from seqframe.reading.items import lookalikes
-
-    if groups := lookalikes(plan.run.database.names):
-        click.echo(
-            f"{' and '.join(map(repr, groups[0]))} look alike but are mined as distinct items"
-            f"{f', as are {len(groups) - 1:,} more groups' if groups[1:] else ''}. "
-            "If they are one, spell them the same in the file.",
-            err=True,
-        )
 
 
 def _save(plan: Plan, path: str) -> None:
