@@ -348,6 +348,6 @@ def test_every_command_prints_to_a_narrow_encoding(tmp_path, monkeypatch, encodi
         printed[command] = output.buffer.getvalue()
         assert ended.value.code == 0 and printed[command], command
     assert "茶".encode() in printed["show 茶.seqframe"]
-    assert (
-        b"\\u8336" in printed["describe 茶.csv"] or encoding == "ascii"
-    )  # Click uses UTF-8 there.
+    # Click takes an ASCII stream for a misconfigured one, and writes UTF-8 to it.
+    spelling = "茶".encode() if encoding == "ascii" else b"\\u8336"
+    assert spelling in printed["describe 茶.csv"]
