@@ -3,6 +3,7 @@
 import ast
 import inspect
 from datetime import datetime
+from functools import wraps
 from importlib.metadata import distribution
 
 import attrs
@@ -15,10 +16,12 @@ import seqframe
 from seqframe import Closure, cli, hookimpl
 from seqframe.matching import Matcher
 from seqframe.matching.matcher import flat
+from seqframe.part import Part
 from seqframe.parts import resolve
 from seqframe.testing import ConformanceError, ConformanceWarning, check, oracle
+from seqframe.testing.definitions import Definition
 from seqframe.testing.questions import Question
-from seqframe.testing.reference import Reference, in_order
+from seqframe.testing.reference import Reference
 
 
 def items_of(pattern):
@@ -30,48 +33,98 @@ def by_oracle(scheme):
 
 
 VALUES = {"a": 1, "b": 2, "c": 3, "d": 4}
-# The options and the reference of each built-in that needs either.
-BUILT_INS = {
-    **{scheme: ({}, by_oracle(scheme)) for scheme in oracle.SCHEMES},
-    **{limit: ({"limit": 2}, None) for limit in ("max-gap", "max-span", "min-gap", "window")},
-    "aggregate": (
-        {"values": VALUES, "bounds": ["sum<6"]},
-        lambda p, _: sum(map(VALUES.get, items_of(p))) < 6,
-    ),
-    "contains": ({"items": ["a", "b"]}, lambda p, _: {"a", "b"} <= {*items_of(p)}),
-    "ends-with": ({"items": ["b"]}, lambda p, _: "b" in p[-1]),
-    "excludes": ({"items": ["b"]}, lambda p, _: "b" not in items_of(p)),
-    "max-element-size": ({"limit": 1}, lambda p, _: max(map(len, p)) == 1),
-    "max-length": ({"limit": 2}, lambda p, _: len(p) <= 2),
-    "max-size": ({"limit": 2}, lambda p, _: len(items_of(p)) <= 2),
-    "min-length": ({"limit": 2}, lambda p, _: len(p) >= 2),
-    "min-size": ({"limit": 3}, lambda p, _: len(items_of(p)) >= 3),
-    "no-repeats": ({}, lambda p, _: not any({*p[i]} & {*p[i + 1]} for i in range(len(p) - 1))),
-    "non-generator": ({}, lambda p, _: True),
-    "only": ({"items": ["a", "b"]}, lambda p, _: {*items_of(p)} <= {"a", "b"}),
-    "singletons": ({"sets": [["a", "b"]]}, lambda p, _: not any({"a", "b"} <= {*e} for e in p)),
-    "starts-with": ({"items": ["b"]}, lambda p, _: "b" in p[0]),
-    "taxonomy": (
-        {"pairs": [("a", "b")]},
-        lambda p, _: not any({"a", "b"} <= {*element} for element in p),
-    ),
-    "where": ({"function": lambda pattern: False}, lambda p, _: False),
-    "closed": ({}, oracle.closed),
-    "maximal": ({}, oracle.maximal),
-    "top-k": ({"k": 3}, lambda answer: dict(in_order(answer)[:3])),
+LIMITS = ("max-gap", "max-span", "min-gap", "window")
+# The options of each built-in that needs any.
+OPTIONS = {
+    **{name: {"limit": 2} for name in (*LIMITS, "max-length", "max-size", "min-length")},
+    **{name: {"items": ["b"]} for name in ("ends-with", "excludes", "starts-with")},
+    **{name: {"items": ["a", "b"]} for name in ("contains", "only")},
+    "aggregate": {"values": VALUES, "bounds": ["sum<6"]},
+    "max-element-size": {"limit": 1},
+    "min-size": {"limit": 3},
+    "singletons": {"sets": [["a", "b"]]},
+    "taxonomy": {"pairs": [("a", "b")]},
+    "where": {"function": lambda pattern: len(pattern) != 2},
+    "top-k": {"k": 3},
 }
+REFERENCES = {"aggregate": lambda pattern, _: sum(map(VALUES.get, items_of(pattern))) < 6}
 NAMES = distribution("seqframe").entry_points.select(group="seqframe").names
 # Formats take no part in mining, and `partitions` needs a cluster.
 MINING = sorted(name for name in NAMES if not name.startswith(("from-", "to-", "partitions")))
 
 
-@pytest.mark.filterwarnings("ignore:non-generator never rejected")
 @pytest.mark.filterwarnings("error::seqframe.testing.ConformanceWarning")
 @pytest.mark.parametrize("name", MINING)
 def test_built_in_conforms(name):
-    options, reference = BUILT_INS.get(name, ({}, None))
-    report = check((name, options), reference=reference, questions=settings().max_examples // 5)
+    # Only a few compositions give these something to do.
+    rare = name in ("camls", "non-generator", "pruned-list", "singletons")
+    questions = settings().max_examples // (1 if rare else 4)
+    report = check(
+        (name, OPTIONS.get(name, {})), reference=REFERENCES.get(name), questions=questions
+    )
     assert report.answered >= 5
+
+
+def built_in(name):
+    return resolve((name, OPTIONS.get(name, {})))
+
+
+@pytest.mark.parametrize(
+    ("name", "impostor"),
+    [
+        ("max-gap", "max-span"),
+        ("max-span", "max-gap"),
+        ("min-gap", "window"),
+        ("window", "min-gap"),
+        ("cdist", "cdist-o"),
+        ("cminwin", "cobj"),
+        ("max-length", "max-size"),
+        ("starts-with", "ends-with"),
+        ("contains", "only"),
+        ("closed", "maximal"),
+    ],
+)
+def test_a_built_in_that_does_anothers_work_is_caught(name, impostor):
+    with pytest.raises(ConformanceError):
+        check(Part(name, built_in(impostor).plugin))
+
+
+def without_the_last_pattern(result):
+    return result[:-1]
+
+
+def with_one_sequence_more(result):
+    if result is None or result.sequences is None or result.candidates.size == 1:
+        return result
+    return attrs.evolve(result, sequences=result.sequences + 1)
+
+
+def located_everywhere(result):
+    if result is None or result.spans is not None:
+        return result
+    return attrs.evolve(result, sequences=np.maximum(result.sequences, 1))
+
+
+@pytest.mark.parametrize(
+    ("checked", "broken", "method", "spoil"),
+    [
+        ("packed", "packed-suffixes", "find_extensions", with_one_sequence_more),
+        ("packed-suffixes", "packed-suffixes", "find_extensions", with_one_sequence_more),
+        ("lapin", "bitsets", "find_extensions", with_one_sequence_more),
+        ("spade", "id-lists", "locate_occurrences", located_everywhere),
+        ("gsp", "apriori", "prune_candidates", lambda kept: None if kept is None else kept[::-1]),
+        ("where", "where", "holds_for", np.logical_not),
+        ("no-repeats", "no-repeats", "holds_for", np.ones_like),
+        ("taxonomy", "taxonomy", "rewrite_database", lambda d: d.keep_items(np.arange(4) > 0)),
+        ("top-k", "top-k", "condense_patterns", without_the_last_pattern),
+    ],
+)
+def test_a_broken_built_in_is_caught(monkeypatch, checked, broken, method, spoil):
+    kind = type(built_in(broken).plugin)
+    sound = getattr(kind, method)
+    monkeypatch.setattr(kind, method, wraps(sound)(lambda *given: spoil(sound(*given))))
+    with pytest.raises(ConformanceError, match=r"loses|reports|makes the count|does not end"):
+        check(built_in(checked), items="abcd")
 
 
 @attrs.frozen
@@ -225,6 +278,7 @@ def test_a_false_declaration_is_caught(part, message):
         ("cdist", by_oracle("cdist-o")),
         ("max-length:limit=2", lambda p, _: len(p) < 2),
         ("closed", oracle.maximal),
+        ("max-gap:limit=2", oracle.Timing(max_gap=3)),
     ],
 )
 def test_a_part_that_differs_from_its_reference_is_caught(name, reference):
@@ -245,16 +299,67 @@ def test_the_counter_example_is_minimal_and_reproduces():
 def test_a_condenser_is_judged_among_the_constraints():
     timelines = (((1, ("a",)), (2, ("b",)), (3, ("c",)), (4, ("d",))),)
     question = Question(tuple("abcd"), timelines, 0, {"max_length": 2})
-    assert len(Reference(resolve("closed"), question, None).answer()) == 6
+    assert len(Reference(resolve("closed"), question, Definition()).answer()) == 6
 
 
-def test_a_pruner_that_never_fires_is_reported():
-    class Idle(seqframe.Pruner):
-        def keeps(self):
-            return True
+class IdlePruner(seqframe.Pruner):
+    def keeps(self):
+        return True
 
-    with pytest.warns(ConformanceWarning, match="Idle never dropped a candidate"):
-        assert check(Idle(), questions=5).dropped == 0
+
+class IdleIndex:
+    honours = seqframe.LIMITS
+
+    @hookimpl
+    def locate_occurrences(self):
+        return None
+
+
+class IdleCondenser:
+    @hookimpl
+    def condense_patterns(self, patterns):
+        return patterns
+
+
+class IdleRewrite:
+    @hookimpl
+    def rewrite_database(self, database):
+        return database
+
+
+class CountsNothing(seqframe.Scheme):
+    def count(self):
+        return 0
+
+
+@pytest.mark.parametrize(
+    ("part", "keywords", "message"),
+    [
+        (IdlePruner(), {}, "IdlePruner never dropped a candidate"),
+        (IdleIndex(), {}, "IdleIndex never answered a batch"),
+        (IdleCondenser(), {}, "IdleCondenser never dropped a pattern"),
+        (IdleRewrite(), {}, "IdleRewrite never changed an answer"),
+        (CountsNothing(), {}, "CountsNothing gave only empty answers"),
+        ("max-span:limit=99", {"schemes": ["cobj"]}, "max-span never changed an answer"),
+        (("where", {"function": lambda pattern: False}), {}, "where gave only empty answers"),
+        ("packed", {"schemes": ["cwin"]}, "packed-suffixes never answered a batch"),
+        ("class-join", {"schemes": ["cdist-o"]}, "class-join never grew.*switched off"),
+    ],
+)
+def test_a_part_that_never_acts_is_reported(part, keywords, message):
+    with pytest.warns(ConformanceWarning, match=message):
+        report = check(part, questions=8, **keywords)
+    assert len(report.warnings) == 1
+
+
+def test_a_part_that_orders_events_by_their_times_is_caught():
+    class ByTime(seqframe.Pruner):
+        def keeps(self, pattern, run):
+            times = [{time for time, _ in events} for events in run.database]
+            return len(pattern) <= max(map(len, times))
+
+    with pytest.raises(ConformanceError, match="ties='order'"):
+        check(ByTime())
 
 
 def test_a_check_that_tested_nothing_does_not_pass():
@@ -281,7 +386,7 @@ def test_the_random_data_can_be_like_the_authors():
 
 
 def test_many_items_do_not_swamp_the_oracle():
-    assert check("max-length:limit=1", items=range(30), questions=1).answered == 1
+    assert check("max-length:limit=1", items=range(30), questions=3).answered == 3
 
 
 def test_the_command_runs_the_same_check():

@@ -5,6 +5,7 @@ from __future__ import annotations
 import warnings
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from random import Random
 from typing import Any
 
@@ -14,15 +15,18 @@ from seqframe.batch import Elements
 from seqframe.composition import as_database
 from seqframe.database import Database, Item
 from seqframe.errors import OptionError, PluginError, SeqframeError
-from seqframe.hookspecs import INDEX_HOOKS, hookimpl
+from seqframe.hookspecs import hookimpl
 from seqframe.mining import mine
 from seqframe.notation import show
 from seqframe.parts import resolve
 from seqframe.records import Outcome
-from seqframe.testing import oracle
-from seqframe.testing.declarations import Answer, Flaw, size
+from seqframe.run import Run
+from seqframe.testing import definitions, oracle
+from seqframe.testing.activity import Activity, answered_by
+from seqframe.testing.declarations import Answer, Flaw, in_order, size
+from seqframe.testing.definitions import Definition
 from seqframe.testing.questions import ALGORITHMS, Question, draw
-from seqframe.testing.reference import Reference, in_order, role_of
+from seqframe.testing.reference import Reference, role_of
 from seqframe.wiring import Part
 
 MOST_CANDIDATES = 300_000  # far more than any question here has patterns
@@ -31,13 +35,7 @@ _HINTS = {
     "index": ". Check its matching, and that `honours` and `provides` are true",
     "counting scheme": ". A count must depend on the pattern and the data alone",
 }
-_RESTATING = {"limit_timing", "rewrite_database"}  # they change the question, and reject nothing
 _UNLIKE = "\nIf it expects your own ids, items or datetimes, pass like=DATA (--like FILE)."
-_IDLE = {
-    "pruner": ("dropped", "never dropped a candidate"),
-    "index": ("located", "never answered a batch"),
-    "constraint": ("rejected", "never rejected a pattern"),
-}
 
 
 class ConformanceError(SeqframeError, AssertionError):
@@ -69,7 +67,7 @@ class Report:
 def check(
     part: Any,
     *,
-    reference: Callable[..., Any] | None = None,
+    reference: Callable[..., Any] | oracle.Timing | None = None,
     like: Any = None,
     items: Sequence[Item] | None = None,
     questions: int = 200,
@@ -83,7 +81,8 @@ def check(
     kind of time and its `items` from the data `like`, if that is given.
 
     `reference` is an independent definition: `(timeline, pattern, timing) -> count` for a scheme,
-    `(pattern, count) -> bool` for a constraint, `{pattern: count} -> subset` for a condenser.
+    `(pattern, count) -> bool` for a constraint, `{pattern: count} -> subset` for a condenser,
+    and an `oracle.Timing` for a timing limit. The kit has its own for the built-ins.
     """
     __tracebackhide__ = True  # pytest shows the message, not this frame
     part = resolve(part)
@@ -94,6 +93,8 @@ def check(
         )
     if reference is not None and role not in ("counting scheme", "constraint", "condenser"):
         raise OptionError(f"{part.name} cannot change the answer, so the oracle is its reference.")
+    if isinstance(reference, oracle.Timing) and "limit_timing" not in part.hooks:
+        raise OptionError(f"{part.name} sets no timing limit, so its reference must be a function.")
     like = None if like is None else as_database(like)
     items = _common_items(like) if items is None else items
     if questions < 1 or not (items and algorithms and schemes) or set(schemes) - {*oracle.SCHEMES}:
@@ -105,11 +106,12 @@ def check(
         raise OptionError("The items must be all text or all numbers.")
 
     random, tally, refusal = Random(seed), Counter[str](), None
+    activity = Activity(part)
     for _ in range(questions):
         question = draw(random, sorted(set(items)), algorithms, schemes)
         question = _making_room(attrs.evolve(question, like=like), part)
-        trial = _Trial(Reference(part, question, reference))
-        if trial.fails():
+        trial = _Trial(Reference(part, question, _definition(part, question, reference)))
+        if trial.fails(activity):
             trial = trial.shrunk()
             raise ConformanceError(str(trial)) from trial.cause
         tally += trial.tally
@@ -119,11 +121,20 @@ def check(
             f"{part.name} refused every question: {refusal} If its options name items, give the "
             "check those items; if it needs datetimes, give it data to be like."
         )
-    idle = []
-    if role in _IDLE and not tally[_IDLE[role][0]] and not part.hooks & _RESTATING:
-        idle = [f"{part.name} {_IDLE[role][1]}, so it is untested. Try other items or options."]
-        warnings.warn(idle[0], ConformanceWarning, stacklevel=2)
+    idle = activity.warnings()
+    for warning in idle:
+        warnings.warn(warning, ConformanceWarning, stacklevel=2)
     return Report(part.name, role, **tally, warnings=tuple(idle))
+
+
+def _definition(part: Part, question: Question, reference: Any) -> Definition:
+    """The author's reference, over what the kit knows of a built-in."""
+    known = Definition()
+    with suppress(OptionError):  # The part will refuse the question for the same reason.
+        known = definitions.of_built_in(part, question.items, question.database.clock)
+    if isinstance(reference, oracle.Timing):
+        return attrs.evolve(known, timing=reference)
+    return attrs.evolve(known, function=reference or known.function)
 
 
 def _common_items(like: Database | None) -> list[Item]:
@@ -154,21 +165,29 @@ class _Trial:
     tally: Counter[str] = attrs.Factory(Counter)
     dropped: set[Elements] = attrs.Factory(set)
     generated: int = 0
+    run: Run | None = None
+    spared: bool = False  # whether the part kept an infrequent pattern as a join partner
     problem: str = ""
     cause: BaseException | None = None
     refusal: OptionError | None = None
 
+    @hookimpl(tryfirst=True)
+    def start_run(self, run: Run) -> None:
+        self.run = self.run or run
+
     @hookimpl
-    def observe_outcome(self, outcome: Outcome) -> None:
+    def observe_outcome(self, run: Run, outcome: Outcome) -> None:
         self.generated += len(outcome.generated)
         if self.generated > MOST_CANDIDATES or outcome.generated.size > 100:
             raise PluginError("The search does not end: it grows patterns that do not occur.")
         if (passed := outcome.survivors.get(self.reference.part.name)) is not None:
             self.dropped.update(outcome.generated[~passed])
+        if getattr(self.reference.part.plugin, "spares", None):
+            self.spared |= bool((outcome.kept & (outcome.support.bounds < run.threshold)).any())
 
-    def fails(self) -> bool:
+    def fails(self, activity: Activity) -> bool:
         try:
-            self._compare()
+            self._compare(activity)
         except OptionError as error:
             self.tally, self.refusal = Counter(refused=1), error
         except Flaw as flaw:
@@ -177,7 +196,7 @@ class _Trial:
             self.problem, self.cause = str(error), error.__cause__
         return bool(self.problem)
 
-    def _compare(self) -> None:
+    def _compare(self, activity: Activity) -> None:
         part, question = self.reference.part, self.reference.question
         expected = self.reference.answer()
         found = mine(
@@ -187,13 +206,14 @@ class _Trial:
         if listed != in_order(expected):
             hint = _HINTS.get(role_of(part) or "", "")
             raise Flaw(self._difference(dict(listed), expected) + hint)
-        assert found.statistics is not None
-        work = found.statistics.plugins
-        located = sum(work[key].calls for hook in INDEX_HOOKS if (key := (part.name, hook)) in work)
+        assert self.run is not None
+        changed = bool(self.reference.rejected) or self.reference.restated or self.spared
+        named = [each.name for each in found.parts]
+        activity.add(self.run, named, max(map(size, expected), default=0), changed)
         self.tally.update(
             answered=1,
             dropped=len(self.dropped),
-            located=located,
+            located=answered_by(self.run.statistics, part.name),
             rejected=self.reference.rejected,
         )
 
@@ -214,11 +234,11 @@ class _Trial:
         """A failing trial whose question cannot be made simpler in one step."""
         trial = self
         while True:
-            part, function = trial.reference.part, trial.reference.function
+            part, definition = trial.reference.part, trial.reference.definition
             simpler = (
-                _Trial(Reference(part, q, function)) for q in trial.reference.question.simpler()
+                _Trial(Reference(part, q, definition)) for q in trial.reference.question.simpler()
             )
-            failing = next((each for each in simpler if each.fails()), None)
+            failing = next((each for each in simpler if each.fails(Activity(part))), None)
             if failing is None:
                 return trial
             trial = failing
@@ -229,8 +249,9 @@ class _Trial:
         timelines = [[(time, list(items)) for time, items in events] for events in database]
         keywords = "".join(f", {key}={value!r}" for key, value in question.arguments.items())
         shown = repr(plugin) if attrs.has(type(plugin)) else f"{type(plugin).__name__}()"
+        ties = ", ties='order'" if question.ties == "order" else ""
         code = [
-            f"database = seqframe.Database.from_timelines({timelines})",
+            f"database = seqframe.Database.from_timelines({timelines}{ties})",
             *([f"database = attrs.evolve(database, ids={database.ids})"] if database.ids else []),
             f"seqframe.mine(database, {self.reference.threshold}{keywords}, use=[{shown}])",
         ]

@@ -20,6 +20,10 @@ def size(pattern: Elements) -> int:
     return sum(map(len, pattern))
 
 
+def in_order(answer: Answer) -> list[tuple[Elements, int]]:
+    return sorted(answer.items(), key=lambda row: (-row[1], size(row[0]), row[0]))
+
+
 def parents(pattern: Elements, closure: Closure) -> Iterator[Elements]:
     """The sub-patterns of one item less that the closure covers."""
     last = len(pattern) - 1

@@ -12,13 +12,18 @@ import attrs
 
 from seqframe.batch import Elements
 from seqframe.clock import Clock
-from seqframe.database import Database, Item
+from seqframe.database import Database, Item, Ties
 
 Events: TypeAlias = tuple[tuple[int, tuple[Item, ...]], ...]
 
 ALGORITHMS = ("auto", "prefixspan", "gsp", "spade", "camls", "lapin", "packed")
 LIMITS = {"min_gap": (1, 2), "max_gap": (1, 4), "max_span": (2, 7), "window": (1, 2)}
 MOST_ENTRIES = 7  # in one sequence, whose every sub-pattern the oracle visits
+
+# The fastest tables serve only single items with no limit but max_gap, so some questions are such.
+PLAIN_SHARE, SINGLE_ITEMS_SHARE, TIED_SHARE = 0.25, 0.1, 0.25
+EVENT_SIZES = (0, 1, 1, 1, 1, 1, 1, 2, 2, 3)
+GAPS = (1, 1, 1, 2, 3)
 
 # A constraint of each class, by keyword: its value given the items, and what it means.
 CONSTRAINTS: dict[str, tuple[Callable[[Any], Any], Callable[[Elements, Any], bool]]] = {
@@ -49,8 +54,14 @@ class Question:
         return [*self.timelines, *(tuple(lacking[n : n + 4]) for n in range(0, len(lacking), 4))]
 
     @property
+    def ties(self) -> Ties:
+        """Where a time repeats, its events keep their order."""
+        pairs = (pair for events in self.timelines for pair in pairwise(events))
+        return "order" if any(one[0] == other[0] for one, other in pairs) else "together"
+
+    @property
     def database(self) -> Database:
-        database, like = Database.from_timelines(self.all_timelines), self.like
+        database, like = Database.from_timelines(self.all_timelines, ties=self.ties), self.like
         if like is not None and like.ids is not None:
             database = attrs.evolve(database, ids=list(islice(cycle(like.ids), len(database))))
         if like is not None and like.clock.datetimes:
@@ -102,15 +113,22 @@ def draw(
 ) -> Question:
     """One question. Half are counted by the first scheme."""
     used = random.sample(items, random.randint(min(2, len(items)), min(4, len(items))))
-    timelines = tuple(_timeline(random, used) for _ in range(random.randint(2, 4)))
+    plain = random.random() < PLAIN_SHARE
+    single = plain or random.random() < SINGLE_ITEMS_SHARE
+    sizes = [size for size in EVENT_SIZES if size <= 1 or not single]
+    gaps = (0, 0, 0, *GAPS) if random.random() < TIED_SHARE else GAPS
+    timelines = tuple(_timeline(random, used, sizes, gaps) for _ in range(random.randint(2, 4)))
     keywords = {
         "algorithm": random.choice(algorithms),
         "counting": random.choice(schemes) if random.random() < 0.5 else schemes[0],
         "threads": random.choice((1, 2)),
     }
-    chance = random.choice((0, 0.3, 0.5))
+    chances = dict.fromkeys(LIMITS, random.choice((0, 0.3, 0.5, 0.5)))
+    if plain:
+        chances = {"max_gap": 0.5}
     for limit, (low, high) in LIMITS.items():
-        if random.random() < chance or (limit == "max_span" and keywords["counting"] == "cwin"):
+        drawn = random.random() < chances.get(limit, 0)
+        if drawn or (limit == "max_span" and keywords["counting"] == "cwin"):
             keywords[limit] = keywords.get("min_gap", 0) + random.randint(low, high)
     if random.random() < 0.3:
         keyword = random.choice(list(CONSTRAINTS))
@@ -123,11 +141,13 @@ def draw(
     return Question(tuple(items), timelines, random.choice((0, 1, 1, 1, 2, 3)), keywords)
 
 
-def _timeline(random: Random, items: Sequence[Item]) -> Events:
+def _timeline(
+    random: Random, items: Sequence[Item], sizes: Sequence[int], gaps: Sequence[int]
+) -> Events:
     events, time, room = [], 0, MOST_ENTRIES
     for _ in range(random.choice((0, 2, 3, 4, 4, 5, 5, 6))):
-        time += random.choice((1, 1, 1, 2, 3))
-        size = min(random.choice((0, 1, 1, 1, 1, 1, 1, 2, 2, 3)), len(items), room)
+        time += random.choice(gaps)
+        size = min(random.choice(sizes), len(items), room)
         events.append((time, tuple(sorted(random.sample(items, size)))))
         room -= size
     return tuple(events)

@@ -2,7 +2,7 @@
 
 A part that must not change the answer is held to the oracle. A part that defines the answer (a
 scheme, a constraint, a condenser) is asked directly about every pattern that the oracle finds,
-and is held to that, and to its author's `reference` function if there is one.
+and is held to that, and to its `Definition` as far as there is one.
 """
 
 from __future__ import annotations
@@ -11,7 +11,7 @@ import inspect
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from itertools import groupby
-from math import floor, inf
+from math import inf
 from typing import Any
 
 import attrs
@@ -28,7 +28,8 @@ from seqframe.patterns import Patterns
 from seqframe.records import Closure, Support
 from seqframe.run import Run
 from seqframe.testing import declarations, oracle
-from seqframe.testing.declarations import Answer, Flaw, size
+from seqframe.testing.declarations import Answer, Flaw, in_order, size
+from seqframe.testing.definitions import Definition
 from seqframe.testing.questions import CONSTRAINTS, LIMITS, Question
 from seqframe.wiring import Part
 
@@ -56,19 +57,16 @@ def role_of(part: Part) -> str | None:
     return next((role for hook, role in _ROLES.items() if hook in part.hooks), None)
 
 
-def in_order(answer: Answer) -> list[tuple[Elements, int]]:
-    return sorted(answer.items(), key=lambda row: (-row[1], size(row[0]), row[0]))
-
-
 @attrs.define
 class Reference:
     """One part on one question. Working out the answer tests the part's declarations too."""
 
     part: Part
     question: Question
-    function: Callable[..., Any] | None
+    definition: Definition
     threshold: int = 1
     rejected: int = 0  # the frequent patterns that the part keeps out of the answer
+    restated: bool = False  # whether its limits or its database change a count
 
     def answer(self) -> Answer:
         role, keywords = role_of(self.part), self.question.keywords
@@ -80,6 +78,7 @@ class Reference:
             if role == "counting scheme":
                 return self._condensed(run, self._frequent(self._own_counts(run)))
             counts = self._oracle(run, keywords.get("counting"))
+            self.restated = counts != self._oracle(None, keywords.get("counting"))
             return self._own_answer(run, counts, self._frequent(counts))
         finally:
             run.finish()
@@ -97,10 +96,16 @@ class Reference:
         """The timelines and the limits, as the part has rewritten or set them."""
         timelines: Any = self.question.all_timelines
         limits = {k: v for k, v in self.question.keywords.items() if k in LIMITS}
-        if run is not None and "rewrite_database" in self.part.hooks:
+        if run is not None and self.definition.taxonomy is not None:
+            lines = oracle.with_ancestors(timelines, self.definition.taxonomy)
+            timelines = [[(time, tuple(items)) for time, items in line] for line in lines]
+        elif run is not None and "rewrite_database" in self.part.hooks:
             timelines = attrs.evolve(run.whole, clock=Clock())
-        if run is not None and "limit_timing" in self.part.hooks:
-            limits = {k: floor(getattr(run.timing, k)) for k in run.timing.limits}
+        if run is not None and self.definition.timing is not None:
+            defaults = vars(oracle.NO_LIMITS)
+            limits |= {k: v for k, v in vars(self.definition.timing).items() if v != defaults[k]}
+        elif run is not None and "limit_timing" in self.part.hooks:
+            limits = {k: getattr(run.timing, k) for k in run.timing.limits}
         return tuple(map(tuple, timelines)), oracle.Timing(**limits)
 
     def _oracle(self, run: Run | None, scheme: str | None) -> Answer:
@@ -148,14 +153,14 @@ class Reference:
             bounds.update(zip(batch, support.bounds.tolist(), strict=True))
         declarations.check_per_sequence(counts, sequences, run.counting)
         counts = {pattern: counts[pattern] for pattern in sequences}
-        if self.function is not None:
+        if self.definition.function is not None:
             timing = self._data(run)[1]
             lines, ids = [*attrs.evolve(run.whole, clock=Clock())], run.whole.ids
-            by_id = "id" in inspect.signature(self.function).parameters
+            by_id = "id" in inspect.signature(self.definition.function).parameters
             extras = [{"id": ids[n] if ids else n} if by_id else {} for n in range(len(lines))]
             for pattern, count in counts.items():
                 due = sum(
-                    self.function(line, pattern, timing, **extra)
+                    self.definition.function(line, pattern, timing, **extra)
                     for line, extra in zip(lines, extras, strict=True)
                 )
                 if count != due:
@@ -173,12 +178,14 @@ class Reference:
             answer = self._own_subset(run, answer)
         elif getattr(self.part.plugin, "monotone", None) is True:
             declarations.check_kind("monotone", {pattern: report[pattern] for pattern in frequent})
-        if self.function is not None and role_of(self.part) == "condenser":
-            takes_holders = "held" in inspect.signature(self.function).parameters
+        if self.definition.function is not None and role_of(self.part) == "condenser":
+            takes_holders = "held" in inspect.signature(self.definition.function).parameters
             extras = {"held": self._holders(run, frequent)} if takes_holders else {}
-            answer = self.function(dict(frequent), **extras)
-        elif self.function is not None:
-            answer = {p: count for p, count in frequent.items() if self.function(p, count)}
+            answer = self.definition.function(dict(frequent), **extras)
+        elif self.definition.function is not None:
+            answer = {
+                p: count for p, count in frequent.items() if self.definition.function(p, count)
+            }
         self.rejected = len(frequent) - len(answer)
         answer = self._condensed(run, answer)
         for verdict, allowed, closure in (
