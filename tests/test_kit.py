@@ -380,7 +380,7 @@ def test_the_random_data_can_be_like_the_authors():
     with pytest.raises(ConformanceError, match=r"KeyError.*\n.*like=DATA"):
         check(Recent())
     assert check(Recent(), like=like, questions=10).answered == 10
-    assert check("max-gap:limit=2d", like=like, schemes=["cwin"], questions=10).answered
+    assert check("max-gap:limit=1d", like=like, schemes=["cwin"], questions=20).answered
     with pytest.raises(ConformanceError, match=r"datetime\(1970(.|\n)*ids=\['x'"):
         check(Hasty(), like=like)
 
