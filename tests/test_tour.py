@@ -145,6 +145,7 @@ def test_a_cluster(tmp_path):
     (tmp_path / "parts").mkdir()
     for (name,), rows in pl.DataFrame(ROWS).group_by("sequence"):
         rows.write_parquet(tmp_path / "parts" / f"{name}.parquet")
-    with Client(processes=False, n_workers=2, dashboard_address=None) as client:
+    local = {"processes": False, "protocol": "tcp", "host": "127.0.0.1", "dashboard_address": None}
+    with Client(n_workers=2, **local) as client:
         database = seqframe.read_partitioned(tmp_path / "parts", client)
         assert counts(seqframe.mine(database, 2, client=client)) == ANSWER
