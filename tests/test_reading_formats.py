@@ -90,6 +90,7 @@ def test_late_changes_of_line_end_or_encoding_are_noticed(read):
     [
         "1,1,a\n1,2,b\ncase,time,item\n1,3,c\n",
         "1,1,a\ncase,time,item\n",
+        "1,a\n2,b\ncase,item\n2,c\n",
         "who,at,what\nx,1,a\ncase,time,item\nx,2,b\n",
         "what,who,at\na,x,1\n\ncase,time,item\n1,2,b\n",
         "case,item,note\nx,a,n\nuser,page,date\nx,b,n\n",
@@ -98,6 +99,10 @@ def test_late_changes_of_line_end_or_encoding_are_noticed(read):
 def test_data_above_a_header_is_not_taken_for_titles(read, text):
     with pytest.raises(InputError, match=r"looks like the header, but row \d above .*skip_rows"):
         read("a.csv", text)
+
+
+def test_a_title_may_be_as_wide_as_an_untimed_table(read):
+    assert steps(read("a.csv", "Made:,today\n\ncase,item\n1,a\n1,b\n")) == ["a b"]
 
 
 def test_titles_do_not_choose_the_separator(read):
@@ -135,7 +140,7 @@ def test_an_xes_string_is_always_a_name(read, name):
 
 
 def test_an_xes_log_without_times_is_in_the_files_order(read):
-    index, cost = '<int key="variant-index" value="1"/>', '<float key="cost" value="{}"/>'
+    index, cost = '<int key="variant-index" value="1"/>', '<float key="update cost" value="{}"/>'
     first = trace(1, index, event("b", more=cost.format(9)), event("a", more=cost.format(2)))
     assert list(read("a.xes", log(first, trace(2)))) == [[(1, ("b",)), (2, ("a",))], []]
     dated = event("a", more='<date key="due" value="2020-01-01T00:00:00Z"/>')
@@ -246,6 +251,7 @@ def test_merged_cells_are_not_filled_in_silence(workbook):
     [
         ('"item": "b", "item": "c"', "line 3, 'item' has two values"),
         ('"item": null, "item": "c"', "line 3, 'item' has two values"),
+        ('"item": "c", "item": null', "line 3, 'item' has two values"),
         ('"item": {"name": "b"}', "line 3, 'item' holds an object"),
         ('"item": {}', "line 3, 'item' holds an object"),
         ('"item": ["b", {"name": "c"}]', "line 3, 'item' holds an object"),

@@ -30,7 +30,7 @@ def find_header(rows: Sequence[Row], path: Path, format: str) -> int:
 
 
 def _likeliest_header(rows: Sequence[Row]) -> int:
-    """The row that names all three roles, or else the first that is as wide as most are."""
+    """The row that names three roles or two and no more, or else the first as wide as most are."""
     named = list(map(roles_named, rows))
     filled = [[n for n, cell in enumerate(row, 1) if cell and cell.strip()] for row in rows]
     widths = Counter(cells[-1] for cells in filled if cells)
@@ -39,6 +39,10 @@ def _likeliest_header(rows: Sequence[Row]) -> int:
     width = max(widths, key=lambda width: (widths[width], width))
     wide = (n for n, cells in enumerate(filled) if len(cells) > 1 and cells[-1] >= width)
     first = next(wide, next(n for n, cells in enumerate(filled) if cells))
+    for number, cells in enumerate(filled):
+        is_pair_of_names = named[number] == len(cells) == 2
+        if is_pair_of_names and named[first] < 2 and cells[-1] >= width:
+            return number
     narrow_header = first > 0 and named[first - 1] > 1 >= named[first]
     return first - narrow_header
 

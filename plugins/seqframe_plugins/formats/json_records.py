@@ -36,7 +36,8 @@ def read(path: Path, text: str, first_line: int) -> reading.Table:
     faults: dict[str, str] = {}
     rows = 0
     for line, record in _records(path, text, first_line):
-        for key, value in record:
+        for spelt, value in record:
+            key = spelt.encode(errors="backslashreplace").decode()  # half a character is no text
             cells = columns.setdefault(key, {})
             is_repeated = cells.setdefault(rows, value) != value
             problem = "has two values. Keep one" if is_repeated else _problem(value)
@@ -67,8 +68,12 @@ def _is_faithful(frame: pl.DataFrame, text: pl.Series) -> bool:
         has_floats |= cells.dtype.is_float()
     is_padded = text.str.contains(r"[ \t]:").item()
     keys = text.str.count_matches(_KEY if is_padded else '":').item()
-    if keys != values_read and keys != values_read + text.str.count_matches(rf"{_KEY}\s*null")[0]:
-        return False
+    if keys != values_read:
+        nulls = text.str.count_matches(rf"{_KEY}\s*null").item()
+        names = map(pl.escape_regex, frame.columns)
+        nulled = "|".join(rf'"{name}{_KEY}.*"{name}{_KEY}\s*null' for name in names)
+        if keys != values_read + nulls or text.str.contains(nulled).item():
+            return False
     if not has_floats:
         return True
     long = text.str.extract_all(rf"[:,\[]\s*{_NUMBER}").explode().str.extract(_NUMBER, 0)

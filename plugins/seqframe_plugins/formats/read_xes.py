@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 CASE = "case:concept:name"
 POSITION = "eid"  # an event's number in its trace, by a name that marks a column of times
+_TIMELY = re.compile("(?i:time|(?<![a-z])date)|Date")  # but not candidate or update
 _PARENTS = {"trace": ["log"], "event": ["log", "trace"]}
 
 
@@ -114,8 +115,7 @@ class _Log:
 
     @property
     def may_have_times(self) -> bool:
-        timely = re.compile("time|date", re.IGNORECASE)
-        return any(kind == "date" or timely.search(key) for key, kind in self.event_keys)
+        return any(kind == "date" or _TIMELY.search(key) for key, kind in self.event_keys)
 
     def enter(self, tag: str, attributes: dict[str, str]) -> None:
         tag = tag.rpartition(":")[2]
