@@ -120,21 +120,24 @@ class Rows:
                 ", a quote is stray or never closed. Quote the whole cell and double the quotes "
                 "in it, or add --from csv:quotes=no."
             )
-        if self.quotes is None and self._swallows_rows(row, min(len(cells), self.width)):
+        is_too_wide = any(map(str.strip, cells[self.width :]))
+        padding = 0 if is_too_wide else len(cells[self.width :])
+        lines = row.removesuffix("\n").rsplit(self.separator, padding)[0].split("\n")
+        if self.quotes is None and self._are_rows(lines, min(len(cells), self.width)):
             return (
                 ", a quote opens a cell that takes in lines that look like rows. Add "
                 "--from csv:quotes=no if they are rows, or --from csv:quotes=yes if not."
             )
-        if any(map(str.strip, cells[self.width :])):
+        if is_too_wide:
             return (
                 f" has more cells than the header's {self.width}. "
                 f"Put quotes around any cell that holds {self.separator!r}."
             )
         return None
 
-    def _swallows_rows(self, row: str, width: int) -> bool:
+    def _are_rows(self, lines: list[str], width: int) -> bool:
         """Whether a row's first line and a later one would be rows if quotes were plain text."""
-        first, *others = (line.split(self.separator) for line in row[:-1].split("\n"))
+        first, *others = (line.split(self.separator) for line in lines)
         if len(first) < min(width, EVENT_CELLS):
             return False
         return any(self._is_row_like(cells, first, width) for cells in others)
