@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numbers
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import chain, count
 from typing import Any, Literal, TypeAlias
 
@@ -325,7 +325,7 @@ def _flatten(sequences: Iterable[Any]) -> tuple[Array, list[Any]]:
     if _has_named_fields(type(sequences)):
         raise InputError(f"The sequences are a {type(sequences).__name__}, not a list. {_AS_TABLE}")
     for number, sequence in enumerate(sequences):
-        if type(sequence) is not list:
+        if type(sequence) not in (list, tuple, np.ndarray):
             _check_sequence(sequence, number)
         events.extend(sequence)
         ends.append(len(events))
@@ -355,7 +355,6 @@ def _refuse_records(events: list[Any], sequence: Array) -> None:
         )
 
 
-@lru_cache
 def _has_named_fields(kind: type) -> bool:
     """Whether this is a mapping, a named tuple or a DataFrame."""
     return issubclass(kind, Mapping) or hasattr(kind, "_fields") or hasattr(kind, "columns")

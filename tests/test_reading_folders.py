@@ -83,6 +83,16 @@ def test_hive_keys_stay_apart(tmp_path, save, keys, ids):
     assert seqframe.read(tmp_path).ids == ids
 
 
+def test_many_parts_are_read_like_a_few(tmp_path, save):
+    for number in range(70):
+        save(f"case={number}/0", item=[number] * 20, note="x")
+    database = seqframe.read(tmp_path)
+    assert (database.ids, items(database)[::20]) == (list(range(70)), list(range(70)))
+    save("case=70/0", item=[date(2024, 1, 1)])
+    with pytest.raises(InputError, match="The column 'item' holds Date"):
+        seqframe.read(tmp_path)
+
+
 def test_hive_keys_may_be_dates_or_missing(tmp_path, save):
     save("date=2024-01-31/case=1/0", item=["a"])
     save("date=2024-01-30/case=__HIVE_DEFAULT_PARTITION__/0", item=["b"])

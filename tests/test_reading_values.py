@@ -69,6 +69,13 @@ def test_rows_gathered_into_lists_with_their_times(options):
     assert (database.ids, database.timeline(0)) == (["u", "v"], TIMED)
 
 
+def test_a_column_of_lists_does_not_push_the_items_aside():
+    frame = pl.DataFrame({"case": 1, "time": [1, 2], "item": "a", "shape": [[[0, 1]], [[2, 3]]]})
+    with pytest.raises(InputError, match="in 'item' or in the lists of 'shape'"):
+        seqframe.read(frame)
+    assert seqframe.read(frame, item="item").names == ("a",)
+
+
 def test_one_untimed_list_for_each_id_is_in_doubt():
     frame = ROWS.groupby("user")["event"].apply(list).reset_index()
     for options in {}, {"time": False}:

@@ -10,6 +10,7 @@ import attrs
 import numpy as np
 
 from seqframe.database import Database, Item
+from seqframe.reading.hints import lookalike_hints
 from seqframe.reading.items import lookalikes
 from seqframe.reading.sources import open_source
 
@@ -66,14 +67,11 @@ class Description:
             lines["items per event"] = f"at most {database.widest_event:,}"
             lines["times"] = f"{_spell(first)} to {_spell(last)}"
             lines["commonest"] = ", ".join(f"{item!r} ({n:,})" for item, n in self.commonest())
-        if alike := self.lookalikes():
-            lines["nearly equal items"] = (
-                f"{len(alike):,}, such as {' and '.join(map(repr, alike[0]))}"
-            )
         if database.singletons:
             lines["singleton sets"] = f"{len(database.singletons):,}"
         figures = [f"{name:<21}{value}" for name, value in lines.items()]
-        return "\n".join([*figures, *database.hints])
+        hints = dict.fromkeys([*database.hints, *lookalike_hints(database.names)])
+        return "\n".join([*figures, *hints])
 
 
 def describe(source: Any, *, format: Any = None, **options: Any) -> Description:

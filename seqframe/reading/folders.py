@@ -10,14 +10,16 @@ from typing import Any
 from urllib.parse import unquote
 
 import polars as pl
+from polars.io.plugins import register_io_source
 
 from seqframe.errors import InputError
 from seqframe.reading.items import as_items
-from seqframe.reading.schemas import common_schema, conform
-from seqframe.reading.table import Table, failures
+from seqframe.reading.schemas import Schema, common_schema, conform
+from seqframe.reading.table import Table, column, failures
 
 # Writers and file managers leave these beside the data.
 _NO_DATA = re.compile(r"[._].*|.*\.crc|.*_\$folder\$|thumbs\.db|desktop\.ini", re.IGNORECASE)
+_PARTS_AT_ONCE = 32
 _HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 # Only these logs say which of such a table's files are current.
 _TABLE_LOGS = {"_delta_log": "Delta Lake", ".hoodie": "Hudi"}
@@ -39,7 +41,27 @@ def read_folder(folder: Path, scan: Callable[[Path], pl.LazyFrame]) -> Table:
         conform(frame, schema, common, str(file))
         for frame, schema, file in zip(frames, schemas, files, strict=True)
     )
-    return Table(pl.concat(parts), str(folder), first_row=1, from_file=True, parts=parts)
+    return Table(_chained(parts, common), str(folder), first_row=1, from_file=True, parts=parts)
+
+
+def _chained(parts: tuple[pl.LazyFrame, ...], schema: Schema) -> pl.LazyFrame:
+    """The parts end to end. One `pl.concat` of thousands would take quadratic time."""
+    if len(parts) <= _PARTS_AT_ONCE:
+        return pl.concat(parts)
+
+    def batches(
+        names: list[str] | None, condition: pl.Expr | None, limit: int | None, _: int | None
+    ) -> Iterator[pl.DataFrame]:
+        for first in range(0, len(parts), _PARTS_AT_ONCE):
+            frame = pl.concat(parts[first : first + _PARTS_AT_ONCE])
+            frame = frame.select(map(column, names or schema))
+            for rows in (frame if limit is None else frame.head(limit)).collect_batches():
+                yield rows if condition is None else rows.filter(condition)
+                limit = None if limit is None else limit - len(rows)
+            if limit == 0:
+                return
+
+    return register_io_source(batches, schema=dict(schema))
 
 
 def parquet_files(folder: Path) -> list[Path]:

@@ -49,8 +49,8 @@ class Labels:
         """Compact cells with their values untouched, and in any order."""
         dtype = cells.dtype
         if isinstance(dtype, pl.Categorical):
-            codes = cells.to_physical().cast(pl.Int32).fill_null(ABSENT)
-            return cls(dtype.categories.to_series(), codes.to_numpy())
+            places = cells.to_physical().cast(pl.Int32).fill_null(ABSENT)
+            return cls(dtype.categories.to_series(), places.to_numpy())
         if dtype in (pl.Decimal, pl.Int128, pl.UInt128):  # NumPy has none of these.
             return cls(cells, np.arange(len(cells), dtype=np.int32)).in_order()
         if dtype.is_float():

@@ -45,7 +45,13 @@ def sequence_roles(table: Table, layout: Layout) -> Roles | None:
     found = [name for name in ids if depths[name]]
     if not found and "item" not in given:
         found = [name for name in candidates if plain(name) == "sequence"]
-    found = found or [name for name in candidates if depths[name] >= 2]
+    if not found:
+        found = [name for name in candidates if depths[name] >= 2]
+        if found and "item" not in given and named.get("item", found) != found:
+            raise InputError(
+                f"The items of {table.name} may be in {named['item'][0]!r} or in the lists of "
+                f"{found[0]!r}. Add --item COL."
+            )
     if not found and any(depths[name] for name in times):
         found = [name for name in named.get("item", candidates) if depths[name]]
         ids = named.get("sequence", [])
