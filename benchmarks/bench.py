@@ -14,7 +14,7 @@ from benchmarks import commands, peers, tasks, workloads
 from benchmarks.results import Result
 from benchmarks.workloads import SCRATCH, Workload, flags
 from seqframe import SeqframeError
-from seqframe.comparison.stopwatch import Stopwatch, Task
+from seqframe.toolbox.comparison.stopwatch import Stopwatch, Task
 
 THREADS = 2
 _LIMIT = 60  # seconds, for a run that should finish

@@ -11,8 +11,8 @@ import polars as pl
 import seqframe
 from benchmarks.report import setting
 from benchmarks.workloads import ABSENT, DATA, RESULTS
-from seqframe.comparison import Comparison
-from seqframe.comparison.table import add_legend, new_figure
+from seqframe.toolbox.comparison import Comparison
+from seqframe.toolbox.comparison.table import add_legend, new_figure
 
 PRICES = DATA / "logs" / "stock_prices.csv"
 STOCKS = ["AAPL", "AMD", "BAC", "BBY", "GE", "JPM", "PFE", "T", "WMT", "XOM"]  # have no blanks

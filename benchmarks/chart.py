@@ -10,7 +10,7 @@ import matplotlib
 
 from benchmarks.results import Result, ratio
 from benchmarks.workloads import HERE, RESULTS
-from seqframe.comparison.table import new_figure
+from seqframe.toolbox.comparison.table import new_figure
 
 _OURS, _THEIRS = "#1f6fb4", "#8a8a8a"
 

@@ -12,7 +12,7 @@ import polars as pl
 
 import seqframe
 from benchmarks.workloads import SCRATCH, Workload
-from seqframe.files import whole
+from seqframe.writing.files import whole
 
 Columns = dict[str, Any]
 

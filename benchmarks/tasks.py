@@ -13,7 +13,7 @@ import numpy as np
 
 import seqframe
 from benchmarks.workloads import SCRATCH, SHARED, Workload
-from seqframe.comparison.stopwatch import Task
+from seqframe.toolbox.comparison.stopwatch import Task
 
 Summary = dict[str, Any]  # the `answer`, and details
 

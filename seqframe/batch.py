@@ -12,7 +12,7 @@ from seqframe.arrays import Array, Codes, Counts, Mask, offsets, pieces, usable
 from seqframe.database import Database, Item
 
 if TYPE_CHECKING:
-    from seqframe.run import Run
+    from seqframe.engine.run import Run
 
 Elements: TypeAlias = tuple[tuple[Item, ...], ...]  # a readable pattern: (("a",), ("b", "c"))
 State = TypeVar("State")

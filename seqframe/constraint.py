@@ -11,10 +11,10 @@ import numpy as np
 
 from seqframe.arrays import Array, Codes, Counts, Mask
 from seqframe.batch import CODE, JOIN, Batch, Candidates, Elements
+from seqframe.engine.records import Support, Verdict
+from seqframe.engine.run import Run
 from seqframe.errors import PluginError, suggest
 from seqframe.hookspecs import hookimpl
-from seqframe.records import Support, Verdict
-from seqframe.run import Run
 
 Kind: TypeAlias = Literal["anti-monotone", "prefix-anti-monotone", "monotone", "succinct"]
 

@@ -28,7 +28,8 @@ if TYPE_CHECKING:
     from seqframe.arrays import Mask
     from seqframe.batch import Candidates, Kept
     from seqframe.database import Database
-    from seqframe.records import (
+    from seqframe.database.timing import Timing
+    from seqframe.engine.records import (
         Counting,
         Extensions,
         Holders,
@@ -37,8 +38,7 @@ if TYPE_CHECKING:
         Support,
         Verdict,
     )
-    from seqframe.run import Run
-    from seqframe.timing import Timing
+    from seqframe.engine.run import Run
 
 hookspec = pluggy.HookspecMarker("seqframe")
 hookimpl = pluggy.HookimplMarker("seqframe")

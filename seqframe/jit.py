@@ -11,7 +11,7 @@ from numba import njit, types
 from numba.core import cgutils, event
 from numba.extending import intrinsic
 
-from seqframe.kernel_cache import KernelCache
+from seqframe.system.kernel_cache import KernelCache
 
 
 def kernel(function: Callable[..., Any]) -> Any:

@@ -24,13 +24,13 @@ import attrs
 import numpy as np
 
 from seqframe.arrays import Codes, Counts
-from seqframe.clock import MAX_TICK
 from seqframe.database import Database
+from seqframe.database.clock import MAX_TICK
+from seqframe.database.timing import Timing
 from seqframe.jit import kernel
-from seqframe.timing import Timing
 
 if TYPE_CHECKING:
-    from seqframe.run import Run
+    from seqframe.engine.run import Run
 
 
 @attrs.frozen(eq=False, slots=False)

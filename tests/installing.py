@@ -6,7 +6,7 @@ import tomllib
 from contextlib import contextmanager
 from pathlib import Path
 
-from seqframe import discovery
+from seqframe.registry import discovery
 
 
 @contextmanager

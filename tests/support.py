@@ -9,7 +9,9 @@ from hypothesis import strategies as st
 import seqframe
 from seqframe.testing import oracle
 
-SHARED = Path(__file__).parents[2] / "shared"
+ROOT = Path(__file__).parents[1]
+DATA_FOLDER = ROOT / "tests" / "data"
+SHARED = ROOT.parent / "shared"
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="../shared is absent")
 
 with Path(__file__).with_name("cases.jsonl").open() as lines:

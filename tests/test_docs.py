@@ -24,7 +24,7 @@ from click.testing import CliRunner
 from installing import site
 
 from seqframe import cli, hookspecs
-from seqframe.wiring import HOOKS
+from seqframe.engine.wiring import HOOKS
 
 ROOT = Path(__file__).parents[1]
 MANUAL = sorted((ROOT / "docs").rglob("*.md"))

@@ -18,7 +18,7 @@ from benchmarks.commands import SEQFRAME
 from benchmarks.report import Row
 from benchmarks.results import Figure, Result, ratio
 from benchmarks.workloads import HERE, SCRATCH, Workload, listed
-from seqframe.comparison.stopwatch import Task
+from seqframe.toolbox.comparison.stopwatch import Task
 
 _EXAMPLE = [SEQFRAME, "mine", HERE.parent / "examples" / "shop.csv", "--min-support", "50%"]
 _EXAMPLE += ["--max-gap", "14d"]

@@ -16,7 +16,7 @@ from benchmarks.report import Row
 from benchmarks.results import Figure, Result, memory, ratio
 from benchmarks.suites.mining import patience
 from benchmarks.workloads import SCRATCH, Workload, listed
-from seqframe.comparison.stopwatch import Task
+from seqframe.toolbox.comparison.stopwatch import Task
 
 _CAP = 2_000_000_000
 _CAPPED = [("auto", "parquet"), *((a, "csv") for a in ("prefixspan", "spade", "camls", "gsp"))]

@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from seqframe import files
 from seqframe.cli.output import quiet_pipe
 from seqframe.cli.paths import check_paths, files_among, files_read_for
 from seqframe.cli.question import question_options, take_question
 from seqframe.cli.source import source_options, take_source
 from seqframe.errors import Interrupted, OptionError, SeqframeError
+from seqframe.writing import files
 
 if TYPE_CHECKING:
-    from seqframe.comparison import Row
+    from seqframe.toolbox.comparison import Row
 
 _threads = click.option("--threads", metavar="N", help="Threads for a run [default: all cores].")
 
@@ -49,9 +49,9 @@ def command(
     **flags: Any,
 ) -> None:
     """Time several compositions over a sweep of an option, and check that their answers agree."""
-    from seqframe.comparison import compare
-    from seqframe.comparison.table import new_figure
     from seqframe.reading import read
+    from seqframe.toolbox.comparison import compare
+    from seqframe.toolbox.comparison.table import new_figure
 
     parsed, values = [_composition(text) for text in compositions], _sweep(sweep)
     source, shared = take_source(flags), _keywords(flags)

@@ -8,7 +8,7 @@ import attrs
 import click
 
 from seqframe.cli.logs import LogOutput, log_options
-from seqframe.synthetic import KINDS, generate
+from seqframe.toolbox.synthetic import KINDS, generate
 
 
 def _subcommand(kind: str) -> click.Command:

@@ -12,10 +12,11 @@ from typing import TYPE_CHECKING, Any
 import attrs
 import click
 
-from seqframe import files, notation
+from seqframe import notation
 from seqframe.cli.output import check_paths, quiet_pipe
 from seqframe.cli.question import Command
 from seqframe.errors import OptionError
+from seqframe.writing import files
 
 if TYPE_CHECKING:
     import polars as pl

@@ -13,11 +13,11 @@ from seqframe.cli.output import quiet_pipe
 from seqframe.cli.paths import check_paths, files_among, files_read_for
 from seqframe.cli.question import Command
 from seqframe.cli.source import source_options, take_source
+from seqframe.database.naming import is_wildcard
 from seqframe.errors import OptionError, suggest
-from seqframe.files import whole
-from seqframe.naming import is_wildcard
-from seqframe.options import OPTIONS
-from seqframe.writing import format_of
+from seqframe.registry.options import OPTIONS
+from seqframe.writing.files import whole
+from seqframe.writing.output import format_of
 
 if TYPE_CHECKING:
     import polars as pl
@@ -69,8 +69,8 @@ def take_inputs(
 
     None of `outputs` may be one of those files, or of the `others` that the command reads.
     """
-    from seqframe.analysis.lookup import as_patterns
-    from seqframe.storage import names_result
+    from seqframe.toolbox.analysis.lookup import as_patterns
+    from seqframe.writing.storage import names_result
 
     given, file = flags.pop("patterns"), flags.pop("file")
     saved = [each for each in given if names_result(each)]
@@ -105,7 +105,7 @@ class TableOutput:
         )
 
     def write(self, frame: pl.DataFrame, legend: str = "") -> None:
-        from seqframe.views.tables import flattened, write_aligned
+        from seqframe.toolbox.views.tables import flattened, write_aligned
 
         if self._data is not None:
             self._data.write(flattened(frame) if self._data.format in ("csv", "tsv") else frame)

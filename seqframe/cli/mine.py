@@ -17,7 +17,7 @@ from seqframe.cli.source import source_options, take_source
 from seqframe.errors import Stopped
 
 if TYPE_CHECKING:
-    from seqframe.planning import Plan
+    from seqframe.api.plan import Plan
 
 
 @click.command()
@@ -85,7 +85,8 @@ def command(
 
 
 def _save(plan: Plan, path: str) -> None:
-    from seqframe import config, files
+    from seqframe.registry import config
+    from seqframe.writing import files
 
     with files.whole(path) as file:
         file.write(config.dumps(plan.config).encode())

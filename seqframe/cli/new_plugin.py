@@ -6,7 +6,7 @@ import shlex
 
 import click
 
-from seqframe.scaffold import KINDS, new_plugin
+from seqframe.toolbox.scaffold import KINDS, new_plugin
 
 
 @click.command("new-plugin")

@@ -12,14 +12,15 @@ import attrs
 import click
 
 import seqframe
-from seqframe import files, writing
 from seqframe.cli.paths import check_paths as check_paths
 from seqframe.cli.question import Command
 from seqframe.errors import Interrupted, OptionError, Stopped
+from seqframe.writing import files
+from seqframe.writing import output as writing
 
 if TYPE_CHECKING:
     from seqframe.database import Database
-    from seqframe.patterns import Patterns
+    from seqframe.results.patterns import Patterns
 
 
 def output_options(command: Command) -> Command:
@@ -82,7 +83,7 @@ class Output:
             )
         page, passing = None, patterns
         if self.report is not None:
-            from seqframe.views.report import Report
+            from seqframe.toolbox.views.report import Report
 
             page = Report(database)
             passing = noted = page.passing(patterns)

@@ -8,9 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from seqframe import files
 from seqframe.errors import OptionError
-from seqframe.options import OPTIONS
+from seqframe.registry.options import OPTIONS
+from seqframe.writing import files
 
 _FILE_METAVARS = ("FILE", "MODULE:NAME")
 
@@ -36,7 +36,8 @@ def check_paths(outputs: Iterable[str | None], inputs: Iterable[Any] = ()) -> No
 
 def files_read_for(keywords: Mapping[str, Any]) -> list[str]:
     """The files that a question's keywords name, with those inside `use` and `config`."""
-    from seqframe import config, parts
+    from seqframe.registry import config
+    from seqframe.registry import resolving as parts
 
     keys = [key for key, option in OPTIONS.items() if option.metavar in _FILE_METAVARS]
     values = [keywords.get(key) for key in (*keys, "config")]
@@ -50,7 +51,7 @@ def files_read_for(keywords: Mapping[str, Any]) -> list[str]:
 
 def files_among(options: Any) -> list[str]:
     """The existing files and folders that options name. "/" and "." are taken for items."""
-    from seqframe.config import file_named
+    from seqframe.registry.config import file_named
 
     paths = filter(None, map(file_named, _leaves(options)))
     return [path for path in paths if not Path.cwd().is_relative_to(os.path.realpath(path))]

@@ -17,4 +17,4 @@ def command(name: str | None) -> None:
     found = sorted(seqframe.plugins(), key=lambda plugin: plugin.kind)
     width = max(len(plugin.name) for plugin in found)
     for plugin in found:
-        click.echo(f"{plugin.kind:<10}  {plugin.name:<{width}}  {plugin.doc.splitlines()[0]}")
+        click.echo(f"{plugin.kind:<15}  {plugin.name:<{width}}  {plugin.doc.splitlines()[0]}")

@@ -42,7 +42,7 @@ from seqframe.errors import OptionError
 @log_options
 def command(file: str, **flags: Any) -> None:
     """Turn the table in FILE into an event log. The steps run in the order of their flags here."""
-    from seqframe.preparation import prepare
+    from seqframe.toolbox.preparation import prepare
 
     check_paths([flags["output"], flags["save_bins"]], [file, flags["load_bins"]])
     output, source = LogOutput.take(flags), take_source(flags)
@@ -55,7 +55,7 @@ def command(file: str, **flags: Any) -> None:
 
 
 def _take_discretiser(flags: dict[str, Any]) -> Any:
-    from seqframe.preparation import Discretiser
+    from seqframe.toolbox.preparation import Discretiser
 
     keys = ("columns", "bins", "edges", "labels", "method", "change")
     given = {key: value for key in keys if (value := flags.pop(key)) not in (None, ())}

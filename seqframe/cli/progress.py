@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from seqframe.statistics import Statistics
+    from seqframe.results.statistics import Statistics
 
 
 @contextmanager

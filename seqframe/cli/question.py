@@ -7,14 +7,14 @@ from typing import Any, TypeVar
 
 import click
 
-from seqframe.options import DEFAULTS, OPTIONS
+from seqframe.registry.options import DEFAULTS, OPTIONS
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 _COMPOSITION = [
     ("--min-support", "COUNT|SHARE", False, "A count (20) or a share (5% or 0.05)."),
-    ("--algorithm", "NAME", False, f"An algorithm plugin [default: {DEFAULTS['choose_parts']}]."),
-    ("--counting", "NAME", False, f"A counting scheme [default: {DEFAULTS['count_support']}]."),
+    ("--algorithm", "NAME", False, f"An algorithm plugin [default: {DEFAULTS['algorithm']}]."),
+    ("--counting", "NAME", False, f"A scheme [default: {DEFAULTS['counting scheme']}]."),
     ("--use", "NAME[:KEY=VALUE,...]", True, "Add a plugin, or swap it in."),
     ("--without", "NAME", True, "Leave a part out of the algorithm's recipe."),
     ("--config", "FILE", False, "A TOML file that names parts and their options."),

@@ -19,7 +19,7 @@ from seqframe.errors import InputError, OptionError
 @output_options
 def command(result: str, top: int | None, config: bool, **flags: Any) -> None:
     """Print or convert RESULT, a .seqframe, .csv, .jsonl or .parquet file of patterns."""
-    from seqframe.patterns import PARTIAL
+    from seqframe.results.patterns import PARTIAL
 
     output = take_output(flags)
     if config and (top or output.format or output.report):
@@ -37,7 +37,8 @@ def command(result: str, top: int | None, config: bool, **flags: Any) -> None:
 
 
 def _write_config(patterns: seqframe.Patterns, result: str, path: str | None) -> None:
-    from seqframe import config, files
+    from seqframe.registry import config
+    from seqframe.writing import files
 
     if not patterns.config:
         raise InputError(f"{result} records no configuration. A .seqframe or .parquet file does.")

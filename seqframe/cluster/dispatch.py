@@ -9,17 +9,18 @@ from typing import TYPE_CHECKING, Any
 import attrs
 import numpy as np
 
-from seqframe import options, planning
+from seqframe.api.composition import Engine, as_database
+from seqframe.api.plan import Plan
 from seqframe.cluster import prefixes
 from seqframe.cluster.partitioned import Partitioned, is_partitioned, read_partitioned
 from seqframe.cluster.tasks import capacity, place
-from seqframe.composition import Engine, as_database
-from seqframe.engine import Sink, search
-from seqframe.parts import resolve
-from seqframe.planning import Plan
+from seqframe.engine import roles
+from seqframe.engine.loop import Sink, search
+from seqframe.registry import options
+from seqframe.registry.resolving import resolve
 
 if TYPE_CHECKING:
-    from seqframe.threshold import MinSupport
+    from seqframe.engine.threshold import MinSupport
 
 _BYTES_PER_ITEM = 100  # of a database with its indexes, on each thread that searches it
 
@@ -56,10 +57,10 @@ def plan_on(
             for rows, where in zip(shares, threads, strict=True)
         ]
 
-    counting = [part for part in engine.parts if part.hooks & planning.COUNTING_HOOKS]
+    counting = [part for part in engine.parts if part.hooks & roles.COUNTING_HOOKS]
     summing = {"client": client, "databases": futures, "parts": counting}
     swapped.append(resolve((options.PARTITIONS, summing)))
-    parts = [part for part in engine.parts if not planning.replaced(part, swapped)]
+    parts = roles.not_replaced(engine.parts, swapped)
     split = Engine([*parts, *swapped], engine.without, engine.min_support)
     plan = split.plan(database, min_support, **limits)
     plan.run.note(client, f"the sequences are split into {len(futures)} parts, because {why}")

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import attrs
 import numpy as np
 
-from seqframe.clock import MAX_TICK, Clock
 from seqframe.cluster.tasks import capacity, gather
 from seqframe.database import Database, Timeline
+from seqframe.database.clock import MAX_TICK, Clock
 from seqframe.errors import InputError, OptionError
 
 if TYPE_CHECKING:

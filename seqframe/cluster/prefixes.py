@@ -9,19 +9,19 @@ from typing import Any
 import attrs
 import numpy as np
 
-from seqframe import engine
+from seqframe.api.composition import Engine, stopping
+from seqframe.api.plan import Plan
 from seqframe.arrays import Array, Codes, Counts, Mask
 from seqframe.batch import Batch, Candidates
 from seqframe.cluster.tasks import distributed, place, results
-from seqframe.composition import Engine, stopping
 from seqframe.database import Database
+from seqframe.engine import loop as engine
+from seqframe.engine.part import Part
+from seqframe.engine.records import Verdict
+from seqframe.engine.run import Run
 from seqframe.errors import Stopped
 from seqframe.hookspecs import hookimpl
-from seqframe.planning import Plan
-from seqframe.records import Verdict
-from seqframe.run import Run
-from seqframe.statistics import Statistics
-from seqframe.wiring import Part
+from seqframe.results.statistics import Statistics
 
 _POLL = 0.25  # seconds between a task's looks at the signal to stop
 

@@ -9,8 +9,8 @@ from contextlib import suppress
 from queue import Empty, SimpleQueue
 from typing import Any
 
+from seqframe.engine.run import Run
 from seqframe.errors import OptionError, SeqframeError, Stopped
-from seqframe.run import Run
 
 try:
     import distributed

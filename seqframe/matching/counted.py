@@ -8,9 +8,9 @@ from typing import Literal
 import numpy as np
 
 from seqframe.arrays import Codes, Counts
+from seqframe.engine.run import Run
 from seqframe.matching import kernels
 from seqframe.matching.matcher import BUFFER, Matcher
-from seqframe.run import Run
 
 
 def counted_occurrences(

@@ -10,13 +10,13 @@ import numpy as np
 
 from seqframe.arrays import Array, Codes, Counts, offsets, pieces, usable
 from seqframe.batch import CODE, JOIN, Batch
-from seqframe.budget import to_threads
 from seqframe.database import Database
+from seqframe.database.timing import Timing
+from seqframe.engine.budget import to_threads
+from seqframe.engine.records import Occurrences, Spans, Support
+from seqframe.engine.run import Run
 from seqframe.matching import kernels
 from seqframe.matching.tables import Tables, build
-from seqframe.records import Occurrences, Spans, Support
-from seqframe.run import Run
-from seqframe.timing import Timing
 
 Lists: TypeAlias = tuple[Counts, Codes]  # list `i` is `values[starts[i]:starts[i + 1]]`
 

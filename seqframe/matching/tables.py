@@ -8,9 +8,9 @@ import numpy as np
 from numpy import uint64 as u64
 
 from seqframe.arrays import Codes, Counts, offsets
+from seqframe.engine.run import Run
 from seqframe.jit import kernel
 from seqframe.reach import Reach, backwards
-from seqframe.run import Run
 
 # The columns of `limits`. For an element that ends at the row's event: the first event at which
 # the occurrence, this element, the one before, the one after and the next sequence may start.

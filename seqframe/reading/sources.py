@@ -11,14 +11,16 @@ from typing import TYPE_CHECKING, Any
 
 import attrs
 
-from seqframe import discovery, parts
 from seqframe.database import Database, Ties
+from seqframe.engine.part import Part
+from seqframe.engine.wiring import connect
 from seqframe.errors import InputError, OptionError, PluginError, suggest
-from seqframe.forking import require_polars
 from seqframe.reading.hints import lookalike_hints
 from seqframe.reading.layout import Layout
 from seqframe.reading.text import head
-from seqframe.wiring import Part, connect
+from seqframe.registry import discovery
+from seqframe.registry import resolving as parts
+from seqframe.system.forking import require_polars
 
 if TYPE_CHECKING:
     import polars as pl

@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from seqframe.arrays import Counts
-from seqframe.clock import MAX_TICK, MICROSECOND, Clock
+from seqframe.database.clock import MAX_TICK, MICROSECOND, Clock
 from seqframe.errors import InputError
 from seqframe.reading import cycles, dates
 from seqframe.reading.directives import parse_format

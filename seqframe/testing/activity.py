@@ -6,11 +6,11 @@ from collections.abc import Collection
 
 import attrs
 
-from seqframe import options
+from seqframe.engine.part import Part
+from seqframe.engine.run import Run
 from seqframe.hookspecs import INDEX_HOOKS
-from seqframe.part import Part
-from seqframe.run import Run
-from seqframe.statistics import Statistics
+from seqframe.registry import options
+from seqframe.results.statistics import Statistics
 from seqframe.testing.reference import role_of
 
 _SEARCHING = ("generator", "index", "pruner")

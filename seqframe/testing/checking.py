@@ -11,23 +11,23 @@ from typing import Any
 
 import attrs
 
+from seqframe.api.composition import as_database
+from seqframe.api.mining import mine
 from seqframe.batch import Elements
-from seqframe.composition import as_database
 from seqframe.database import Database, Item
+from seqframe.engine.part import Part
+from seqframe.engine.records import Outcome
+from seqframe.engine.run import Run
 from seqframe.errors import OptionError, PluginError, SeqframeError
 from seqframe.hookspecs import hookimpl
-from seqframe.mining import mine
 from seqframe.notation import show
-from seqframe.parts import resolve
-from seqframe.records import Outcome
-from seqframe.run import Run
+from seqframe.registry.resolving import resolve
 from seqframe.testing import definitions, oracle
 from seqframe.testing.activity import Activity, answered_by
 from seqframe.testing.declarations import Answer, Flaw, in_order, size
 from seqframe.testing.definitions import Definition
 from seqframe.testing.questions import ALGORITHMS, Question, draw
 from seqframe.testing.reference import Reference, role_of
-from seqframe.wiring import Part
 
 MOST_CANDIDATES = 300_000  # far more than any question here has patterns
 _HINTS = {

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import TypeAlias
 
 from seqframe.batch import Elements
+from seqframe.engine.records import Closure, Counting
 from seqframe.notation import show
-from seqframe.records import Closure, Counting
 
 Answer: TypeAlias = Mapping[Elements, int]
 

@@ -15,12 +15,12 @@ from typing import Any
 import attrs
 
 from seqframe.batch import Elements
-from seqframe.clock import Clock
 from seqframe.database import Item
-from seqframe.part import Part
+from seqframe.database.clock import Clock
+from seqframe.database.timing import LIMITS
+from seqframe.engine.part import Part
 from seqframe.testing import oracle
 from seqframe.testing.declarations import Answer, in_order, size
-from seqframe.timing import LIMITS
 
 Rule = Callable[[Elements, Any], bool]
 

@@ -11,8 +11,8 @@ from typing import Any, TypeAlias
 import attrs
 
 from seqframe.batch import Elements
-from seqframe.clock import Clock
 from seqframe.database import Database, Item, Ties
+from seqframe.database.clock import Clock
 
 Events: TypeAlias = tuple[tuple[int, tuple[Item, ...]], ...]
 

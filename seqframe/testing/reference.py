@@ -17,44 +17,29 @@ from typing import Any
 import attrs
 import numpy as np
 
-from seqframe import wiring
+from seqframe.api.mining import compose
 from seqframe.arrays import Counts, offsets
 from seqframe.batch import Batch, Candidates, Elements, encode
-from seqframe.clock import Clock
 from seqframe.constraint import Constraint, as_candidates
-from seqframe.mining import compose
+from seqframe.database.clock import Clock
+from seqframe.engine import roles, wiring
+from seqframe.engine.part import Part
+from seqframe.engine.records import Closure, Support
+from seqframe.engine.run import Run
 from seqframe.notation import show
-from seqframe.patterns import Patterns
-from seqframe.records import Closure, Support
-from seqframe.run import Run
+from seqframe.results.patterns import Patterns
 from seqframe.testing import declarations, oracle
 from seqframe.testing.declarations import Answer, Flaw, in_order, size
 from seqframe.testing.definitions import Definition
 from seqframe.testing.questions import CONSTRAINTS, LIMITS, Question
-from seqframe.wiring import Part
 
-_ROLES = {
-    "count_support": "counting scheme",
-    "choose_parts": "algorithm",
-    "generate_candidates": "generator",
-    "find_extensions": "index",
-    "locate_occurrences": "index",
-    "condense_patterns": "condenser",
-    "check_constraints": "constraint",
-    "limit_timing": "constraint",
-    "rewrite_database": "constraint",
-    "prune_candidates": "pruner",
-    "observe_outcome": "observer",
-    "start_run": "constraint",
-}
 _mine: Callable[..., Any] = lru_cache(4096)(oracle.mine)  # parts are asked the same questions
 
 
 def role_of(part: Part) -> str | None:
     """What kind of part this is, or None if it takes no part in mining."""
-    if isinstance(part.plugin, Constraint):
-        return "constraint"
-    return next((role for hook, role in _ROLES.items() if hook in part.hooks), None)
+    role = "constraint" if isinstance(part.plugin, Constraint) else roles.role_of(part.hooks)
+    return None if role in ("reader", "writer") else role
 
 
 @attrs.define

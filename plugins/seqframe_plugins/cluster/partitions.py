@@ -23,8 +23,8 @@ from seqframe import (
     Timing,
     hookimpl,
 )  # fmt: skip
+from seqframe.api.composition import counting_run
 from seqframe.arrays import Codes, Counts, offsets, pieces
-from seqframe.planning import counting_run
 from seqframe_plugins.counting.shared import SATURATED, refuse_overflow
 
 _CANDIDATES_AT_ONCE = 1 << 16  # in one task

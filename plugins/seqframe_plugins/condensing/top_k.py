@@ -9,7 +9,7 @@ import numpy as np
 
 from seqframe import Batch, Candidates, Closure, Outcome, Patterns, Run, Support, Verdict, hookimpl
 from seqframe.arrays import Counts
-from seqframe_plugins.constraints.shape import at_least_one
+from seqframe_plugins.shared.options import at_least_one
 
 _GROWTH = 4  # about how many times more patterns each trial finds than the one before
 

@@ -18,8 +18,8 @@ import numpy as np
 
 from seqframe import CODE, Batch, Candidates, Constraint, InputError, Run, Verdict, hookimpl
 from seqframe.arrays import Array, Mask
-from seqframe.clock import exact
 from seqframe.constraint import PUSHED, Kind, fold
+from seqframe.database import exact
 from seqframe.errors import suggest
 from seqframe_plugins.constraints.naming import several
 from seqframe_plugins.constraints.tables import TwoColumns

@@ -14,7 +14,7 @@ import numpy as np
 from seqframe import CODE, JOIN, Batch, Constraint, Item, Run, hookimpl
 from seqframe.arrays import Array, Codes, Mask
 from seqframe.constraint import elements_can_grow, fold, look_back
-from seqframe.naming import is_wildcard
+from seqframe.database import is_wildcard
 from seqframe_plugins.constraints.naming import codes_of, named, several
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from seqframe import Database, Item
 from seqframe.arrays import Mask
-from seqframe.naming import is_wildcard, matching_names
+from seqframe.database import is_wildcard, matching_names
 
 
 def several(values: Any) -> tuple[Any, ...]:

@@ -2,20 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import attrs
 import numpy as np
 
 from seqframe import JOIN, Batch, Constraint, Run
 from seqframe.arrays import Array, Mask
 from seqframe.constraint import elements_can_grow, fold
-
-
-def at_least_one(plugin: object, field: attrs.Attribute[int], value: Any) -> None:
-    """An attrs validator."""
-    if isinstance(value, bool) or not isinstance(value, int | np.integer) or value < 1:
-        raise ValueError(f"{field.name} is {value!r}, but it must be a whole number of 1 or more.")
+from seqframe_plugins.shared.options import at_least_one
 
 
 def _lengths(run: Run, before: Array | None, batch: Batch, notes: object) -> Array:

@@ -21,8 +21,7 @@ from seqframe import (
     hookimpl,
 )
 from seqframe.arrays import Array, Codes, Counts, Mask
-from seqframe.clock import exact
-from seqframe.database import item_order
+from seqframe.database import exact, item_order
 from seqframe_plugins.constraints.hierarchy import PAIRS, Hierarchy, read_parents
 from seqframe_plugins.constraints.items import Pairwise
 from seqframe_plugins.constraints.naming import several

@@ -7,7 +7,7 @@ from typing import ClassVar
 import attrs
 
 from seqframe import Run, Timing, hookimpl
-from seqframe.clock import Duration
+from seqframe.database import Duration
 
 
 @attrs.frozen

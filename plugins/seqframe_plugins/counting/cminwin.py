@@ -6,7 +6,7 @@ import attrs
 import numpy as np
 
 from seqframe import Candidates, Counting, Occurrences, Run, Support, hookimpl
-from seqframe.clock import Duration
+from seqframe.database import Duration
 from seqframe_plugins.counting.shared import longest_sequence
 from seqframe_plugins.counting.windows import Windows
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import attrs
 
 from seqframe import Candidates, Closure, Counting, Occurrences, OptionError, Run, Support, hookimpl
-from seqframe.clock import Duration
+from seqframe.database import Duration
 from seqframe_plugins.counting.shared import SATURATED, refuse_overflow
 from seqframe_plugins.counting.windows import Windows
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from seqframe import Database, OptionError, Run
 from seqframe.arrays import Array, Counts
-from seqframe.clock import Duration
+from seqframe.database import Duration
 from seqframe_plugins.counting.shared import SATURATED
 
 

@@ -10,17 +10,17 @@ import attrs
 
 from seqframe import InputError, hookimpl
 from seqframe.notation import ARROWS, BRACKETS, LEGEND, Style, literal, word
-from seqframe.writing import ON_A_TERMINAL
+from seqframe.writing.output import ON_A_TERMINAL
 
 if TYPE_CHECKING:
     from seqframe import Item, Patterns
-    from seqframe.spelling import Around
+    from seqframe.results.spelling import Around
 
 
 def _write_lines(
     file: IO[bytes], batches: Iterable[Patterns], style: Style, around: Around
 ) -> None:
-    from seqframe.spelling import lines
+    from seqframe.results.spelling import lines
 
     for chunk in lines(batches, style, around):
         file.write(chunk)
@@ -34,8 +34,8 @@ class TableWriter:
 
     @hookimpl
     def write_patterns(self, batches: Iterable[Patterns], file: IO[bytes]) -> None:
-        from seqframe.patterns import PARTIAL
-        from seqframe.storage import Header
+        from seqframe.results.patterns import PARTIAL
+        from seqframe.writing.storage import Header
 
         header = Header()
         write = self._write_first if file.isatty() else self._write
@@ -142,6 +142,6 @@ class SavedWriter:
 
     @hookimpl
     def write_patterns(self, batches: Iterable[Patterns], file: IO[bytes]) -> None:
-        from seqframe.storage import save
+        from seqframe.writing.storage import save
 
         save(batches, file)

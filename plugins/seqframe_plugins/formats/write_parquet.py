@@ -15,10 +15,11 @@ from typing import IO, Any
 import polars as pl
 from polars.io.plugins import register_io_source
 
-from seqframe import Patterns, checksum
-from seqframe.forking import require_polars
-from seqframe.frames import item_type, nested_frames, nested_schema
-from seqframe.storage import PARQUET_KEY, Header
+from seqframe import Patterns
+from seqframe.results.frames import item_type, nested_frames, nested_schema
+from seqframe.system.forking import require_polars
+from seqframe.writing import checksum
+from seqframe.writing.storage import PARQUET_KEY, Header
 
 ROW_GROUP = 1 << 14
 

@@ -1,0 +1,229 @@
+"""`Engine`: a composition of parts that can mine any database."""
+
+from __future__ import annotations
+
+import os
+import traceback
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
+from time import monotonic
+from typing import TYPE_CHECKING, Any
+
+import attrs
+
+from seqframe.api.plan import Plan, no_data
+from seqframe.database import Database, Ties
+from seqframe.database.clock import Duration
+from seqframe.database.timing import Timing
+from seqframe.engine import planning, roles
+from seqframe.engine.budget import Budget, positive, to_seconds, to_threads
+from seqframe.engine.loop import Sink, search
+from seqframe.engine.part import Part
+from seqframe.engine.run import Run
+from seqframe.engine.threshold import MinSupport
+from seqframe.errors import Interrupted, OptionError, Stopped
+from seqframe.registry import config, discovery, options
+from seqframe.registry.resolving import resolve
+
+if TYPE_CHECKING:
+    from seqframe.results.patterns import Patterns
+
+_FALLBACKS = planning.Fallbacks(options.DEFAULT_GENERATOR, options.DEFAULT_INDEXES, resolve)
+
+
+class Engine:
+    """Parts, by name or as instances and in any order: `Engine(["camls", MyConstraint()])`.
+
+    A generator or index that is named replaces the algorithm's own, and `without` removes parts
+    from its recipe. An engine holds no state of a run, so threads may share it.
+    """
+
+    def __init__(
+        self, parts: Iterable[Any] = (), without: Iterable[str] = (), min_support: MinSupport = None
+    ) -> None:
+        self.without = (without,) if isinstance(without, str) else tuple(without)
+        self.min_support = min_support  # for runs that give none
+        for name in self.without:
+            if name not in discovery.installed():
+                discovery.load(name)
+        self.parts = complete([*map(resolve, [parts] if isinstance(parts, str) else parts)])
+        for part in self.parts:
+            if part.name in self.without:
+                raise OptionError(f"{part.name} is asked for and also left out. Choose one.")
+
+    @classmethod
+    def from_config(
+        cls,
+        source: str | os.PathLike[str] | Mapping[str, Any],
+        use: Iterable[Any] = (),
+        without: Iterable[str] = (),
+    ) -> Engine:
+        """From a TOML file or a result's `config`. `use` replaces parts by name or role."""
+        given = [*map(resolve, use)]
+        loaded = config.load(source, given)
+        parts = [resolve(spec) for spec in loaded.parts if spec[0] not in without]
+        parts = roles.not_replaced(parts, given)
+        return cls([*parts, *given], [*loaded.without, *without], loaded.min_support)
+
+    def __repr__(self) -> str:
+        return f"Engine({[part.plugin for part in self.parts]})"
+
+    def plan(
+        self,
+        data: Any,
+        min_support: MinSupport = None,
+        *,
+        threads: int | None = None,
+        max_patterns: int | None = None,
+        time_limit: Duration | None = None,
+    ) -> Plan:
+        """Everything short of the search: the recipe is chosen and the run is started."""
+        database = as_database(data)
+        budget = Budget(positive(max_patterns, "max_patterns"), to_seconds(time_limit))
+        threads = to_threads(threads)
+        min_support = self.min_support if min_support is None else min_support
+        run = Run(database, [*self.parts, *self._implied_by(database)], threads, budget)
+        planning.plan_search(run, min_support, self.without, _FALLBACKS)
+        return Plan(run, tuple(self.parts), self.without, min_support)
+
+    def _implied_by(self, database: Database) -> list[Part]:
+        """The parts that the data asks for, unless they are named already or left out."""
+        settled = {*self.without, *(part.name for part in self.parts)}
+        wanted = (name for name, field in options.IMPLIED.items() if getattr(database, field))
+        return [resolve(name) for name in wanted if name not in settled]
+
+    def explain(self, data: Any = None, min_support: MinSupport = None) -> str:
+        """What answers each hook, and which rules were weakened or switched off, and why."""
+        if data is not None:
+            return str(self.plan(data, min_support))
+        _, *lines = str(self.plan(no_data(), 1)).splitlines()
+        return "\n".join(["no data is given, so what depends on it may differ in a run", *lines])
+
+    def mine(self, data: Any, min_support: MinSupport = None, **keywords: Any) -> Patterns:
+        """Every pattern that meets the threshold and the constraints, in canonical order.
+
+        The keywords are `threads`, `max_patterns`, `time_limit`, a Dask `client`, and `on_start`,
+        which is called with the plan, whose `run.statistics` another thread may then watch.
+        """
+        return _collect(*self._start(data, min_support, **keywords))
+
+    def stream(
+        self, data: Any, min_support: MinSupport = None, **keywords: Any
+    ) -> Iterator[Patterns]:
+        """The same patterns in batches, unordered. Only a condensed answer is ever held whole.
+
+        If the run is stopped, the last batch before the error is `partial`.
+        """
+        from seqframe.engine.streaming import batches
+
+        plan, find = self._start(data, min_support, **keywords)
+
+        def stream() -> Iterator[Patterns]:
+            try:
+                if plan.answering("condense_patterns"):
+                    yield _collect(plan, find)
+                else:
+                    with stopping(plan.run):
+                        yield from batches(plan.run, find, **plan.details)
+            except Stopped as stop:
+                found, stop.partial = stop.partial, None
+                yield _empty_partial(plan) if found is None else found
+                raise
+
+        return stream()
+
+    def _start(
+        self,
+        data: Any,
+        min_support: MinSupport,
+        client: Any = None,
+        on_start: Callable[[Plan], None] | None = None,
+        **limits: Any,
+    ) -> tuple[Plan, Callable[[Sink], None]]:
+        """The plan, and the function that carries it out."""
+        if client is None:
+            plan = self.plan(data, min_support, **limits)
+            find: Callable[[Sink], None] = partial(search, plan.run)
+        else:
+            from seqframe.cluster.dispatch import plan_on
+
+            plan, find = plan_on(client, self, data, min_support, **limits)
+        if not plan.run.threshold:
+            raise OptionError("min_support is missing. Give a count (20) or a share (5%).")
+        if on_start:
+            on_start(plan)
+        return plan, find
+
+
+def complete(parts: Iterable[Part]) -> list[Part]:
+    """The parts with the default algorithm and scheme added. Two in one role are refused."""
+    parts = list(parts)
+    for role in roles.SOLE_ROLES:
+        names = [part.name for part in roles.in_role(parts, role)]
+        if len(names) > 1:
+            raise OptionError(f"{' and '.join(names)} are each a {role}. Name only one.")
+        if not names and role in options.DEFAULTS:
+            parts.append(resolve(options.DEFAULTS[role]))
+    return parts
+
+
+def counting_run(
+    parts: Iterable[Part], database: Database, threads: int = 1, timing: Timing | None = None
+) -> Run:
+    """A run that only counts given patterns, of any items. `timing` replaces the parts' own."""
+    counting = [part for part in parts if part.hooks & roles.COUNTING_HOOKS]
+    run = Run(database, [*counting, resolve(options.DEFAULT_INDEXES[0])], threads)
+    planning.plan_counting(run, timing)
+    return run
+
+
+def _collect(plan: Plan, find: Callable[[Sink], None]) -> Patterns:
+    from seqframe.engine.collector import Collector
+
+    run, collector = plan.run, Collector(plan.run, {**plan.details, "ordered": True})
+    try:
+        with stopping(run):
+            find(collector.add)
+            return run.hooks.condense_patterns(run=run, patterns=collector.patterns())
+    except Stopped as stop:
+        stop.partial = attrs.evolve(collector.patterns()[: run.budget.max_patterns], partial=True)
+        del collector  # which the traceback would keep alive
+        raise
+
+
+def _empty_partial(plan: Plan) -> Patterns:
+    from seqframe.results.patterns import Patterns
+
+    names, baseline = plan.run.database.names, plan.run.counting.baseline
+    none = Patterns.from_elements([])
+    return attrs.evolve(none, names=names, baseline=baseline, partial=True, **plan.details)
+
+
+@contextmanager
+def stopping(run: Run) -> Iterator[None]:
+    """End a run, and turn Ctrl-C and a failed allocation into `Stopped`."""
+    try:
+        yield
+    except (Stopped, KeyboardInterrupt, MemoryError) as error:
+        traceback.clear_frames(error.__traceback__)  # they hold the search's memory
+        if isinstance(error, Stopped):
+            raise
+        if isinstance(error, MemoryError):
+            raise run.budget.out_of_memory(run.statistics) from None
+        found = run.statistics.total.reported
+        raise Interrupted(f"Stopped by Ctrl-C, with {found:,} patterns found.") from None
+    finally:
+        run.statistics.seconds = monotonic() - run.budget.began
+        run.finish()
+
+
+def as_database(data: Any, ties: Ties | None = None) -> Database:
+    """A database from itself, nested lists, or a path or a DataFrame that is read with `ties`."""
+    if isinstance(data, Database):
+        return data
+    if isinstance(data, list | tuple):
+        return Database.from_sequences(data)
+    from seqframe.reading import read
+
+    return read(data, ties=ties)

@@ -1,0 +1,114 @@
+"""From a run's parts to a sound plan: what a count means, and what answers each hook."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection
+from functools import reduce
+from operator import and_
+from typing import Any
+
+import attrs
+
+from seqframe.database.timing import Timing
+from seqframe.engine.part import Part
+from seqframe.engine.records import Closure
+from seqframe.engine.roles import in_role, replaces
+from seqframe.engine.run import Run
+from seqframe.engine.threshold import MinSupport, to_count
+from seqframe.errors import OptionError
+from seqframe.hookspecs import HOOKS
+
+# The hooks that are asked before the recipe's parts are known.
+_FIRST_HOOKS = ("rewrite_database", "limit_timing", "declare_counting", "choose_parts")
+
+
+@attrs.frozen
+class Fallbacks:
+    """The parts that serve where the chosen ones cannot. The engine knows none by name."""
+
+    generator: str  # sound in every run
+    indexes: tuple[str, ...]  # asked last, so they answer whatever the others leave
+    resolve: Callable[[Any], Part]  # makes a part from its name
+
+
+def plan_search(
+    run: Run, min_support: MinSupport, without: Collection[str], fallbacks: Fallbacks
+) -> None:
+    """Ask the hooks that precede the search, complete the run's parts, and start it."""
+    _understand(run)
+    run.threshold = to_count(min_support, run.counting)
+    _add_recipe(run, without, fallbacks)
+    _settle_generator(run, fallbacks)
+    _settle_indexes(run)
+    run.connect().start()
+
+
+def plan_counting(run: Run, timing: Timing | None = None) -> None:
+    """Start a run that only counts given patterns, of any items. `timing` replaces the parts'."""
+    run.threshold = 1
+    _understand(run, timing)
+    run.connect().hooks.start_run(run=run)
+    run.wanted = None
+
+
+def _understand(run: Run, timing: Timing | None = None) -> None:
+    """Settle what a count means: the data, the timing and the scheme."""
+    hooks = run.connect(_FIRST_HOOKS).hooks
+    run.database = hooks.rewrite_database(run=run, database=run.database)
+    run.timing = timing or reduce(and_, hooks.limit_timing(run=run), Timing())
+    run.timing.check()
+    run.counting = hooks.declare_counting(run=run)
+    if run.counting is None:
+        raise OptionError("A counting scheme must implement declare_counting too.")
+    run.closure = run.counting.closure
+
+
+def _add_recipe(run: Run, without: Collection[str], fallbacks: Fallbacks) -> None:
+    """Add the algorithm's parts, but for those that the user has replaced or left out."""
+    named = list(run.parts)
+    (algorithm,) = in_role(named, "algorithm")
+    for part in map(fallbacks.resolve, run.hooks.choose_parts(run=run) or ()):
+        rivals = [other.name for other in named if replaces(other, part)]
+        if not rivals and part.name not in without:
+            run.parts.append(part)
+        elif rivals and part.name not in rivals:
+            run.note(algorithm.plugin, f"{rivals[0]} runs in place of its {part.name}")
+    present = {part.name for part in run.parts}
+    run.parts += [fallbacks.resolve(name) for name in fallbacks.indexes if name not in present]
+
+
+def _settle_generator(run: Run, fallbacks: Fallbacks) -> None:
+    """Derive what the generator may rely on. If that is too little, patterns grow by prefix."""
+    generator = next(iter(in_role(run.parts, "generator")), None)
+    if generator is None:
+        raise OptionError("No part generates candidates. Use another generator in its place.")
+    run.joins = getattr(generator.plugin, "joins", "siblings")
+
+    # Siblings that fail only a spared limit are kept, so joins are as sound as without that limit.
+    spared = run.timing.limits & set().union(*filter(None, run.declared("spares", *HOOKS)))
+    if spared and run.joins == "siblings":
+        relaxed = run.fork(timing=run.timing.without(spared))
+        if relaxed.hooks.declare_counting(run=relaxed).closure is Closure.ALL:
+            run.closure = Closure.ALL
+
+    if objection := generator.objection(run, "generate_candidates"):
+        fallback = fallbacks.resolve(fallbacks.generator)
+        run.note(generator.plugin, f"switched off for {fallback.name}, because {objection}")
+        run.parts.append(fallback)
+        run.joins = fallback.plugin.joins
+
+
+def _settle_indexes(run: Run) -> None:
+    """Note the indexes that cannot serve, and whether one must locate what another finds."""
+    hook = "locate_occurrences"
+    indexes = in_role(run.parts, "index")
+    for index in indexes:
+        if objection := index.objection(run, hook):
+            finds = "find_extensions" in index.answers
+            finds = finds and not index.objection(run, "find_extensions")
+            verdict = "only finds extensions" if finds else "switched off"
+            run.note(index.plugin, f"{verdict}, because {objection}")
+    first = indexes[0]
+    only_locates = "find_extensions" not in first.answers and not first.objection(run, hook)
+    wrapped = any(hook in part.hooks - part.answers for part in run.parts)
+    run.relocates = only_locates or wrapped

@@ -1,0 +1,222 @@
+"""One run: the question as it was understood, and the services that parts share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Hashable, Iterable
+from threading import Event, Lock
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
+
+import attrs
+import numpy as np
+
+from seqframe.arrays import Codes, Mask
+from seqframe.batch import Batch, Candidates, Kept
+from seqframe.database import Database
+from seqframe.database.timing import Timing
+from seqframe.engine.budget import Budget
+from seqframe.engine.part import Part
+from seqframe.engine.records import Closure, Counting, Extensions, Holders, Occurrences, Support
+from seqframe.engine.wiring import connect
+from seqframe.engine.workers import drain
+from seqframe.errors import Stopped
+from seqframe.hookspecs import HOOKS
+from seqframe.results.statistics import Statistics
+
+if TYPE_CHECKING:
+    from seqframe.results.patterns import Patterns
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+@attrs.define(eq=False, repr=False)
+class Run:
+    """Every hook's first argument. Plugins hold options only; a run's state lives here."""
+
+    database: Database
+    parts: list[Part]
+    threads: int = 1
+    budget: Budget = attrs.Factory(Budget)
+    timing: Timing = attrs.Factory(Timing)
+    counting: Counting = attrs.Factory(lambda: Counting(baseline=None))
+    threshold: int = 0  # the least count to report; 0 while none is given. It never falls.
+    closure: Closure = Closure.PREFIX  # what generators and pruners may rely on
+    joins: Literal["siblings", "level"] | None = "siblings"  # the generator's declaration
+    wanted: Mask | None = None  # the items not excluded
+    relocates: bool = False  # whether extensions that were found must still be located
+    retimed: bool = False  # true in the copy that counts under other timing, where no note holds
+    hooks: Any = attrs.field(default=None, init=False)
+    _whole: Database | None = None
+    statistics: Statistics = attrs.Factory(Statistics)
+    notes: list[tuple[Any, str]] = attrs.Factory(list)
+    extras: dict[str, Any] = attrs.Factory(dict)  # becomes the result's `extras`
+    _aborted: Event = attrs.Factory(Event)
+    _memos: dict[Hashable, Any] = attrs.Factory(dict)
+    _making: dict[Hashable, Lock] = attrs.Factory(dict)
+
+    @property
+    def whole(self) -> Database:
+        """The database with the excluded items still in it."""
+        return self.database if self._whole is None else self._whole
+
+    @property
+    def min_sequences(self) -> int:
+        """How many sequences must hold a pattern for it to be frequent."""
+        most = self.counting.per_sequence
+        return max(1, -(-self.threshold // most)) if most else 1
+
+    @property
+    def wanted_items(self) -> Codes:
+        """The codes of the items that no part has excluded."""
+        codes = np.arange(len(self.database.names), dtype=np.int32)
+        return codes if self.wanted is None else codes[self.wanted]
+
+    @property
+    def monotone(self) -> bool:
+        """Whether every frequent super-pattern of a reported pattern is reported too."""
+        hooks = "prune_candidates", "check_constraints", "condense_patterns"
+        claims = self.declared("monotone", *hooks)
+        return all(claim(self) if callable(claim) else claim for claim in claims)
+
+    @property
+    def stable(self) -> bool:
+        """Whether a higher threshold only removes what is below it from the condensed answer."""
+        return all(self.declared("stable", "condense_patterns"))
+
+    @property
+    def reports_are_final(self) -> bool:
+        """Whether a reported pattern can leave the answer only by ranking too low."""
+        return all(self.declared("truncates", "condense_patterns"))
+
+    def raise_threshold(self, count: int) -> None:
+        """Report nothing below this count from now on."""
+        self.threshold = max(self.threshold, int(count))
+
+    def exclude(self, items: Mask) -> None:
+        """In `start_run`: remove these items from the database, so that none is ever proposed."""
+        self.wanted = ~items if self.wanted is None else self.wanted & ~items
+
+    def note(self, part: object, text: str) -> None:
+        """Tell `explain` what this part decided, weakened or switched off, and why."""
+        self.notes.append((part, text))
+
+    def memo(self, key: Hashable, make: Callable[[], T]) -> T:
+        """Per-run state, made once. A plugin's own key is `id(self)`."""
+        if key not in self._memos:
+            with self._making.setdefault(key, Lock()):
+                if key not in self._memos:
+                    self._memos[key] = make()
+        return self._memos[key]
+
+    def extensions(self, kept: Kept) -> Extensions:
+        """The extensions by one item that enough sequences may hold, as an index finds them."""
+        found = self.hooks.find_extensions(run=self, kept=kept)
+        if self.relocates or self.counting.needs == "spans":
+            return attrs.evolve(found, sequences=None)
+        return found
+
+    def locate(self, candidates: Candidates) -> Occurrences:
+        """Where a batch occurs."""
+        return self.hooks.locate_occurrences(run=self, candidates=candidates)
+
+    def holders(self, patterns: Batch | Kept) -> Holders:
+        """Which sequences hold each pattern. One that is not frequent may be given none."""
+        kept = patterns if isinstance(patterns, Kept) else Kept.of(patterns)
+        return self.hooks.list_holders(run=self, kept=kept)
+
+    def count(
+        self,
+        candidates: Candidates,
+        timing: Timing | None = None,
+        *,
+        occurrences: Occurrences | None = None,
+    ) -> Support:
+        """Count a batch, under other timing if that is given. It is located first, if need be."""
+        if timing is not None and timing != self.timing:
+            other = self.memo(timing, lambda: self._retimed(timing))
+            other.threshold = self.threshold
+            return other.count(attrs.evolve(candidates, notes={}))
+        occurrences = occurrences or self.locate(candidates)
+        return self.hooks.count_support(run=self, candidates=candidates, occurrences=occurrences)
+
+    def trial(self, threshold: int) -> Patterns:
+        """The run's answer at another threshold. The work counts in this run's statistics."""
+        from seqframe.engine.collector import Collector
+        from seqframe.engine.loop import grow_patterns
+
+        trial = self.fork(threshold=threshold)
+        try:
+            trial.start()
+            collector = Collector(trial, {})
+            grow_patterns(trial, collector.add)
+            return trial.hooks.condense_patterns(run=trial, patterns=collector.patterns())
+        finally:
+            self.statistics.add(trial.statistics, reported=False)
+            trial.finish()
+
+    def declared(self, attribute: str, *hooks: str, but: object = None) -> list[Any]:
+        """A declaration, or None, from each part other than `but` that has one of these hooks."""
+        plugins = (part.plugin for part in self.parts if not part.hooks.isdisjoint(hooks))
+        return [getattr(plugin, attribute, None) for plugin in plugins if plugin is not but]
+
+    def connect(self, hooks: Collection[str] = HOOKS) -> Run:
+        """Make `hooks` from the parts."""
+        self.hooks = connect(self.parts, self, hooks)
+        return self
+
+    def fork(self, **changes: Any) -> Run:
+        """A side run with these fields changed and a state of its own. It stops when this does."""
+        budget = attrs.evolve(self.budget, max_patterns=None)
+        fresh = {"budget": budget, "statistics": Statistics(), "notes": [], "extras": {}}
+        if "database" in changes:
+            fresh["whole"] = None
+        return attrs.evolve(self, **{**fresh, **changes}, memos={}, making={}).connect()
+
+    def _retimed(self, timing: Timing) -> Run:
+        shared = {"statistics": self.statistics, "budget": self.budget}
+        other = self.fork(timing=timing, retimed=True, **shared)
+        other.counting = other.hooks.declare_counting(run=other)
+        other.closure = other.counting.closure
+        return other
+
+    def map(self, function: Callable[[T], R], tasks: Iterable[T]) -> list[R]:
+        """Share one hook's work among the run's threads, with a `check` before each task."""
+        todo = list(tasks)
+        results: list[Any] = [None] * len(todo)
+
+        def work(number: int) -> Iterable[int]:
+            if number < 0:
+                yield from reversed(range(len(todo)))
+            else:
+                self.check()
+                results[number] = function(todo[number])
+
+        drain(-1, work, min(self.threads, len(todo)), on_error=lambda: None)
+        return results
+
+    def check(self, size: int = 0) -> None:
+        """Raise if the run must stop, or has no room for `size` more bytes.
+
+        Call it between long kernel calls, and before a large allocation.
+        """
+        if self._aborted.is_set():
+            raise Stopped("The run was stopped.")
+        self.budget.check(self.statistics, int(size))
+
+    def abort(self) -> None:
+        """Make every thread's next `check` raise."""
+        self._aborted.set()
+
+    def start(self) -> None:
+        """Let the parts start, then drop the items that they excluded."""
+        self.hooks.start_run(run=self)
+        if self.wanted is not None and not np.all(self.wanted):
+            self._whole, self.database = self.database, self.database.keep_items(self.wanted)
+
+    def finish(self) -> None:
+        """Free the per-run state now, and not at the next garbage collection."""
+        for state in self._memos.values():
+            if isinstance(state, Run):
+                state.finish()
+        self._memos.clear()
+        self.hooks = None

@@ -1,0 +1,1 @@
+"""Plugins by name: entry points, options, keywords and configurations."""

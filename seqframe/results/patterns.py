@@ -1,0 +1,217 @@
+"""A result: patterns with their counts. They stay in arrays until someone iterates."""
+
+from __future__ import annotations
+
+import math
+from array import array
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any, overload
+
+import attrs
+import numpy as np
+
+from seqframe.arrays import Array, Codes, Counts, offsets, usable
+from seqframe.batch import CODE, JOIN, Elements, spell
+from seqframe.database import Item, Ties, item_order
+from seqframe.errors import InputError
+from seqframe.notation import ARROWS, parse, show
+from seqframe.results.statistics import Statistics
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_IN_REPR = 10
+PARTIAL = "This result is partial: its run was stopped, so patterns are missing."
+
+
+@attrs.frozen
+class Pattern:
+    """One pattern, such as `(("a",), ("b", "c"))`: a, then b and c together."""
+
+    elements: Elements
+    count: int
+    support: float | None
+
+    def __str__(self) -> str:
+        return show(self.elements)
+
+
+@attrs.frozen(eq=False, repr=False)
+class Patterns:
+    """Patterns with their counts.
+
+    `mine` and `load` give canonical order: by count descending, then size, then that of tuples.
+    Pattern `r` is node `nodes[r]` of a trie, in which node `n` is node `parent[n]` (-1 for none)
+    followed by `step[n]`.
+    """
+
+    names: tuple[Item, ...]
+    parent: Codes
+    step: Codes
+    nodes: Codes
+    counts: Counts
+    baseline: int | None
+    statistics: Statistics | None = None
+    config: dict[str, Any] = attrs.Factory(dict)  # the composition and versions that reproduce it
+    extras: dict[str, Any] = attrs.Factory(dict)  # what parts added, such as a trace
+    parts: tuple[Any, ...] = ()  # the engine's, which count the patterns again; never saved
+    ties: Ties | None = None  # how the data was read, if that is known
+    partial: bool = False  # the run was stopped, so patterns are missing
+    ordered: bool = False  # the rows are known to be in canonical order
+
+    @classmethod
+    def from_steps(
+        cls,
+        names: tuple[Item, ...],
+        starts: Counts,
+        steps: Array,
+        counts: Array,
+        baseline: int | None,
+        **details: Any,
+    ) -> Patterns:
+        """The inverse of `flat`. The patterns stay in the order given."""
+        parent = np.arange(-1, len(steps) - 1, dtype=np.int32)
+        parent[starts[:-1]] = -1
+        steps, nodes = usable(steps, np.int32), (starts[1:] - 1).astype(np.int32)
+        return cls(names, parent, steps, nodes, np.asarray(counts, np.int64), baseline, **details)
+
+    @classmethod
+    def from_elements(cls, patterns: Iterable[Any]) -> Patterns:
+        """Patterns that are not counted yet: each is text, a `Pattern` or a list of elements."""
+        codes: dict[Item, int] = {}
+        items, widths, lengths = array("q"), array("q"), array("q")
+        for pattern in patterns:
+            elements = _elements(pattern)
+            lengths.append(len(elements))
+            widths.extend(map(len, elements))
+            items.extend([codes.setdefault(n, len(codes)) for each in elements for n in each])
+        names = tuple(sorted(codes, key=item_order))
+        rank = np.argsort(np.array([codes[name] for name in names], np.int64))
+        firsts = offsets(np.asarray(widths))
+        steps = rank[np.asarray(items)] + JOIN
+        steps[firsts[:-1]] -= JOIN
+        starts = firsts[offsets(np.asarray(lengths))]
+        return cls.from_steps(names, starts, sort_elements(steps), np.zeros(len(lengths)), None)
+
+    def flat(self) -> tuple[Counts, Codes]:
+        """`starts` and `steps`: pattern `r` is `steps[starts[r]:starts[r + 1]]`."""
+        from seqframe.results.trie import flatten
+
+        return flatten(self.parent, self.step, usable(self.nodes, np.int32))
+
+    def slices(self) -> Iterator[tuple[Patterns, Counts, Codes]]:
+        """Runs of rows of a bounded size in all, each with what its `flat` would give."""
+        from seqframe.results.trie import walk
+
+        low = 0
+        for starts, steps in walk(self.parent, self.step, usable(self.nodes, np.int32)):
+            yield self[low : low + len(starts) - 1], starts, steps
+            low += len(starts) - 1
+
+    def __len__(self) -> int:
+        return len(self.nodes)
+
+    @overload
+    def __getitem__(self, rows: int) -> Pattern: ...
+    @overload
+    def __getitem__(self, rows: slice | Array) -> Patterns: ...
+    def __getitem__(self, rows: int | slice | Array) -> Pattern | Patterns:
+        """One pattern, or those that a slice, a mask or an array of rows selects."""
+        if isinstance(rows, int | np.integer):
+            return next(iter(self[np.array([rows])]))
+        ordered = self.ordered and _keeps_order(rows)
+        return attrs.evolve(self, nodes=self.nodes[rows], counts=self.counts[rows], ordered=ordered)
+
+    def in_order(self) -> Patterns:
+        """The same patterns in canonical order, such as those of a stream's batch or of `count`."""
+        if self.ordered:
+            return self
+        rows = _by_size_and_items(*self.flat())
+        rows = rows[np.argsort(-self.counts[rows], kind="stable")]
+        return attrs.evolve(self[rows], ordered=True)
+
+    def __iter__(self) -> Iterator[Pattern]:
+        for some, starts, flat in self.slices():
+            steps, bounds = flat.tolist(), pairwise(starts.tolist())
+            for (start, end), count in zip(bounds, some.counts.tolist(), strict=True):
+                yield Pattern(spell(steps[start:end], self.names), count, self.share(count))
+
+    def share(self, count: int) -> float | None:
+        """The support that a count amounts to, if there is a baseline."""
+        return count / self.baseline if self.baseline else None
+
+    def to_frame(self, *, nested: bool = False) -> pl.DataFrame:
+        """A Polars frame of pattern, count and support.
+
+        A pattern is text such as `<a (b c)>`, or with `nested` a list of lists of items.
+        """
+        from seqframe.results.frames import to_frame
+
+        return to_frame(self, nested)
+
+    def __repr__(self) -> str:
+        rows = [f"{p.count:>7}  {ARROWS.show(p.elements)}" for p in self[:_IN_REPR]]
+        more = ["    ..."] if len(self) > _IN_REPR else []
+        title = f"{len(self):,} pattern{'s' * (len(self) != 1)}"
+        if self.partial:
+            title = f"{title}. {PARTIAL}"
+        return "\n".join([title, *rows, *more])
+
+    def _repr_html_(self) -> str:
+        from seqframe.results.notebook import notebook_view
+
+        return notebook_view(self)
+
+
+def _keeps_order(rows: slice | Array) -> bool:
+    if isinstance(rows, slice):
+        return rows.step is None or rows.step > 0
+    rows = np.asarray(rows)
+    if rows.dtype == np.bool_:
+        return True
+    return bool(rows.min(initial=0) >= 0 and (rows[1:] >= rows[:-1]).all())
+
+
+def _by_size_and_items(starts: Counts, steps: Codes) -> Counts:
+    """The rows of flat patterns, by size and then by the order of tuples."""
+    sizes = np.diff(starts)
+    order = np.argsort(sizes, kind="stable")
+    bounds = np.flatnonzero(np.diff(sizes[order], prepend=0, append=0))
+    for low, high in pairwise(bounds.tolist()):
+        rows = order[low:high]
+        windows = np.lib.stride_tricks.sliding_window_view(steps, sizes[rows[0]])
+        order[low:high] = rows[np.argsort(row_keys(windows[starts[rows]]), kind="stable")]
+    return order
+
+
+def row_keys(steps: Codes) -> Array:
+    """A key for each row of a matrix of steps. The keys sort as the patterns do."""
+    return steps.astype(">u4").view(f"S{4 * steps.shape[1]}").ravel()
+
+
+def sort_elements(steps: Array) -> Codes:
+    """Steps with the items of each element in ascending order, as they must be."""
+    keys = np.sort(np.cumsum(steps < JOIN) << 32 | (steps & CODE))
+    return ((keys & CODE) | (steps & JOIN)).astype(np.int32)
+
+
+def is_name(name: Any) -> bool:
+    """Whether this can be an item."""
+    return type(name) in (str, int) or (type(name) is float and math.isfinite(name))
+
+
+def _elements(pattern: Any) -> Sequence[Collection[Item]]:
+    if isinstance(pattern, str | Pattern):
+        return parse(pattern) if isinstance(pattern, str) else pattern.elements
+    elements = []
+    for element in pattern if isinstance(pattern, list | tuple) else ():
+        several = isinstance(element, Iterable) and not isinstance(element, str | bytes | Mapping)
+        names = element if several else [element]
+        names = [name.item() if isinstance(name, np.generic) else name for name in names]
+        elements.append(set(names) if all(map(is_name, names)) else set())
+    if not elements or not all(elements):
+        raise InputError(
+            f"{pattern!r:.200} is not a pattern. Write 'a -> (b + c)' or ['a', ('b', 'c')]."
+        )
+    return elements

@@ -1,0 +1,74 @@
+"""Support in each group of sequences, and how sharply it differs."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from seqframe.database import Ties
+from seqframe.errors import InputError, OptionError, suggest
+from seqframe.results.frames import shares, spelt
+from seqframe.toolbox.analysis.labels import labels_of
+from seqframe.toolbox.analysis.lookup import Lookup, inputs
+
+MAX_GROUPS = 100
+
+
+def contrast(
+    patterns: Any,
+    data: Any,
+    groups: Any,
+    *,
+    target: Any = None,
+    group: str | None = None,
+    sequence: str | None = None,
+    ties: Ties | None = None,
+    **keywords: Any,
+) -> pl.DataFrame:
+    """Each pattern's count and support in each group, the largest `difference` first.
+
+    `groups` is a mapping or a pandas Series from a sequence's id to its label, a list with a label
+    for each sequence, or a table. There, `sequence` names the column of ids if that is in doubt,
+    and `group` that of labels: by default the one named group, or the only other.
+    `difference` and `ratio` set the support in one group against that in all the others together.
+    That group is `target`, or else the one in which the pattern's support is highest.
+    """
+    patterns, database = inputs(patterns, data, ties, keywords)
+    given = np.array(labels_of(database, groups, group, sequence), object)
+    labels, member = np.unique(given, return_inverse=True)
+    if not 2 <= len(labels) <= MAX_GROUPS:
+        raise InputError(
+            f"The sequences fall in {len(labels):,} groups, and a contrast takes "
+            f"2 to {MAX_GROUPS}. Check the labels."
+        )
+    if target is not None and str(target) not in labels:
+        raise OptionError(f"No group is named {str(target)!r}.{suggest(target, labels)}")
+    members = (database.take(np.flatnonzero(member == number)) for number in range(len(labels)))
+    counted = [Lookup.start(patterns, each, **keywords).counted() for each in members]
+    if any(each.baseline is None for each in counted):
+        raise OptionError(
+            "This way of counting has no baseline, so groups cannot be compared. "
+            "Give max_span and step, or count by sequence with cobj."
+        )
+    counts = np.array([each.counts for each in counted], np.float64)
+    baselines = np.array([each.baseline for each in counted], np.float64)
+    chosen = (counts / np.maximum(baselines, 1)[:, None]).argmax(axis=0)
+    if target is not None:
+        chosen[:] = labels.tolist().index(str(target))
+    own = counts[chosen, np.arange(len(patterns))]
+    inside = shares(own, baselines[chosen])
+    outside = shares(counts.sum(axis=0) - own, baselines.sum() - baselines[chosen])
+    columns = {
+        "pattern": spelt(patterns),
+        "group": pl.Series(labels.tolist(), dtype=pl.String).gather(chosen),
+        "difference": inside - outside,
+        "ratio": (inside / outside).fill_nan(None),
+    }
+    for label, each in zip(labels, counted, strict=True):
+        columns[f"count_{label}"] = pl.Series(each.counts)
+        columns[f"support_{label}"] = shares(each.counts, each.baseline or 0)
+    return pl.DataFrame(columns).sort(
+        "difference", descending=True, nulls_last=True, maintain_order=True
+    )

@@ -1,0 +1,137 @@
+"""Where given patterns occur, and how often.
+
+Each function takes patterns (a result, or text such as "a -> (b + c)"), the data, and keywords such
+as `max_gap`, which replace the settings that a result carries.
+"""
+
+from __future__ import annotations
+
+from decimal import Decimal
+from fractions import Fraction
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+
+from seqframe.arrays import Array, Codes, Counts, offsets
+from seqframe.database import Database
+from seqframe.database.clock import MICROSECOND, exact
+from seqframe.errors import OptionError, SeqframeError
+from seqframe.matching.counted import counted_occurrences
+from seqframe.results.patterns import Patterns
+from seqframe.system.forking import require_polars
+from seqframe.toolbox.analysis.lookup import Lookup
+
+if TYPE_CHECKING:
+    import polars as pl
+
+# The schemes that count some occurrences and pass over the others.
+_COUNTED: dict[str, Literal["disjoint", "minimal"]] = {"cdist": "disjoint", "cminwin": "minimal"}
+_FLOAT_DIGITS = 15  # a float keeps any decimal of this many
+_DECIMAL_DIGITS = 38
+
+
+def count(patterns: Any, data: Any, **keywords: Any) -> Patterns:
+    """The same patterns in the same order, with their counts and supports in this data."""
+    return Lookup.of(patterns, data, **keywords).counted()
+
+
+def matrix(patterns: Any, data: Any, **keywords: Any) -> Any:
+    """A sparse SciPy matrix of sequences by patterns: 1 where the sequence holds the pattern."""
+    sparse = extra("scipy.sparse", "sklearn")
+    lookup = Lookup.of(patterns, data, **keywords)
+    listed, sequences = lookup.matcher.sequences(*lookup.known.flat())
+    columns: Array = offsets(lookup.spread(np.diff(listed)))
+    if columns[-1] < 2**31:  # scikit-learn refuses wider indexes
+        columns = columns.astype(np.int32)
+    shape = len(lookup.run.database), len(lookup.patterns)
+    return sparse.csc_array((np.ones(len(sequences), np.int32), sequences, columns), shape)
+
+
+def match(patterns: Any, data: Any, *, per_sequence: int = 1, **keywords: Any) -> pl.DataFrame:
+    """A row for the earliest occurrence of each pattern in each sequence that holds it.
+
+    The columns are pattern, sequence, start, end, and times: one for each item of the pattern.
+    `per_sequence` asks for up to that many occurrences, in the order of their times. Under `cdist`
+    and `cminwin` they are those that the scheme counts.
+    """
+    import polars as pl
+
+    from seqframe.results.frames import lists, spelt
+
+    require_polars()
+    lookup = Lookup.of(patterns, data, **keywords)
+    database = lookup.run.database
+    rows, events = occurrences(lookup, per_sequence)
+    sizes = np.diff(lookup.known.flat()[0])[rows]
+    times = lists(times_of(database, events), np.repeat(np.arange(len(rows)), sizes))
+    return pl.DataFrame(
+        {
+            "pattern": spelt(lookup.patterns).gather(lookup.rows[rows]),
+            "sequence": ids_of(database).gather(database.sequence_of[events[offsets(sizes)[:-1]]]),
+            "start": times.list.min(),
+            "end": times.list.max(),
+            "times": times,
+        }
+    )
+
+
+def occurrences(lookup: Lookup, per_sequence: int) -> tuple[Counts, Codes]:
+    """Each occurrence's row in `lookup.known`, and their events laid end to end."""
+    if not (isinstance(per_sequence, int | np.integer) and 0 < per_sequence < 2**63):
+        raise OptionError(f"per_sequence is {per_sequence!r}. Give a whole number of 1 or more.")
+    starts, steps = lookup.known.flat()
+    kind = next((_COUNTED[part.name] for part in lookup.parts if part.name in _COUNTED), None)
+    if kind is None:
+        found, flat = lookup.matcher.first_occurrences(starts, steps, per_sequence)
+    else:
+        found, flat = counted_occurrences(lookup.run, starts, steps, int(per_sequence), kind)
+    return np.repeat(np.arange(len(found)), found), flat
+
+
+def ids_of(database: Database) -> pl.Series:
+    """What the data calls each sequence, or else its number from 0."""
+    import polars as pl
+
+    return pl.Series(
+        np.arange(len(database)) if database.ids is None else database.ids, strict=False
+    )
+
+
+def times_of(database: Database, events: Array) -> pl.Series:
+    """These events' times as the user knows them."""
+    import polars as pl
+
+    clock, ticks = database.clock, database.times[events]
+    if not clock.datetimes:
+        return _as_numbers(ticks, clock.tick)
+    per_tick = clock.tick / MICROSECOND
+    unit: Any = "us" if per_tick.denominator == 1 else "ns"
+    ticks = ticks * int(per_tick if unit == "us" else 1000 * per_tick)
+    return pl.Series(ticks).cast(pl.Datetime(unit, "UTC" if clock.utc else None))
+
+
+def _as_numbers(ticks: Counts, tick: Fraction) -> pl.Series:
+    """Integers, or else floats, or else decimals: the first that hold all these times exactly."""
+    import polars as pl
+
+    if tick.denominator == 1:
+        return pl.Series(ticks * tick.numerator)
+    scale = next((n for n in range(_DECIMAL_DIGITS) if 10**n % tick.denominator == 0), None)
+    largest = int(np.abs(ticks).max(initial=0)) * tick
+    if scale is None or largest * 10**scale < 10**_FLOAT_DIGITS:
+        return pl.Series(ticks * tick.numerator / float(tick.denominator))
+    distinct, places = np.unique(ticks, return_inverse=True)
+    times = [each * tick for each in distinct.tolist()]
+    if all(exact(float(time)) == time for time in times):
+        return pl.Series([float(time) for time in times]).gather(places)
+    decimals = [Decimal(f"{time * 10**scale}e-{scale}") for time in times]
+    return pl.Series(decimals, dtype=pl.Decimal(_DECIMAL_DIGITS, scale)).gather(places)
+
+
+def extra(module: str, name: str) -> Any:
+    """A module that comes with one of the package's extras."""
+    try:
+        return import_module(module)
+    except ImportError:
+        raise SeqframeError(f"This needs {module}. Install 'seqframe[{name}]'.") from None

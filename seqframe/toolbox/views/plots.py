@@ -1,0 +1,113 @@
+"""Plots with Matplotlib. Each returns its axes: save it with `axes.figure.savefig(path)`."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from seqframe.batch import CODE
+from seqframe.database.clock import SECONDS
+from seqframe.errors import OptionError
+from seqframe.notation import ARROWS, phrase, printable
+from seqframe.results.patterns import Patterns
+from seqframe.toolbox.analysis.lookup import Lookup
+from seqframe.toolbox.analysis.matches import extra, ids_of, occurrences, times_of
+
+_WIDEST_LABEL = 70
+_MARKERS = "oDs^vP*X"
+
+
+def plot_top(patterns: Patterns, top: int = 20, *, axes: Any = None) -> Any:
+    """A bar for the count of each of the `top` patterns."""
+    shown = list(patterns.in_order()[:top])
+    axes = _axes(axes, len(shown))
+    bars = axes.barh(range(len(shown)), [pattern.count for pattern in shown])
+    notes = [f"{p.count:,}" + ("" if p.support is None else f" ({p.support:.1%})") for p in shown]
+    axes.bar_label(bars, notes, padding=3)
+    _name_rows(axes, [ARROWS.show(pattern.elements) for pattern in shown])
+    title = f"{len(shown):,} of {len(patterns):,} patterns"
+    axes.set(xlabel="count", title=f"{title} of a partial result" if patterns.partial else title)
+    axes.locator_params(axis="x", integer=True)
+    axes.margins(x=0.25)
+    return axes
+
+
+def plot_timelines(
+    pattern: Any,
+    data: Any,
+    top: int = 20,
+    *,
+    align: bool = True,
+    axes: Any = None,
+    **keywords: Any,
+) -> Any:
+    """The first sequences that hold one pattern, with their events and its earliest occurrence.
+
+    Pass `patterns[i : i + 1]` to keep a result's timing and taxonomy. Each occurrence starts at 0,
+    among the events near it. Without `align`, whole sequences lie at their own times.
+    """
+    lookup = Lookup.of(pattern, data, **keywords)
+    if len(lookup.patterns) != 1:
+        raise OptionError(
+            f"A plot shows one pattern, not {len(lookup.patterns):,}. Use [i : i + 1]."
+        )
+    database, codes = lookup.run.database, lookup.known.flat()[1] & CODE
+    found = occurrences(lookup, 1)[1].reshape(-1, max(1, len(codes)))
+    shown = found[:top]
+    sequences = database.sequence_of[shown[:, 0]]
+    axes = _axes(axes, len(shown))
+
+    tick = database.clock.tick / (SECONDS["h"] if database.clock.datetimes else 1)
+
+    def place(events: Any, occurrence: Any) -> Any:
+        if align:
+            return (database.times[events] - database.times[occurrence].min()) * float(tick)
+        times = times_of(database, events)
+        return (times if database.clock.datetimes else times.cast(float)).to_numpy()
+
+    marked = np.array([place(events, events) for events in shown]).reshape(shown.shape)
+    for row, (sequence, events) in enumerate(zip(sequences, shown, strict=True)):
+        times = place(np.arange(*database.sequence_starts[sequence : sequence + 2]), events)
+        axes.plot(times, np.full(len(times), row), "|-", color="0.7", linewidth=0.5)
+        axes.plot(marked[row], np.full(len(events), row), color="0.2", linewidth=2)
+    items, handles = list(dict.fromkeys(codes.tolist())), []
+    for number, code in enumerate(items):
+        times = marked[:, codes == code]
+        rows = np.indices(times.shape)[0] + 0.4 * ((number + 0.5) / len(items) - 0.5)
+        marker = _MARKERS[number % len(_MARKERS)]
+        handles += axes.plot(times.ravel(), rows.ravel(), marker, color=f"C{number}")
+    if handles:
+        names = [_label(phrase(database.names[code])) for code in items]
+        axes.legend(handles, names, loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+    if align:
+        reach = marked.max(initial=0) or 1
+        axes.set_xlim(-reach / 2, 1.5 * reach)
+        axes.set_xlabel(f"{'hours' if database.clock.datetimes else 'time'} from the start")
+    elif database.clock.datetimes and len(shown):
+        dates = extra("matplotlib.dates", "plot")
+        axes.xaxis.set_major_formatter(dates.ConciseDateFormatter(axes.xaxis.get_major_locator()))
+    _name_rows(axes, [printable(str(name)) for name in ids_of(database).gather(sequences)])
+    title = _label(ARROWS.show(lookup.patterns[0].elements))
+    axes.set_title(f"{title}\n{len(shown):,} of the {len(found):,} sequences that hold it")
+    axes.set_ylabel("sequence")
+    return axes
+
+
+def _axes(axes: Any, rows: int) -> Any:
+    if axes is None:
+        pyplot = extra("matplotlib.pyplot", "plot")
+        _, axes = pyplot.subplots(figsize=(10, 1.6 + 0.3 * rows), layout="constrained")
+    axes.spines[["top", "right"]].set_visible(False)
+    return axes
+
+
+def _name_rows(axes: Any, names: list[str]) -> None:
+    axes.set_yticks(range(len(names)), [*map(_label, names)])
+    axes.set_ylim(max(1, len(names)) - 0.4, -0.6)
+
+
+def _label(text: str) -> str:
+    """Short enough to fit, and never a formula."""
+    short = text if len(text) <= _WIDEST_LABEL else f"{text[: _WIDEST_LABEL - 1]}…"
+    return short.replace("$", r"\$")

@@ -1,0 +1,126 @@
+"""Patterns as HTML: a self-contained page to search and sort, and a notebook's view."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterable, Iterator
+from html import escape
+from importlib.resources import files
+from pathlib import PurePath
+from string import Template
+from typing import Any
+
+import numpy as np
+
+from seqframe.arrays import Mask
+from seqframe.database import Database, Item, item_order
+from seqframe.notation import phrase, printable
+from seqframe.registry import config
+from seqframe.results.notebook import amount
+from seqframe.results.patterns import PARTIAL, Pattern, Patterns
+from seqframe.writing.files import Target, whole
+from seqframe.writing.storage import Header
+
+IN_A_REPORT = 10_000
+_CONFIG_LINES = 200
+
+
+def report(
+    patterns: Patterns | Iterable[Patterns], path: Target, database: Database | None = None
+) -> None:
+    """Write one HTML page that holds the top 10,000 patterns, to search and sort."""
+    page = Report(database)
+    page.finish(page.passing(patterns), path)
+
+
+class Report:
+    """A page that takes its patterns from batches on their way to another file."""
+
+    def __init__(self, database: Database | None) -> None:
+        self._database = database
+        self._rows: list[Pattern] = []
+        self._total = 0
+        self._header = Header()
+
+    def passing(self, patterns: Patterns | Iterable[Patterns]) -> Iterator[Patterns]:
+        """The same batches, each noted as it passes."""
+        batches = [patterns] if isinstance(patterns, Patterns) else patterns
+        for batch in self._header.passing(batches):
+            self._keep_top(batch)
+            self._total += len(batch)
+            yield batch
+
+    def _keep_top(self, batch: Patterns) -> None:
+        if len(self._rows) == IN_A_REPORT:
+            batch = batch[_may_precede(batch, self._rows[-1])]
+        if len(batch):
+            rows = [*self._rows, *batch.in_order()[:IN_A_REPORT]]
+            self._rows = sorted(rows, key=_rank)[:IN_A_REPORT]
+
+    def finish(self, passing: Iterable[Patterns], path: Target) -> None:
+        """Let the remaining batches pass, and write the page."""
+        for _ in passing:
+            pass
+        rows = [
+            [[list(map(phrase, element)) for element in row.elements], str(row.count), row.support]
+            for row in self._rows
+        ]
+        settings = [printable(line) for line in config.dumps(self._config()).splitlines()]
+        if len(settings) > _CONFIG_LINES:
+            settings[_CONFIG_LINES:] = [f"# and {len(settings) - _CONFIG_LINES:,} more lines"]
+        template = files(__package__).joinpath("report.html").read_text(encoding="utf-8")
+        page = Template(template).substitute(
+            title=amount(self._total),
+            summary=escape(self._summary()),
+            notice=escape(self._notice()),
+            config=escape("\n".join(settings) or "Not recorded."),
+            rows=json.dumps(rows, separators=(",", ":")).replace("<", "\\u003c"),
+        )
+        with whole(path) as file:
+            file.write(page.encode())
+
+    def _config(self) -> dict[str, Any]:
+        """With only the names of the files whose full paths a version 1 result recorded."""
+
+        def shown(value: Any) -> Any:
+            if isinstance(value, dict):
+                return {key: shown(each) for key, each in value.items()}
+            if isinstance(value, str) and os.path.isabs(value) and PurePath(value).suffix:
+                return PurePath(value).name
+            return value
+
+        return shown(self._header.first.config)
+
+    def _summary(self) -> str:
+        facts = []
+        if (data := self._database) is not None:
+            facts.append(f"The data has {len(data):,} sequences and {len(data.times):,} events.")
+        if baseline := self._header.first.baseline:
+            facts.append(f"Support is the count as a share of {baseline:,}.")
+        if self._header.first.ties == "order":
+            facts.append("Rows with one time follow each other.")
+        return " ".join(facts)
+
+    def _notice(self) -> str:
+        notices = [PARTIAL] if self._header.partial else []
+        if self._total > IN_A_REPORT:
+            notices.append(
+                f"This page holds only the first {IN_A_REPORT:,} of {self._total:,} patterns, and "
+                "searches and sorts only those. Write all of them with -o FILE."
+            )
+        return " ".join(notices)
+
+
+def _rank(pattern: Pattern) -> tuple[int, int, list[list[tuple[bool, Item]]]]:
+    """The key of canonical order."""
+    items = [[item_order(item) for item in element] for element in pattern.elements]
+    return -pattern.count, sum(map(len, items)), items
+
+
+def _may_precede(batch: Patterns, last: Pattern) -> Mask:
+    """False for the rows that their count and size alone put after `last`."""
+    may = batch.counts >= last.count
+    tied = np.flatnonzero(batch.counts == last.count)
+    may[tied] = np.diff(batch[tied].flat()[0]) <= sum(map(len, last.elements))
+    return may

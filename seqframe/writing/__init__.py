@@ -1,0 +1,1 @@
+"""Patterns and tables to files, and saved results back."""
