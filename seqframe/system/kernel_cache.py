@@ -23,7 +23,7 @@ from numba import types
 from numba.core import caching, config, serialize, sigutils
 
 _LIBRARIES = {"numba", "llvmlite", "numpy", *sys.stdlib_module_names}
-_COMPILER = str(Path(__file__).with_name("jit.py"))
+_COMPILER = str(Path(__file__).parents[1] / "jit.py")
 _ADDRESS = re.compile(r" at 0x\w+")
 
 
