@@ -2,61 +2,107 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any, Unpack
 
 from seqframe.api.composition import Engine
 from seqframe.engine.threshold import MinSupport
-from seqframe.registry.options import plugins_for
+from seqframe.registry.keywords import listed, takes
+from seqframe.registry.options import MineKeywords, QuestionKeywords, RunKeywords, plugins_for
 
 if TYPE_CHECKING:
+    from seqframe.reading.sources import Data
     from seqframe.results.patterns import Patterns
 
-_RUN_KEYWORDS = ("threads", "max_patterns", "time_limit", "client", "on_start")
+
+@takes(MineKeywords)
+def mine(data: Data, min_support: MinSupport = None, **keywords: Unpack[MineKeywords]) -> Patterns:
+    """Every frequent pattern, the commonest first.
+
+    Parameters
+    ----------
+    data
+        A `Database`, nested lists, a path or a DataFrame.
+    min_support
+        A count (20) or a share (0.05 or "5%").
+
+    Examples
+    --------
+    >>> visits = [["tea", "cake"], ["tea", "soup", "cake"], ["soup"]]
+    >>> [(str(pattern), pattern.count) for pattern in seqframe.mine(visits, 2, min_length=2)]
+    [('<tea cake>', 2)]
+    """
+    question, run = _split(keywords)
+    return compose(**question).mine(data, min_support, **run)
 
 
-def compose(
-    *,
-    algorithm: Any = None,
-    counting: Any = None,
-    use: Iterable[Any] = (),
-    without: Iterable[str] = (),
-    config: Any = None,
-    min_support: MinSupport = None,
-    **keywords: Any,
-) -> Engine:
-    """The engine that `mine` would use for these keywords."""
-    parts = plugins_for(algorithm, counting, keywords)
-    parts += use if isinstance(use, list | tuple) else [use]
-    without = [without] if isinstance(without, str) else list(without)
-    engine = (
-        Engine(parts, without) if config is None else Engine.from_config(config, parts, without)
-    )
+@takes(MineKeywords)
+def stream(
+    data: Data, min_support: MinSupport = None, **keywords: Unpack[MineKeywords]
+) -> Iterator[Patterns]:
+    """What `mine` finds, in unordered batches and in memory that does not grow with the answer.
+
+    Parameters
+    ----------
+    data, min_support
+        As for `mine`.
+
+    Examples
+    --------
+    >>> sum(len(batch) for batch in seqframe.stream([["a", "b", "c"]], 1))
+    7
+    """
+    question, run = _split(keywords)
+    return compose(**question).stream(data, min_support, **run)
+
+
+@takes(QuestionKeywords)
+def explain(
+    data: Data | None = None, min_support: MinSupport = None, **keywords: Unpack[QuestionKeywords]
+) -> str:
+    """What `mine` would run for these arguments, and why.
+
+    Parameters
+    ----------
+    data, min_support
+        As for `mine`, but both may be left out.
+
+    Examples
+    --------
+    >>> "level-join" in seqframe.explain(algorithm="gsp")
+    True
+    """
+    return compose(**keywords).explain(data, min_support)
+
+
+@takes(QuestionKeywords)
+def compose(*, min_support: MinSupport = None, **keywords: Unpack[QuestionKeywords]) -> Engine:
+    """The engine that `mine` would use for these keywords.
+
+    Parameters
+    ----------
+    min_support
+        The threshold of the runs that give none.
+
+    Examples
+    --------
+    >>> pairs = seqframe.compose(min_support=1, min_length=2, max_length=2)
+    >>> len(pairs.mine([["a", "b", "c"]]))
+    3
+    """
+    parts = plugins_for(keywords)
+    without = listed(keywords.get("without"))
+    config = keywords.get("config")
+    if config is None:
+        return Engine(parts, without, min_support)
+    engine = Engine.from_config(config, parts, without)
     if min_support is not None:
         engine.min_support = min_support
     return engine
 
 
-def mine(data: Any, min_support: MinSupport = None, **keywords: Any) -> Patterns:
-    """Every frequent pattern of a `Database`, nested lists, a path or a DataFrame.
-
-    `min_support` is a count (20) or a share (0.05 or "5%"). The keywords are the flags of
-    `seqframe mine`, such as `algorithm="gsp"`, `max_gap="2d"`, `use=[MyPruner()]` and `threads=1`.
-    """
-    limits = _take_limits(keywords)
-    return compose(**keywords).mine(data, min_support, **limits)
-
-
-def stream(data: Any, min_support: MinSupport = None, **keywords: Any) -> Iterator[Patterns]:
-    """What `mine` finds, in unordered batches and in memory that does not grow with the answer."""
-    limits = _take_limits(keywords)
-    return compose(**keywords).stream(data, min_support, **limits)
-
-
-def explain(data: Any = None, min_support: MinSupport = None, **keywords: Any) -> str:
-    """What `mine` would run for these arguments, and why."""
-    return compose(**keywords).explain(data, min_support)
-
-
-def _take_limits(keywords: dict[str, Any]) -> dict[str, Any]:
-    return {key: keywords.pop(key) for key in _RUN_KEYWORDS if key in keywords}
+def _split(keywords: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The keywords that compose the engine, and those that concern one run of it."""
+    question = dict(keywords)
+    run = {key: question.pop(key) for key in RunKeywords.__annotations__ if key in question}
+    return question, run

@@ -7,7 +7,7 @@ import os
 from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import attrs
 
@@ -24,10 +24,14 @@ from seqframe.system.forking import require_polars
 
 if TYPE_CHECKING:
     import polars as pl
+    from narwhals.typing import IntoFrame
 
     from seqframe.reading.table import Table
 
 PREFIX = "from-"
+
+# A database, a path, a DataFrame, or sequences as nested lists.
+Data: TypeAlias = "Database | str | os.PathLike[str] | IntoFrame | Iterable[Iterable[Any]]"
 
 
 def read(source: Any, *, format: Any = None, **options: Any) -> Database:

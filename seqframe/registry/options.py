@@ -1,14 +1,33 @@
-"""The one table that maps `mine`'s keywords and the command's flags to plugins, with defaults."""
+"""The keywords of `mine`, each with its type, its meaning and the plugin that it asks for.
 
-from __future__ import annotations
+`--help` reads this module, so a type that would need NumPy is written in quotes.
+"""
 
-from collections.abc import Mapping
-from typing import Any, Literal
+import os
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias, TypedDict
 
 import attrs
 
 from seqframe.engine.roles import sole_roles
 from seqframe.errors import OptionError, suggest
+from seqframe.registry.keywords import listed, meanings
+
+if TYPE_CHECKING:
+    from distributed import Client
+    from narwhals.typing import IntoFrame
+
+    from seqframe.api.plan import Plan
+    from seqframe.batch import Elements
+    from seqframe.database import Duration, Item
+    from seqframe.engine.part import Part
+
+# A plugin's name, "name:key=value", a pair (name, options), a class or an instance.
+PartSpec: TypeAlias = str | tuple[str, Mapping[str, Any]] | object
+ConfigSource: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
+Pairs: TypeAlias = "str | os.PathLike[str] | IntoFrame | Mapping[Any, Any] | Iterable[Any]"
+Time: TypeAlias = "Duration | None"
+Items: TypeAlias = "Item | Iterable[Item] | None"
 
 # The part that fills each role when a composition names none.
 DEFAULTS = {"algorithm": "auto", "counting scheme": "cobj"}
@@ -31,72 +50,151 @@ class Option:
     help: str
     kind: Literal["value", "repeated", "flag"] = "value"
 
+    def __str__(self) -> str:
+        return self.help
+
+
+def _limit(plugin: str, metavar: str, text: str) -> Option:
+    return Option(plugin, "limit", metavar, text)
+
 
 def _items(plugin: str, text: str) -> Option:
     return Option(plugin, "items", "ITEM", text, "repeated")
 
 
-# fmt: off
+def _flag(plugin: str, text: str, field: str | None = None) -> Option:
+    return Option(plugin, field, None, text, "flag")
+
+
+class CountingKeywords(TypedDict, total=False):
+    """What can change a count. The other keywords choose what is reported, or how fast."""
+
+    counting: Annotated["PartSpec | None", "The counting scheme, by default cobj."]
+    use: Annotated["PartSpec | Iterable[PartSpec] | None", "Plugins to add, or to swap in."]
+    without: Annotated["str | Iterable[str] | None", "The names of parts to leave out."]
+    min_gap: Annotated[Time, _limit("min-gap", "TIME", "Elements are more than this apart.")]
+    max_gap: Annotated[Time, _limit("max-gap", "TIME", "Elements are at most this apart.")]
+    max_span: Annotated[Time, _limit("max-span", "TIME", "A whole occurrence takes at most this.")]
+    window: Annotated[Time, _limit("window", "TIME", "Items this close in time count as together.")]
+    step: Annotated[
+        Time, Option(SCHEME, "step", "TIME", "How far apart the windows of cwin and cminwin start.")
+    ]
+    taxonomy: Annotated[
+        "Pairs | None", Option("taxonomy", "pairs", "FILE", "Child and parent pairs.")
+    ]
+
+
+class QuestionKeywords(CountingKeywords, total=False):
+    """The question and the parts that answer it. Each with an `Option` is a command's flag too."""
+
+    algorithm: Annotated["PartSpec | None", "The algorithm, by default auto."]
+    config: Annotated["ConfigSource | None", "A TOML file of parts, or a result's config."]
+    levels: Annotated[
+        "int | Iterable[int] | None",
+        Option("taxonomy", "levels", "N", "A taxonomy level to use; 0 is items.", "repeated"),
+    ]
+    interest: Annotated[
+        float | None,
+        Option("taxonomy", "interest", "R", "Keep counts R times what ancestors predict."),
+    ]
+    min_length: Annotated[int | None, _limit("min-length", "N", "At least this many elements.")]
+    max_length: Annotated[int | None, _limit("max-length", "N", "At most this many elements.")]
+    min_size: Annotated[int | None, _limit("min-size", "N", "At least this many items.")]
+    max_size: Annotated[int | None, _limit("max-size", "N", "At most this many items.")]
+    max_element_size: Annotated[
+        int | None, _limit("max-element-size", "N", "At most this many together.")
+    ]
+    singletons: Annotated[
+        "Iterable[str | Iterable[Item]] | None",
+        Option("singletons", "sets", "SET", "Items never found together.", "repeated"),
+    ]
+    contains: Annotated[Items, _items("contains", "Patterns hold all of these.")]
+    excludes: Annotated[Items, _items("excludes", "Patterns hold none of these.")]
+    only: Annotated[Items, _items("only", "Patterns hold nothing but these.")]
+    starts_with: Annotated[Items, _items("starts-with", "The first element holds one of these.")]
+    ends_with: Annotated[Items, _items("ends-with", "The last element holds one of these.")]
+    no_repeats: Annotated[bool | None, _flag("no-repeats", "Adjacent elements share no item.")]
+    values: Annotated[
+        "Pairs | None", Option("aggregate", "values", "FILE", "Each item's value, for --aggregate.")
+    ]
+    aggregate: Annotated[
+        "str | Iterable[str] | None",
+        Option("aggregate", "bounds", "BOUND", "Such as 'sum<150'.", "repeated"),
+    ]
+    where: Annotated[
+        "str | Callable[[Elements], object] | None",
+        Option("where", "function", "MODULE:NAME", "A function that accepts a pattern."),
+    ]
+    closed: Annotated[bool | None, _flag("closed", "Drop what a super-pattern matches in count.")]
+    maximal: Annotated[bool | None, _flag("maximal", "Drop what has a super-pattern.")]
+    top_k: Annotated[
+        int | None, Option("top-k", "k", "K", "Only the first K patterns. Needs no --min-support.")
+    ]
+    non_generators: Annotated[
+        bool | None, _flag("non-generator", "List the non-generators.", "show")
+    ]
+    trace: Annotated[bool | None, _flag("trace", "List every candidate and its fate.")]
+
+
+class ThreadKeywords(TypedDict, total=False):
+    """What any search or count may use."""
+
+    threads: Annotated[int | None, "How many threads to use, by default one for each core."]
+
+
+class LimitKeywords(ThreadKeywords, total=False):
+    """When a search gives up."""
+
+    max_patterns: Annotated[int | None, "Raise `Stopped` past this many patterns."]
+    time_limit: Annotated[Time, "Raise `Stopped` after this many seconds, or a duration as '5m'."]
+
+
+class RunKeywords(LimitKeywords, total=False):
+    """How a search is carried out. None of these changes a complete answer."""
+
+    client: Annotated["Client | None", "A Dask client, whose cluster then does the work."]
+    on_start: Annotated[
+        "Callable[[Plan], object] | None",
+        "Gets the plan before the search, so that a thread can watch its `run.statistics`.",
+    ]
+
+
+class MineKeywords(QuestionKeywords, RunKeywords, total=False):
+    """The keywords of `mine` and `stream`."""
+
+
 OPTIONS = {
-    "min_gap": Option("min-gap", "limit", "TIME", "Elements are more than this apart."),
-    "max_gap": Option("max-gap", "limit", "TIME", "Elements are at most this apart."),
-    "max_span": Option("max-span", "limit", "TIME", "A whole occurrence takes at most this."),
-    "window": Option("window", "limit", "TIME", "Items this close in time count as together."),
-    "step": Option(SCHEME, "step", "TIME", "How far apart the windows of cwin and cminwin start."),
-    "taxonomy": Option("taxonomy", "pairs", "FILE", "Child and parent pairs."),
-    "levels": Option("taxonomy", "levels", "N", "A taxonomy level to use; 0 is items.", "repeated"),
-    "interest": Option("taxonomy", "interest", "R", "Keep counts R times what ancestors predict."),
-    "min_length": Option("min-length", "limit", "N", "At least this many elements."),
-    "max_length": Option("max-length", "limit", "N", "At most this many elements."),
-    "min_size": Option("min-size", "limit", "N", "At least this many items."),
-    "max_size": Option("max-size", "limit", "N", "At most this many items."),
-    "max_element_size": Option("max-element-size", "limit", "N", "At most this many together."),
-    "singletons": Option("singletons", "sets", "SET", "Items never found together.", "repeated"),
-    "contains": _items("contains", "Patterns hold all of these."),
-    "excludes": _items("excludes", "Patterns hold none of these."),
-    "only": _items("only", "Patterns hold nothing but these."),
-    "starts_with": _items("starts-with", "The first element holds one of these."),
-    "ends_with": _items("ends-with", "The last element holds one of these."),
-    "no_repeats": Option("no-repeats", None, None, "Adjacent elements share no item.", "flag"),
-    "values": Option("aggregate", "values", "FILE", "Each item's value, for --aggregate."),
-    "aggregate": Option("aggregate", "bounds", "BOUND", "Such as 'sum<150'.", "repeated"),
-    "where": Option("where", "function", "MODULE:NAME", "A function that accepts a pattern."),
-    "closed": Option("closed", None, None, "Drop what a super-pattern matches in count.", "flag"),
-    "maximal": Option("maximal", None, None, "Drop what has a super-pattern.", "flag"),
-    "top_k": Option("top-k", "k", "K", "Only the first K patterns. Needs no --min-support."),
-    "non_generators": Option("non-generator", "show", None, "List the non-generators.", "flag"),
-    "trace": Option("trace", None, None, "List every candidate and its fate.", "flag"),
+    keyword: meaning
+    for keyword, meaning in meanings(QuestionKeywords).items()
+    if isinstance(meaning, Option)
 }
-# fmt: on
 
 
-def plugins_for(
-    algorithm: Any, counting: Any, keywords: Mapping[str, Any]
-) -> list[Any | tuple[str, dict[str, Any]]]:
-    """The parts that these keywords ask for, as instances, names or (name, options)."""
+def plugins_for(keywords: Mapping[str, Any]) -> list[PartSpec]:
+    """The parts that a question's keywords ask for."""
     asked: dict[str, dict[str, Any]] = {}
     for keyword, value in keywords.items():
-        if keyword not in OPTIONS:
-            known = [*OPTIONS, "min_support", "algorithm", "counting", "threads", "use", "without"]
+        if keyword not in QuestionKeywords.__annotations__:
+            known = ["min_support", *MineKeywords.__annotations__]
             raise OptionError(f"There is no option {keyword!r}.{suggest(keyword, known)}")
-        option = OPTIONS[keyword]
-        if value is None or (option.kind == "flag" and not value):
+        option = OPTIONS.get(keyword)
+        if option is None or value is None or (option.kind == "flag" and not value):
             continue
         fields = asked.setdefault(option.plugin, {})
         if option.field:
             fields[option.field] = value
+    counting = keywords.get("counting")
     if SCHEME in asked:
         if not isinstance(counting, str | None):
             raise OptionError("The counting scheme is an instance, so give its options to it.")
         counting = counting or DEFAULTS["counting scheme"], asked.pop(SCHEME)
-    chosen = [_in_role("algorithm", algorithm), _in_role("counting", counting)]
-    return [*(part for part in chosen if part is not None), *asked.items()]
+    chosen = {"algorithm": keywords.get("algorithm"), "counting": counting}
+    in_roles = [_in_role(keyword, part) for keyword, part in chosen.items() if part is not None]
+    return [*in_roles, *asked.items(), *listed(keywords.get("use"))]
 
 
-def _in_role(keyword: str, given: Any) -> Any:
+def _in_role(keyword: str, given: PartSpec) -> "Part":
     """The part for `algorithm` or `counting`. Another kind would silently do something else."""
-    if given is None:
-        return None
     from seqframe.registry.resolving import resolve
 
     part = resolve(given)

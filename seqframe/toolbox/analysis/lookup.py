@@ -170,8 +170,7 @@ def _counting_parts(
     counting = keywords.pop("counting", None)
     if counting is None and keywords.get("step") is not None:
         counting = next((n for n, hooks in recorded.items() if "count_support" in hooks), None)
-    extra = use if isinstance(use, list | tuple) else [use]
-    given = [*map(resolve, [*plugins_for(None, counting, keywords), *extra])]
+    given = [*map(resolve, plugins_for({**keywords, "counting": counting, "use": use}))]
     roles = sole_roles({hook for part in given for hook in part.answers})
     names = {n for n, hooks in recorded.items() if not sole_roles(hooks) & roles} - {
         p.name for p in given
