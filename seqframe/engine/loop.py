@@ -14,7 +14,6 @@ from seqframe.arrays import Counts, Mask
 from seqframe.batch import Batch, Candidates, Kept
 from seqframe.engine.records import Extensions, Occurrences, Outcome, Support
 from seqframe.engine.run import Run
-from seqframe.engine.workers import drain
 
 # Receives a batch, its counts, and which of its rows to report (None for all).
 Sink: TypeAlias = Callable[[Batch, Counts, Mask | None], None]
@@ -46,7 +45,7 @@ def grow_patterns(run: Run, sink: Sink) -> None:
 
     everywhere, unbounded = np.array([[len(run.database)], [np.iinfo(np.int64).max]], np.int64)
     root = Kept(Batch.root(run.database.names), everywhere, unbounded, np.array([True]))
-    drain(root, grow, run.threads, on_error=run.abort)
+    run.workers.drain([root], grow, run.threads, on_error=run.abort)
     run.check()
 
 

@@ -17,7 +17,7 @@ from seqframe.engine.budget import Budget
 from seqframe.engine.part import Part
 from seqframe.engine.records import Closure, Counting, Extensions, Holders, Occurrences, Support
 from seqframe.engine.wiring import connect
-from seqframe.engine.workers import drain
+from seqframe.engine.workers import Workers
 from seqframe.errors import Stopped
 from seqframe.hookspecs import HOOKS
 from seqframe.results.statistics import Statistics
@@ -50,6 +50,7 @@ class Run:
     statistics: Statistics = attrs.Factory(Statistics)
     notes: list[tuple[Any, str]] = attrs.Factory(list)
     extras: dict[str, Any] = attrs.Factory(dict)  # becomes the result's `extras`
+    workers: Workers = attrs.Factory(Workers)
     _aborted: Event = attrs.Factory(Event)
     _memos: dict[Hashable, Any] = attrs.Factory(dict)
     _making: dict[Hashable, Lock] = attrs.Factory(dict)
@@ -185,13 +186,15 @@ class Run:
         results: list[Any] = [None] * len(todo)
 
         def work(number: int) -> Iterable[int]:
-            if number < 0:
-                yield from reversed(range(len(todo)))
-            else:
-                self.check()
-                results[number] = function(todo[number])
+            self.check()
+            results[number] = function(todo[number])
+            yield from ()
 
-        drain(-1, work, min(self.threads, len(todo)), on_error=lambda: None)
+        last_first = reversed(range(len(todo)))
+        threads = min(self.threads, len(todo))
+        # Work that cannot be shared leaves the run's pool to any `map` within it.
+        workers = self.workers if threads > 1 else Workers()
+        workers.drain(last_first, work, threads)
         return results
 
     def check(self, size: int = 0) -> None:

@@ -1,60 +1,109 @@
-"""Threads that share a stack of work. The calling thread works too, so Ctrl-C reaches it."""
+"""A run's one pool of threads. The calling thread works too, so Ctrl-C reaches it.
+
+`ThreadPoolExecutor` would not do: Python waits for its threads at exit, and those of a stream that
+nobody reads to the end wait for ever.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from threading import Condition, Thread
-from typing import TypeVar
+from threading import Condition, Thread, get_ident
+from typing import Any, TypeVar
+
+import attrs
 
 Task = TypeVar("Task")
 
 _PATIENCE = 0.1  # seconds; once Polars is imported, a wait with no time-out ignores Ctrl-C
 
 
-def drain(
-    first: Task,
-    work: Callable[[Task], Iterable[Task]],
-    threads: int,
-    on_error: Callable[[], None],
-) -> None:
-    """Do `first` and every task that `work` yields, newest first. Raise the first error."""
-    stack = [first]
-    errors: list[BaseException] = []
-    changed = Condition()
-    unfinished = 1
+@attrs.define(eq=False)
+class _Job:
+    """One call of `drain`."""
 
-    def serve() -> None:
-        nonlocal unfinished
+    stack: list[Any]
+    work: Callable[[Any], Iterable[Any]]
+    on_error: Callable[[], None]
+    busy: set[int] = attrs.Factory(set)  # the threads that are doing one of its tasks
+    errors: list[BaseException] = attrs.Factory(list)
+
+    @property
+    def ready(self) -> bool:
+        return bool(self.stack) and not self.errors
+
+    @property
+    def ended(self) -> bool:
+        return bool(self.errors) or not (self.stack or self.busy)
+
+
+class Workers:
+    """The outermost job starts the threads and ends them. Jobs within it share those threads."""
+
+    def __init__(self) -> None:
+        self._jobs: list[_Job] = []
+        self._changed = Condition()
+
+    def drain(
+        self,
+        tasks: Iterable[Task],
+        work: Callable[[Task], Iterable[Task]],
+        threads: int,
+        on_error: Callable[[], None] = lambda: None,
+    ) -> None:
+        """Do the tasks and all that `work` yields, last first. Raise the first error."""
+        job = _Job(list(tasks), work, on_error)
         try:
-            while True:
-                with changed:
-                    while unfinished and not stack and not errors:
-                        changed.wait(_PATIENCE)
-                    if errors or not stack:
-                        return
-                    tasks = work(stack.pop())
-                for task in tasks:
-                    with changed:
-                        stack.append(task)
-                        unfinished += 1
-                        changed.notify()
-                    del task  # a finished task may hold much memory
-                with changed:
-                    unfinished -= 1
-                    if not unfinished:
-                        changed.notify_all()
-        except BaseException as error:
-            with changed:
-                errors.append(error)
-                changed.notify_all()
-            on_error()
+            with self._changed:
+                outermost = not self._jobs
+                self._jobs.append(job)
+                self._changed.notify_all()
+            helpers = [
+                Thread(target=self._serve, args=(job, self._jobs), name="seqframe", daemon=True)
+                for _ in range(threads - 1 if outermost else 0)
+            ]
+            for helper in helpers:
+                helper.start()
+            # A caller within a job may hold a lock that other jobs need, so it does only its own.
+            self._serve(job, self._jobs if outermost else [job])
+            with self._changed:
+                while job.busy:
+                    self._changed.wait(_PATIENCE)
+            for helper in helpers:
+                helper.join()
+        finally:
+            with self._changed:
+                self._jobs.remove(job)
+        if job.errors:
+            job.stack.clear()
+            raise job.errors[0]
 
-    helpers = [Thread(target=serve, name="seqframe", daemon=True) for _ in range(threads - 1)]
-    for helper in helpers:
-        helper.start()
-    serve()
-    for helper in helpers:
-        helper.join()
-    if errors:
-        stack.clear()
-        raise errors[0]
+    def _serve(self, own: _Job, jobs: list[_Job]) -> None:
+        """Do the tasks of these jobs, the newest job first, until `own` has ended."""
+        while True:
+            job = own
+            try:
+                with self._changed:
+                    while not own.ended and not any(each.ready for each in jobs):
+                        self._changed.wait(_PATIENCE)
+                    if own.ended:
+                        return
+                    job = next(each for each in reversed(jobs) if each.ready)
+                    job.busy.add(get_ident())
+                    tasks = job.work(job.stack.pop())
+                for task in tasks:
+                    with self._changed:
+                        job.stack.append(task)
+                        self._changed.notify_all()
+                    del task  # A finished task may hold much memory.
+                self._leave(job)
+            except BaseException as error:
+                with self._changed:
+                    job.errors.append(error)
+                self._leave(job)
+                job.on_error()
+
+    def _leave(self, job: _Job) -> None:
+        with self._changed:
+            job.busy.discard(get_ident())
+            if job.ended:
+                self._changed.notify_all()
