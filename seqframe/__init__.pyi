@@ -1,8 +1,12 @@
+from .api.cluster import read_partitioned as read_partitioned
 from .api.composition import Engine as Engine
+from .api.composition import as_database as as_database
+from .api.composition import counting_run as counting_run
 from .api.mining import compose as compose
 from .api.mining import explain as explain
 from .api.mining import mine as mine
 from .api.mining import stream as stream
+from .api.plan import Plan as Plan
 from .authoring.generator import Generator as Generator
 from .authoring.pruner import Pruner as Pruner
 from .authoring.scheme import Occurrence as Occurrence
@@ -14,7 +18,6 @@ from .batch import Batch as Batch
 from .batch import Candidates as Candidates
 from .batch import Elements as Elements
 from .batch import Kept as Kept
-from .cluster.partitioned import read_partitioned as read_partitioned
 from .constraint import Constraint as Constraint
 from .database import Database as Database
 from .database import Item as Item

@@ -3,26 +3,23 @@
 from __future__ import annotations
 
 import os
-import traceback
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from functools import partial
-from time import monotonic
 from typing import TYPE_CHECKING, Any
 
 import attrs
 
+from seqframe.api.cluster import cluster_plugin
 from seqframe.api.plan import Plan, no_data
 from seqframe.database import Database, Ties
 from seqframe.database.clock import Duration
 from seqframe.database.timing import Timing
 from seqframe.engine import planning, roles
 from seqframe.engine.budget import Budget, positive, to_seconds, to_threads
-from seqframe.engine.loop import Sink, search
+from seqframe.engine.loop import Sink
 from seqframe.engine.part import Part
 from seqframe.engine.run import Run
 from seqframe.engine.threshold import MinSupport
-from seqframe.errors import Interrupted, OptionError, Stopped
+from seqframe.errors import OptionError, Stopped
 from seqframe.registry import config, discovery, options
 from seqframe.registry.resolving import resolve
 
@@ -68,6 +65,17 @@ class Engine:
 
     def __repr__(self) -> str:
         return f"Engine({[part.plugin for part in self.parts]})"
+
+    @property
+    def counting_parts(self) -> list[Part]:
+        """The scheme and the other parts that change a count, for `counting_run`."""
+        return [part for part in self.parts if part.hooks & roles.COUNTING_HOOKS]
+
+    def replacing(self, parts: Iterable[Any]) -> Engine:
+        """An engine in which these parts replace those of the same name or role."""
+        given = [*map(resolve, parts)]
+        others = roles.not_replaced(self.parts, given)
+        return Engine([*others, *given], self.without, self.min_support)
 
     def plan(
         self,
@@ -124,7 +132,7 @@ class Engine:
                 if plan.answering("condense_patterns"):
                     yield _collect(plan, find)
                 else:
-                    with stopping(plan.run):
+                    with plan.ending():
                         yield from batches(plan.run, find, **plan.details)
             except Stopped as stop:
                 found, stop.partial = stop.partial, None
@@ -144,11 +152,10 @@ class Engine:
         """The plan, and the function that carries it out."""
         if client is None:
             plan = self.plan(data, min_support, **limits)
-            find: Callable[[Sink], None] = partial(search, plan.run)
+            find: Callable[[Sink], None] = plan.search
         else:
-            from seqframe.cluster.dispatch import plan_on
-
-            plan, find = plan_on(client, self, data, min_support, **limits)
+            plan, find = cluster_plugin().plan(client, self, data, min_support, limits)
+            plan = attrs.evolve(plan, named=tuple(self.parts))
         if not plan.run.threshold:
             raise OptionError("min_support is missing. Give a count (20) or a share (5%).")
         if on_start:
@@ -183,7 +190,7 @@ def _collect(plan: Plan, find: Callable[[Sink], None]) -> Patterns:
 
     run, collector = plan.run, Collector(plan.run, {**plan.details, "ordered": True})
     try:
-        with stopping(run):
+        with plan.ending():
             find(collector.add)
             return run.hooks.condense_patterns(run=run, patterns=collector.patterns())
     except Stopped as stop:
@@ -198,24 +205,6 @@ def _empty_partial(plan: Plan) -> Patterns:
     names, baseline = plan.run.database.names, plan.run.counting.baseline
     none = Patterns.from_elements([])
     return attrs.evolve(none, names=names, baseline=baseline, partial=True, **plan.details)
-
-
-@contextmanager
-def stopping(run: Run) -> Iterator[None]:
-    """End a run, and turn Ctrl-C and a failed allocation into `Stopped`."""
-    try:
-        yield
-    except (Stopped, KeyboardInterrupt, MemoryError) as error:
-        traceback.clear_frames(error.__traceback__)  # they hold the search's memory
-        if isinstance(error, Stopped):
-            raise
-        if isinstance(error, MemoryError):
-            raise run.budget.out_of_memory(run.statistics) from None
-        found = run.statistics.total.reported
-        raise Interrupted(f"Stopped by Ctrl-C, with {found:,} patterns found.") from None
-    finally:
-        run.statistics.seconds = monotonic() - run.budget.began
-        run.finish()
 
 
 def as_database(data: Any, ties: Ties | None = None) -> Database:

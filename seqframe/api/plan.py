@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+import traceback
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from fractions import Fraction
+from time import monotonic
 from typing import Any
 
 import attrs
@@ -11,11 +14,12 @@ import attrs
 from seqframe.database import Database
 from seqframe.database.clock import Clock, Duration
 from seqframe.engine import threshold
+from seqframe.engine.loop import Sink, search
 from seqframe.engine.part import Part
 from seqframe.engine.records import Closure
 from seqframe.engine.roles import sole_roles
 from seqframe.engine.run import Run
-from seqframe.errors import OptionError
+from seqframe.errors import Interrupted, OptionError, Stopped
 from seqframe.hookspecs import HOOKS, INDEX_HOOKS
 from seqframe.registry import config
 
@@ -61,6 +65,28 @@ class Plan:
             "parts": parts,
             "ties": run.database.ties,
         }
+
+    def search(self, sink: Sink) -> None:
+        """Search here, and call the sink with each batch that has patterns to report."""
+        search(self.run, sink)
+
+    @contextmanager
+    def ending(self) -> Iterator[None]:
+        """End the run on leaving, and turn Ctrl-C and a failed allocation into `Stopped`."""
+        run = self.run
+        try:
+            yield
+        except (Stopped, KeyboardInterrupt, MemoryError) as error:
+            traceback.clear_frames(error.__traceback__)  # they hold the search's memory
+            if isinstance(error, Stopped):
+                raise
+            if isinstance(error, MemoryError):
+                raise run.budget.out_of_memory(run.statistics) from None
+            found = run.statistics.total.reported
+            raise Interrupted(f"Stopped by Ctrl-C, with {found:,} patterns found.") from None
+        finally:
+            run.statistics.seconds = monotonic() - run.budget.began
+            run.finish()
 
     def answering(self, hook: str) -> list[str]:
         """The names of the parts that answer a hook, in the order in which they are asked."""

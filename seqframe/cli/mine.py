@@ -61,9 +61,9 @@ def command(
         data: Any
         database = None
         if scheduler:
-            from seqframe.cluster.tasks import connect
+            from seqframe.api.cluster import cluster_plugin
 
-            flags["client"] = stack.enter_context(connect(scheduler))
+            flags["client"] = stack.enter_context(cluster_plugin().connect(scheduler))
         if scheduler and os.path.isdir(file):
             data = seqframe.read_partitioned(file, flags["client"], **source)
         else:

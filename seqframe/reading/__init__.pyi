@@ -11,6 +11,7 @@ from .header import HEADER_SEARCH as HEADER_SEARCH
 from .header import find_header as find_header
 from .header import name_columns as name_columns
 from .header import roles_named as roles_named
+from .in_parts import settle_parts as settle_parts
 from .items import as_items as as_items
 from .items import encode as encode
 from .items import merge as merge
@@ -19,6 +20,9 @@ from .layout import EVENT as EVENT
 from .layout import SET as SET
 from .layout import Layout as Layout
 from .numbers import parse_numbers as parse_numbers
+from .settling import Settled as Settled
+from .settling import Step as Step
+from .sources import log_hints as log_hints
 from .sources import read as read
 from .sources import read_table as read_table
 from .table import Table as Table

@@ -34,8 +34,7 @@ DEFAULTS = {"algorithm": "auto", "counting scheme": "cobj"}
 DEFAULT_INDEXES = ("scan", "projection")  # asked last, so they answer whatever the others leave
 DEFAULT_GENERATOR = "prefix-growth"  # sound in every run, so it stands in where another is not
 IMPLIED = {"singletons": "singletons"}  # a plugin joins the run if the database has this field set
-PARTITIONS = "partitions"  # counts when the sequences are split over a cluster
-BLIND_GENERATOR = "level-growth"  # proposes candidates when the client has no sequences
+CLUSTER = "partitions"  # connects to a cluster, reads data there, and plans the runs on it
 _KEYWORD_ROLES = {"algorithm": {"algorithm", "generator"}, "counting": {"counting scheme"}}
 SCHEME = "counting"  # in the table: the option belongs to whichever scheme is chosen
 

@@ -94,6 +94,14 @@ def test_any_composition_in_both_modes(client, log, parts, question):
         assert listed(seqframe.mine(data, 6, client=client, **question)) == expected
 
 
+@pytest.mark.parametrize("condenser", ["closed", "maximal"])
+def test_condensing_under_max_gap_with_data_in_parts(client, log, parts, condenser):
+    question = {"min_support": 3, "max_gap": 1}
+    expected = listed(seqframe.mine(log, use=[condenser], **question))
+    assert 0 < len(expected) < len(seqframe.mine(log, **question))
+    assert listed(seqframe.mine(parts, client=client, use=[condenser], **question)) == expected
+
+
 def test_the_split_is_chosen_and_explained(client, log, folder):
     assert "split by prefix" in how(log, client)
     assert "needs whole levels" in how(log, client, algorithm="gsp")

@@ -14,6 +14,7 @@ from seqframe import (
     Candidates,
     Counting,
     Database,
+    Engine,
     Holders,
     Kept,
     Occurrences,
@@ -21,9 +22,9 @@ from seqframe import (
     Run,
     Support,
     Timing,
+    counting_run,
     hookimpl,
-)  # fmt: skip
-from seqframe.api.composition import counting_run
+)
 from seqframe.arrays import Codes, Counts, offsets, pieces
 from seqframe_plugins.counting.shared import SATURATED, refuse_overflow
 
@@ -49,6 +50,29 @@ class Partitions:
     parts: Any
     thread_safe = True
     honours = LIMITS
+
+    # seqframe reaches a cluster through these three. They import Dask only when they are called.
+
+    @staticmethod
+    def connect(address: str) -> Any:
+        """The client for `--scheduler`."""
+        from seqframe_plugins.cluster.tasks import connect
+
+        return connect(address)
+
+    @staticmethod
+    def read(source: Any, client: Any, options: dict[str, Any]) -> Any:
+        """The data for `seqframe.read_partitioned`."""
+        from seqframe_plugins.cluster.partitioned import read_partitioned
+
+        return read_partitioned(source, client, options)
+
+    @staticmethod
+    def plan(client: Any, engine: Engine, data: Any, min_support: Any, limits: Any) -> Any:
+        """The plan of `mine(..., client=client)`, and the function that carries it out."""
+        from seqframe_plugins.cluster.dispatch import plan_on
+
+        return plan_on(client, engine, data, min_support, limits)
 
     @hookimpl
     def declare_counting(self, run: Run) -> Counting:
@@ -93,7 +117,7 @@ class Partitions:
         return Holders(starts, np.concatenate(sequences)[np.argsort(owners, kind="stable")])
 
     def _ask(self, run: Run, question: Any, *arguments: Any) -> list[Any]:
-        from seqframe.cluster.tasks import gather
+        from seqframe_plugins.cluster.tasks import gather
 
         submit = self.client.submit
         counters = run.memo(

@@ -5,19 +5,19 @@ from __future__ import annotations
 import math
 import os
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import attrs
 import numpy as np
 
-from seqframe.cluster.tasks import capacity, gather
-from seqframe.database import Database, Timeline
-from seqframe.database.clock import MAX_TICK, Clock
-from seqframe.errors import InputError, OptionError
+from seqframe import Database, InputError, OptionError
+from seqframe.database import MAX_TICK, Clock, Timeline
+from seqframe_plugins.cluster.tasks import capacity, gather
 
 if TYPE_CHECKING:
-    from seqframe.reading.settling import Settled
+    from seqframe.reading import Settled
 
 
 @attrs.frozen(eq=False)
@@ -50,23 +50,17 @@ def is_partitioned(source: Any) -> bool:
     return hasattr(source, "map_partitions")
 
 
-def read_partitioned(source: Any, client: Any, **options: Any) -> Partitioned:
-    """Read a Dask DataFrame or a folder of Parquet on the workers. It takes `read`'s keywords.
-
-    A sequence's rows may lie in any parts. The data and the errors are those that `read` gives.
-    """
-    from seqframe.cluster.spread import Spread
-    from seqframe.reading.settling import settle
-    from seqframe.reading.sources import log_hints, require_events
+def read_partitioned(source: Any, client: Any, options: dict[str, Any]) -> Partitioned:
+    """Read a Dask DataFrame or a folder of Parquet on the workers, with `read`'s keywords."""
+    from seqframe.reading import log_hints, settle_parts
+    from seqframe_plugins.cluster.spread import Spread
 
     threads, _ = capacity(client)
     if not is_partitioned(source):
         given = source if isinstance(source, str | os.PathLike) else f"A {type(source).__name__}"
         raise InputError(f"{given} is neither a folder nor a Dask DataFrame. Use read() for it.")
-    parts, first_rows, layout = Spread.open(client, source, options)
-    settled = settle(parts, first_rows, layout)
-    require_events(source, len(settled.ids))
-    databases = parts.to_databases(settled, len(threads))
+    parts, settled, rows = settle_parts(source, options, partial(Spread.of, client))
+    databases = parts.to_databases(settled, rows, len(threads))
     outline = _outline(settled, gather(client.map(_summarise, databases)))
     log_hints(outline)
     return Partitioned(outline, client.map(_retime, databases, clock=outline.clock, pure=False))

@@ -2,44 +2,47 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from time import monotonic, sleep
 from typing import Any
 
 import attrs
 import numpy as np
 
-from seqframe.api.composition import Engine, stopping
-from seqframe.api.plan import Plan
-from seqframe.arrays import Array, Codes, Counts, Mask
-from seqframe.batch import Batch, Candidates
-from seqframe.cluster.tasks import distributed, place, results
-from seqframe.database import Database
-from seqframe.engine import loop as engine
-from seqframe.engine.part import Part
-from seqframe.engine.records import Verdict
-from seqframe.engine.run import Run
-from seqframe.errors import Stopped
-from seqframe.hookspecs import hookimpl
-from seqframe.results.statistics import Statistics
+from seqframe import Batch, Candidates, Database, Engine, Run, Stopped, Verdict, hookimpl
+from seqframe.arrays import Array, Codes
+from seqframe_plugins.cluster.tasks import distributed, place, results
 
 _POLL = 0.25  # seconds between a task's looks at the signal to stop
+_SCRAMBLE = np.uint32(0x9E3779B1)  # 2^32 divided by the golden ratio
+
+
+@attrs.frozen
+class Question:
+    """What every task needs to plan the same run as the client."""
+
+    parts: Sequence[Any]
+    without: Sequence[str]
+    threshold: int
+    max_patterns: int | None
 
 
 def search(
-    client: Any, plan: Plan, database: Database, without: Sequence[str],
-    threads: list[dict[str, Any]], sink: engine.Sink,
-) -> None:  # fmt: skip
+    client: Any,
+    threads: list[dict[str, Any]],
+    run: Run,
+    database: Database,
+    question: Question,
+    sink: Callable[..., None],
+) -> None:
     """Search on the cluster, and pass what the tasks report to the sink."""
-    run, halt, placed = plan.run, distributed.Event(client=client), place(client, database)
+    halt = distributed.Event(client=client)
+    placed = place(client, database)
     shares = len(threads)
-    futures = [
-        client.submit(
-            _search_share, placed, [*plan.named, Share(number, shares, halt)], without,
-            run.threshold, run.budget.max_patterns, pure=False, **where,
-        )
-        for number, where in enumerate(threads)
-    ]  # fmt: skip
+    futures = []
+    for number, where in enumerate(threads):
+        share = Share(number, shares, halt)
+        futures.append(client.submit(_search_share, placed, question, share, pure=False, **where))
     waiting = set(range(shares))
 
     def take(number: int, log: _Log) -> None:
@@ -69,7 +72,7 @@ class Share:
     number: int
     shares: int
     halt: Any
-    monotone = True  # the shares together reject nothing
+    monotone = True  # The shares together reject nothing.
 
     @hookimpl
     def check_constraints(self, run: Run, candidates: Candidates) -> Verdict:
@@ -91,37 +94,36 @@ def _hash(run: Run, prefixes: Array | None, batch: Batch, notes: Mapping[str, Ar
         return np.zeros(1, np.uint32)
     hashes = prefixes.take(batch.prefix)
     if batch.size <= 2:
-        hashes = (hashes + batch.step.view(np.uint32)) * np.uint32(0x9E3779B1)
+        hashes = (hashes + batch.step.view(np.uint32)) * _SCRAMBLE
         hashes ^= hashes >> 16
     return hashes
 
 
 @attrs.define
 class _Log:
-    """What a task reported: its batches, each after that of its prefixes, and their counts."""
+    """What a task reported: its batches, each after that of its prefixes, and their reports."""
 
-    statistics: Statistics
+    statistics: Any
     batches: list[tuple[int, Codes, Codes]] = attrs.Factory(list)
-    reports: list[tuple[int, Counts, Mask | None]] = attrs.Factory(list)
+    reports: list[tuple[int, tuple[Any, ...]]] = attrs.Factory(list)
     stop: Stopped | None = None
 
-    def replay(self, run: Run, sink: engine.Sink) -> None:
+    def replay(self, run: Run, sink: Callable[..., None]) -> None:
         run.statistics.add(self.statistics)
         batches = [Batch.root(run.database.names)]
         for prefixes, prefix, step in self.batches:
             batches.append(batches[prefixes].followed_by(prefix, step))
-        for number, counts, reported in self.reports:
-            sink(batches[number], counts, reported)
+        for number, report in self.reports:
+            sink(batches[number], *report)
 
 
-def _search_share(
-    database: Database, parts: list[Part | Share], without: Sequence[str], threshold: int,
-    max_patterns: int | None,
-) -> _Log:  # fmt: skip
-    run = Engine(parts, without).plan(database, threshold, threads=1, max_patterns=max_patterns).run
-    log, numbers = _Log(run.statistics), dict[Batch, int]()
+def _search_share(database: Database, question: Question, share: Share) -> _Log:
+    engine = Engine([*question.parts, share], question.without)
+    plan = engine.plan(database, question.threshold, threads=1, max_patterns=question.max_patterns)
+    log = _Log(plan.run.statistics)
+    numbers: dict[Batch, int] = {}
 
-    def record(batch: Batch, counts: Counts, reported: Mask | None) -> None:
+    def record(batch: Batch, *report: Any) -> None:
         chain, ancestor = [], batch
         while ancestor.prefixes is not None and ancestor not in numbers:
             chain.append((ancestor, ancestor.prefixes))
@@ -129,11 +131,11 @@ def _search_share(
         for new, prefixes in reversed(chain):
             log.batches.append((numbers.get(prefixes, 0), new.prefix, new.step))
             numbers[new] = len(log.batches)
-        log.reports.append((numbers[batch], counts, reported))
+        log.reports.append((numbers[batch], report))
 
     try:
-        with stopping(run):
-            engine.search(run, record)
+        with plan.ending():
+            plan.search(record)
     except Stopped as stop:
         log.stop = stop
     return log

@@ -9,8 +9,7 @@ from contextlib import suppress
 from queue import Empty, SimpleQueue
 from typing import Any
 
-from seqframe.engine.run import Run
-from seqframe.errors import OptionError, SeqframeError, Stopped
+from seqframe import OptionError, Run, SeqframeError, Stopped
 
 try:
     import distributed
