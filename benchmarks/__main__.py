@@ -12,7 +12,7 @@ from benchmarks import peers
 from benchmarks.bench import Bench
 from benchmarks.report import Report, setting
 from benchmarks.suites import SUITES, WITH_PEERS
-from benchmarks.workloads import ABSENT, RESULTS, SCRATCH, SHARED
+from benchmarks.workloads import ABSENT, DATA, RESULTS, SCRATCH
 
 
 @click.command(context_settings={"help_option_names": ["-h", "--help"]})
@@ -23,7 +23,7 @@ from benchmarks.workloads import ABSENT, RESULTS, SCRATCH, SHARED
 def main(suites: tuple[str, ...], only: tuple[str, ...], limit: float, held_out: bool) -> None:
     """Run these suites, or all. The status is 1 if seqframe failed or gave a wrong answer."""
     names = suites or tuple(SUITES)
-    if not SHARED.is_dir() and names != ("startup",):
+    if not DATA.is_dir() and names != ("startup",):
         raise click.ClickException(f"{ABSENT} Only the suite startup runs without it.")
     SCRATCH.mkdir(parents=True, exist_ok=True)
     report = Report(RESULTS / f"{datetime.now():%Y-%m-%d-%H%M%S}")

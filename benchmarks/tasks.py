@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-import shutil
-import sys
 from functools import cache, partial
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 import seqframe
-from benchmarks.workloads import SCRATCH, SHARED, Workload
+from benchmarks.workloads import Workload
 from seqframe.toolbox.comparison.stopwatch import Task
 
 Summary = dict[str, Any]  # the `answer`, and details
@@ -46,10 +43,10 @@ def mine(workload: Workload) -> Task:
 
 
 def floor(workload: Workload) -> Task:
-    """floor.py on a loaded array. It is copied, as Numba writes its cache beside it."""
-    shutil.copy2(SHARED / "bench" / "floor.py", SCRATCH)
-    sys.path.append(str(SCRATCH))
+    """floor.py on a loaded array."""
+    from benchmarks.floor import mine as mine_bare  # Only this task needs its kernels.
+
     data, question = database(workload), workload.mine
     items = np.insert(data.items + 1, data.sequence_starts[1:], 0).astype(np.uint32)
     arguments = question["min_support"], question.get("max_gap", 0), question.get("threads", 2)
-    return Task(partial(import_module("floor").mine, items, *arguments), answer)
+    return Task(partial(mine_bare, items, *arguments), answer)

@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import json
+import os
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import attrs
 
 HERE = Path(__file__).resolve().parent
-SHARED = HERE.parents[1] / "shared"
-DATA = SHARED / "data"
+DATA = Path(os.environ.get("SEQFRAME_DATA") or HERE / "data").resolve()
 RESULTS = HERE / "results"
 SCRATCH = RESULTS / "scratch"
-ABSENT = f"{SHARED} is absent. It holds the workloads, their data and floor.py."
+ABSENT = f"{DATA} is absent. Set SEQFRAME_DATA to the data folder that {HERE / 'README.md'} lists."
 
 Answer: TypeAlias = tuple[int, int]  # the number of patterns, and the sum of their counts
 
@@ -42,7 +42,7 @@ class Workload:
 
 
 def listed() -> dict[str, Workload]:
-    return _load(SHARED / "bench" / "workloads.jsonl")
+    return _load(HERE / "workloads.jsonl")
 
 
 def held_out() -> dict[str, Workload]:

@@ -4,8 +4,10 @@ import json
 import sys
 
 import pytest
-from support import needs_shared
+from click.testing import CliRunner
+from support import PUBLIC_DATA, needs_data
 
+from benchmarks import __main__ as command_line
 from benchmarks import bench, chart, commands, made, workloads
 from benchmarks.report import Report
 from benchmarks.results import Result, fastest, mean, ratio
@@ -71,10 +73,33 @@ def test_both_interfaces_are_checked_against_the_answer(tmp_path):
             assert (run(right).status, run(right.expecting((3, 5))).status) == ("ok", "wrong")
 
 
-@needs_shared
 def test_the_held_out_workloads_are_new():
     def questions(listing):
         return {(each.path, json.dumps(each.mine)) for each in listing.values()}
 
-    assert all(each.path.exists() for each in workloads.held_out().values())
     assert not questions(workloads.held_out()) & questions(workloads.listed())
+
+
+def named_files():
+    lines = [
+        line for path in workloads.HERE.glob("*.jsonl") for line in path.read_text().split("\n")
+    ]
+    return {json.loads(line)["file"] for line in lines if line}
+
+
+def test_the_readme_gives_the_source_of_every_file():
+    readme = (workloads.HERE / "README.md").read_text()
+    assert named_files()
+    assert [name for name in named_files() if f"`{name}`" not in readme] == []
+
+
+@needs_data
+def test_the_data_folder_holds_every_file():
+    assert [name for name in named_files() if not (PUBLIC_DATA / name).exists()] == []
+
+
+def test_the_command_asks_for_absent_data(tmp_path, monkeypatch):
+    monkeypatch.setattr(command_line, "DATA", tmp_path / "absent")
+    done = CliRunner().invoke(command_line.main, ["floor"])
+    assert done.exit_code == 1
+    assert "Set SEQFRAME_DATA" in done.output

@@ -99,7 +99,8 @@ def schemes(bench: Bench) -> Iterator[Row]:
 def features(bench: Bench) -> Iterator[Row]:
     """Each feature through Python and through the command, beside the plain question.
 
-    SPADE checks the answers.
+    SPADE checks the answers. The candidates counted include the rare extensions that an index
+    tallied.
     """
     for base in bench.each(_BASES):
         base = base.asking(**_BASES[base.name])
@@ -149,6 +150,9 @@ def _checked(bench: Bench, workload: Workload) -> Result:
 
 
 def _counting(result: Result) -> Figure:
+    """The scheme's time over the indexes'."""
     hooks = result.details.get("hooks")
-    share = hooks["count_support"] / hooks["locate_occurrences"] if hooks else math.nan
-    return Figure(share, "≤ 3")
+    if not hooks:
+        return Figure(math.nan, "≤ 3")
+    locating = hooks.get("find_extensions", 0) + hooks.get("locate_occurrences", 0)
+    return Figure(hooks["count_support"] / locating, "≤ 3")
