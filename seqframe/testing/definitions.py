@@ -5,12 +5,16 @@ Without such a definition, a part can only be held to its own verdicts.
 
 from __future__ import annotations
 
+import operator
 import pkgutil
-from collections.abc import Callable, Sequence
+import re
+import statistics
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from fractions import Fraction
 from functools import partial
 from itertools import chain, pairwise
-from typing import Any
+from typing import Any, TypeAlias
 
 import attrs
 
@@ -22,24 +26,70 @@ from seqframe.engine.part import Part
 from seqframe.testing import oracle
 from seqframe.testing.declarations import Answer, in_order, size
 
-Rule = Callable[[Elements, Any], bool]
+# Whether a pattern meets a constraint, given the value of the constraint's keyword.
+Meaning: TypeAlias = Callable[[Elements, Any], bool]
 
-# Whether a pattern meets the constraint, given its option `limit`.
-_BOUNDS: dict[str, Rule] = {
-    "max-element-size": lambda pattern, limit: max(map(len, pattern)) <= limit,
-    "max-length": lambda pattern, limit: len(pattern) <= limit,
-    "max-size": lambda pattern, limit: size(pattern) <= limit,
-    "min-length": lambda pattern, limit: len(pattern) >= limit,
-    "min-size": lambda pattern, limit: size(pattern) >= limit,
+
+def items_of(pattern: Elements) -> list[Item]:
+    """A pattern's items in order, with their repeats."""
+    return [item for element in pattern for item in element]
+
+
+def _never_repeats(pattern: Elements, _: object) -> bool:
+    return all(set(one).isdisjoint(following) for one, following in pairwise(pattern))
+
+
+def _holds_one_at_most(pattern: Elements, sets: Any) -> bool:
+    return all(len(set(element) & set(each)) <= 1 for element in pattern for each in sets)
+
+
+_SHAPES: dict[str, Meaning] = {
+    "min_length": lambda pattern, limit: len(pattern) >= limit,
+    "max_length": lambda pattern, limit: len(pattern) <= limit,
+    "min_size": lambda pattern, limit: size(pattern) >= limit,
+    "max_size": lambda pattern, limit: size(pattern) <= limit,
+    "max_element_size": lambda pattern, limit: max(map(len, pattern)) <= limit,
 }
-# The same, given the set of its `items`.
-_ITEM_RULES: dict[str, Rule] = {
-    "contains": lambda pattern, items: items.issubset(chain(*pattern)),
-    "ends-with": lambda pattern, items: not items.isdisjoint(pattern[-1]),
-    "excludes": lambda pattern, items: items.isdisjoint(chain(*pattern)),
-    "only": lambda pattern, items: items.issuperset(chain(*pattern)),
-    "starts-with": lambda pattern, items: not items.isdisjoint(pattern[0]),
+_ITEM_RULES: dict[str, Meaning] = {
+    "contains": lambda pattern, items: set(items).issubset(items_of(pattern)),
+    "excludes": lambda pattern, items: set(items).isdisjoint(items_of(pattern)),
+    "only": lambda pattern, items: set(items).issuperset(items_of(pattern)),
+    "starts_with": lambda pattern, items: not set(items).isdisjoint(pattern[0]),
+    "ends_with": lambda pattern, items: not set(items).isdisjoint(pattern[-1]),
 }
+# By keyword of `mine`. `aggregate` takes two keywords, so `meets_bounds` defines it.
+MEANINGS: dict[str, Meaning] = {
+    **_SHAPES,
+    **_ITEM_RULES,
+    "no_repeats": _never_repeats,
+    "singletons": _holds_one_at_most,
+}
+
+AGGREGATES: dict[str, Callable[[list[Fraction]], Any]] = {
+    "sum": sum,
+    "count": len,
+    "min": min,
+    "max": max,
+    "mean": statistics.mean,
+}
+RELATIONS = {
+    "<": operator.lt,
+    "<=": operator.le,
+    "=": operator.eq,
+    ">=": operator.ge,
+    ">": operator.gt,
+}
+_BOUND = re.compile(r"([a-z]+)([<=>]+)(.+)")
+
+
+def meets_bounds(pattern: Elements, bounds: Sequence[str], values: Mapping[Any, Any]) -> bool:
+    """Whether the items' values meet bounds such as "sum<6". Numbers count as they are written."""
+    numbers = [Fraction(str(values[item])) for item in items_of(pattern)]
+    for bound in bounds:
+        [(aggregate, relation, limit)] = _BOUND.findall(bound)
+        if not RELATIONS[relation](AGGREGATES[aggregate](numbers), Fraction(limit)):
+            return False
+    return True
 
 
 @attrs.frozen
@@ -68,12 +118,13 @@ def _function(name: str, plugin: Any, items: set[Item]) -> Callable[..., Any] | 
     """None where an option needs interpreting, as a wildcard or a file does."""
     if name in oracle.SCHEMES and getattr(plugin, "step", None) is None:
         return partial(oracle.count_in, scheme=name)
-    if name in _BOUNDS:
-        return lambda pattern, _: _BOUNDS[name](pattern, plugin.limit)
-    if name in _ITEM_RULES and items.issuperset(plugin.items):
-        return lambda pattern, _: _ITEM_RULES[name](pattern, set(plugin.items))
+    keyword = name.replace("-", "_")
+    if keyword in _SHAPES:
+        return _predicate(keyword, plugin.limit)
+    if keyword in _ITEM_RULES and items.issuperset(plugin.items):
+        return _predicate(keyword, plugin.items)
     if name == "singletons" and items.issuperset(chain(*plugin.sets)):
-        return partial(_holds_one_at_most, plugin.sets)
+        return _predicate(keyword, plugin.sets)
     if name == "where" and callable(accepts := _imported(plugin.function)):
         return lambda pattern, _: accepts(pattern)
     if name == "top-k":
@@ -87,6 +138,10 @@ def _function(name: str, plugin: Any, items: set[Item]) -> Callable[..., Any] | 
     return fixed.get(name)
 
 
+def _predicate(keyword: str, value: Any) -> Callable[[Elements, int], bool]:
+    return lambda pattern, _: MEANINGS[keyword](pattern, value)
+
+
 def _imported(function: Any) -> Any:
     if isinstance(function, str):
         with suppress(ImportError, AttributeError, ValueError):
@@ -96,14 +151,6 @@ def _imported(function: Any) -> Any:
 
 def _first(k: int, answer: Answer) -> Answer:
     return dict(in_order(answer)[:k])
-
-
-def _never_repeats(pattern: Elements, count: int) -> bool:
-    return all(set(one).isdisjoint(following) for one, following in pairwise(pattern))
-
-
-def _holds_one_at_most(sets: Any, pattern: Elements, count: int) -> bool:
-    return all(len(set(element) & set(each)) <= 1 for element in pattern for each in sets)
 
 
 def _lacks_ancestors(pairs: oracle.Taxonomy, pattern: Any, count: int) -> bool:

@@ -10,9 +10,9 @@ from typing import Any, TypeAlias
 
 import attrs
 
-from seqframe.batch import Elements
 from seqframe.database import Database, Item, Ties
 from seqframe.database.clock import Clock
+from seqframe.testing.definitions import MEANINGS
 
 Events: TypeAlias = tuple[tuple[int, tuple[Item, ...]], ...]
 
@@ -25,14 +25,15 @@ PLAIN_SHARE, SINGLE_ITEMS_SHARE, TIED_SHARE = 0.25, 0.1, 0.25
 EVENT_SIZES = (0, 1, 1, 1, 1, 1, 1, 2, 2, 3)
 GAPS = (1, 1, 1, 2, 3)
 
-# A constraint of each class, by keyword: its value given the items, and what it means.
-CONSTRAINTS: dict[str, tuple[Callable[[Any], Any], Callable[[Elements, Any], bool]]] = {
-    "max_length": (lambda _: 2, lambda pattern, limit: len(pattern) <= limit),
-    "min_length": (lambda _: 2, lambda pattern, limit: len(pattern) >= limit),
-    "starts_with": (lambda items: [items[0]], lambda pattern, item: item[0] in pattern[0]),
-    "excludes": (lambda items: [items[-1]], lambda p, item: all(item[0] not in e for e in p)),
-    "no_repeats": (lambda _: True, lambda p, _: not any({*a} & {*b} for a, b in pairwise(p))),
+# A constraint of each class, by keyword, with its value given the question's items.
+_VALUES: dict[str, Callable[[Sequence[Item]], Any]] = {
+    "max_length": lambda _: 2,
+    "min_length": lambda _: 2,
+    "starts_with": lambda items: [items[0]],
+    "excludes": lambda items: [items[-1]],
+    "no_repeats": lambda _: True,
 }
+CONSTRAINTS = {keyword: (value, MEANINGS[keyword]) for keyword, value in _VALUES.items()}
 CONDENSERS = {"closed": True, "maximal": True, "top_k": 4}
 
 
@@ -132,7 +133,7 @@ def draw(
             keywords[limit] = keywords.get("min_gap", 0) + random.randint(low, high)
     if random.random() < 0.3:
         keyword = random.choice(list(CONSTRAINTS))
-        keywords[keyword] = CONSTRAINTS[keyword][0](used)
+        keywords[keyword] = _VALUES[keyword](used)
     if random.random() < 0.15:
         keyword = random.choice(list(CONDENSERS))
         keywords[keyword] = CONDENSERS[keyword]

@@ -1,9 +1,5 @@
 """Every algorithm, under everything that can be combined with it, against the oracle."""
 
-import operator
-from fractions import Fraction
-from itertools import pairwise
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -20,6 +16,7 @@ from support import (
 
 import seqframe
 from seqframe.testing import oracle
+from seqframe.testing.definitions import AGGREGATES, MEANINGS, RELATIONS, items_of, meets_bounds
 
 ALGORITHMS = ["gsp", "spade", "prefixspan", "camls", "lapin", "packed", "auto"]
 TAXONOMIES = [
@@ -27,36 +24,6 @@ TAXONOMIES = [
     [("a", "z"), ("z", "A")],
     [("a", "X"), ("a", "c")],
 ]
-FUNCTIONS = {"sum": sum, "count": len, "min": min, "max": max, "mean": lambda v: sum(v) / len(v)}
-RELATIONS = {
-    "<": operator.lt,
-    "<=": operator.le,
-    "=": operator.eq,
-    ">=": operator.ge,
-    ">": operator.gt,
-}
-
-
-def items_of(pattern):
-    return [item for element in pattern for item in element]
-
-
-# What each keyword means, as a test of a pattern p against the keyword's value v.
-MEANINGS = {
-    "min_length": lambda p, v: len(p) >= v,
-    "max_length": lambda p, v: len(p) <= v,
-    "min_size": lambda p, v: len(items_of(p)) >= v,
-    "max_size": lambda p, v: len(items_of(p)) <= v,
-    "max_element_size": lambda p, v: max(map(len, p)) <= v,
-    "contains": lambda p, v: set(v) <= set(items_of(p)),
-    "excludes": lambda p, v: not set(v) & set(items_of(p)),
-    "only": lambda p, v: set(items_of(p)) <= set(v),
-    "starts_with": lambda p, v: set(v) & set(p[0]),
-    "ends_with": lambda p, v: set(v) & set(p[-1]),
-    "no_repeats": lambda p, v: not any(set(a) & set(b) for a, b in pairwise(p)),
-    "singletons": lambda p, v: all(len(set(s) & set(element)) <= 1 for s in v for element in p),
-    "use": lambda p, v: v[0][1]["function"](p),
-}
 OWN_FUNCTIONS = [
     {"function": lambda p: items_of(p).count("a") < 2, "kind": "anti-monotone"},
     {"function": lambda p: "b" in p[0], "kind": "prefix-anti-monotone"},
@@ -73,7 +40,9 @@ def constraints(draw, names, most=3):
     choices = {key: st.integers(1, 3) for key in MEANINGS if key.startswith(("min_", "max_"))}
     choices["no_repeats"] = st.just(True)
     choices["use"] = st.sampled_from([[("where", options)] for options in OWN_FUNCTIONS])
-    bound = st.tuples(*map(st.sampled_from, (list(FUNCTIONS), list(RELATIONS))), st.integers(-2, 5))
+    bound = st.tuples(
+        *map(st.sampled_from, (list(AGGREGATES), list(RELATIONS))), st.integers(-2, 5)
+    )
     choices["aggregate"] = st.lists(bound, min_size=1, max_size=2)
     name = st.sampled_from(names or [None])
     for key in ("contains", "excludes", "only", "starts_with", "ends_with") if names else ():
@@ -82,22 +51,24 @@ def constraints(draw, names, most=3):
         choices["singletons"] = st.lists(st.lists(name, min_size=2, max_size=3), max_size=2)
     keys = draw(st.lists(st.sampled_from(list(choices)), max_size=most, unique=True))
     keywords = {key: draw(choices[key]) for key in keys}
-    tests = [(MEANINGS[key], value) for key, value in keywords.items() if key in MEANINGS]
     if "aggregate" in keywords:
         tenths = st.integers(*draw(st.sampled_from([(0, 4), (-3, 0), (-2, 3)])))
-        values = {name: Fraction(draw(tenths), 10) for name in names}
-
-        def within(pattern, bound):
-            result = FUNCTIONS[bound[0]]([values[item] for item in items_of(pattern)])
-            return RELATIONS[bound[1]](result, bound[2])
-
-        bounds = [
-            (f, r, n if f == "count" else Fraction(n, 10)) for f, r, n in keywords["aggregate"]
+        keywords["values"] = {name: draw(tenths) / 10 for name in names}
+        keywords["aggregate"] = [
+            f"{aggregate}{relation}{number if aggregate == 'count' else number / 10}"
+            for aggregate, relation, number in keywords["aggregate"]
         ]
-        tests += [(within, bound) for bound in bounds]
-        keywords["aggregate"] = [f"{f}{r}{float(n)}" for f, r, n in bounds]
-        keywords["values"] = {name: float(value) for name, value in values.items()}
-    return keywords, lambda pattern: all(test(pattern, value) for test, value in tests)
+
+    def meets(pattern, key):
+        value = keywords[key]
+        if key == "aggregate":
+            return meets_bounds(pattern, value, keywords["values"])
+        if key == "use":
+            [(_, options)] = value
+            return options["function"](pattern)
+        return MEANINGS[key](pattern, value)
+
+    return keywords, lambda pattern: all(meets(pattern, key) for key in keys)
 
 
 def condensings():

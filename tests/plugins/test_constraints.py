@@ -8,6 +8,7 @@ from support import listed
 
 import seqframe
 from seqframe import Constraint, InputError, OptionError, PluginError
+from seqframe.testing.definitions import items_of, meets_bounds
 from seqframe_plugins.constraints.items import Contains
 
 SHOP = [
@@ -20,10 +21,6 @@ PRICES = {"milk": 0.1, "bread": 0.2, "jam": 3, "tea green": 2, "tea black": 2.5}
 
 def plain():
     return listed(seqframe.mine(SHOP, 1))
-
-
-def items_of(pattern):
-    return [item for element in pattern for item in element]
 
 
 def assert_filters(accepts, **keywords):
@@ -159,7 +156,7 @@ def test_values_come_from_a_file_or_a_frame(tmp_path, header):
     frame = pl.DataFrame({"value": [*map(float, PRICES.values())], "item": list(PRICES), "x": 1})
     for values in (path, frame):
         assert_filters(
-            lambda p: sum(PRICES[i] for i in items_of(p)) < 3.05,
+            lambda pattern: meets_bounds(pattern, ["sum<3.05"], PRICES),
             values=values,
             aggregate="sum<3.05",
         )

@@ -19,13 +19,9 @@ from seqframe.matching import Matcher
 from seqframe.matching.matcher import flat
 from seqframe.registry.resolving import resolve
 from seqframe.testing import ConformanceError, ConformanceWarning, check, oracle
-from seqframe.testing.definitions import Definition
+from seqframe.testing.definitions import Definition, items_of, meets_bounds
 from seqframe.testing.questions import Question
 from seqframe.testing.reference import Reference
-
-
-def items_of(pattern):
-    return [item for element in pattern for item in element]
 
 
 def by_oracle(scheme):
@@ -47,7 +43,7 @@ OPTIONS = {
     "where": {"function": lambda pattern: len(pattern) != 2},
     "top-k": {"k": 3},
 }
-REFERENCES = {"aggregate": lambda pattern, _: sum(map(VALUES.get, items_of(pattern))) < 6}
+REFERENCES = {"aggregate": lambda pattern, _: meets_bounds(pattern, ["sum<6"], VALUES)}
 NAMES = distribution("seqframe").entry_points.select(group="seqframe").names
 # Formats take no part in mining, and `partitions` needs a cluster.
 MINING = sorted(name for name in NAMES if not name.startswith(("from-", "to-", "partitions")))
