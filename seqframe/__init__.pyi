@@ -61,5 +61,5 @@ from .toolbox.synthetic import generate as generate
 from .toolbox.views.plots import plot_timelines as plot_timelines
 from .toolbox.views.plots import plot_top as plot_top
 from .toolbox.views.report import report as report
+from .writing.loading import load as load
 from .writing.output import write as write
-from .writing.storage import load as load

@@ -155,6 +155,11 @@ def write_patterns(batches: Any, file: Any) -> None:
     """Write an iterable of `Patterns` to a binary file. The plugin is named `to-FORMAT`."""
 
 
+@hookspec(firstresult=True)
+def read_patterns(path: Path) -> Any:
+    """Return the `Patterns` in a file that this `to-FORMAT` plugin wrote."""
+
+
 HOOKS = tuple(name for name, spec in dict(globals()).items() if hasattr(spec, "seqframe_spec"))
 CHAINED_HOOKS = ("rewrite_database", "condense_patterns")
 INDEX_HOOKS = frozenset({"find_extensions", "locate_occurrences", "list_holders"})

@@ -17,7 +17,7 @@ from seqframe.database.naming import is_wildcard
 from seqframe.errors import OptionError, suggest
 from seqframe.registry.options import OPTIONS
 from seqframe.writing.files import whole
-from seqframe.writing.output import format_of
+from seqframe.writing.formats import format_of
 
 if TYPE_CHECKING:
     import polars as pl
@@ -70,7 +70,7 @@ def take_inputs(
     None of `outputs` may be one of those files, or of the `others` that the command reads.
     """
     from seqframe.toolbox.analysis.lookup import as_patterns
-    from seqframe.writing.storage import names_result
+    from seqframe.writing.formats import names_result
 
     given, file = flags.pop("patterns"), flags.pop("file")
     saved = [each for each in given if names_result(each)]

@@ -15,8 +15,7 @@ import seqframe
 from seqframe.cli.paths import check_paths as check_paths
 from seqframe.cli.question import Command
 from seqframe.errors import Interrupted, OptionError, Stopped
-from seqframe.writing import files
-from seqframe.writing import output as writing
+from seqframe.writing import files, formats
 
 if TYPE_CHECKING:
     from seqframe.database import Database
@@ -25,10 +24,10 @@ if TYPE_CHECKING:
 
 def output_options(command: Command) -> Command:
     """Add -o, --to and --report."""
-    formats = "table, csv, jsonl, spmf, parquet or seqframe [default: by FILE's suffix]."
+    listed = "table, csv, jsonl, spmf, parquet or seqframe [default: by FILE's suffix]."
     for option in (
         click.option("--report", metavar="FILE", help="Also write a page to search and sort."),
-        click.option("--to", metavar="FORMAT", help=formats),
+        click.option("--to", metavar="FORMAT", help=listed),
         click.option("-o", "--output", metavar="FILE", help="Write all to this file."),
     ):
         command = option(command)
@@ -49,6 +48,12 @@ def quiet_pipe() -> Iterator[None]:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # for the flush at exit
 
 
+def refuse_terminal(path: str | None, format: str | None) -> None:
+    """Refuse to send a binary format to the screen."""
+    if path is None and sys.stdout.isatty():
+        raise OptionError(f"{format} is not text for a terminal. Add -o FILE.")
+
+
 @attrs.frozen
 class Output:
     """Where patterns go: a file or standard output, and perhaps a report."""
@@ -65,18 +70,19 @@ class Output:
     def check(self, *inputs: Any) -> None:
         """Refuse, before any work, an unknown format, an unwritable path or one of `inputs`."""
         check_paths(self.paths, inputs)
-        name = writing.writer_for(self.path, self.format).name
-        if name in ("to-parquet", "to-seqframe") and self.path is None and sys.stdout.isatty():
-            raise OptionError(f"{self.format} is not text for a terminal. Add -o FILE.")
-        if name == "to-parquet":
+        writer = formats.writer_for(self.path, self.format)
+        if formats.declares(writer, "binary"):
+            refuse_terminal(self.path, self.format)
+        if formats.declares(writer, "uses_polars"):
             # Polars aborts if it cannot start its threads, so they start before memory is short.
-            writing.write(seqframe.Patterns.from_elements([[[1]]]), os.devnull, "parquet")
+            sample = seqframe.Patterns.from_elements([[[1]]])
+            seqframe.write(sample, os.devnull, self.format or formats.format_of(self.path))
 
     def write(
         self, patterns: Patterns | Iterable[Patterns], database: Database | None = None
     ) -> None:
         """Write a result or its batches. Batches that stop early are kept in `FILE.partial`."""
-        if getattr(patterns, "partial", False) and writing.hides_partial(self.path, self.format):
+        if getattr(patterns, "partial", False) and formats.hides_partial(self.path, self.format):
             raise OptionError(
                 f"The result is partial, and in {self.path} it would pass as whole. "
                 f"Write it to {self.path}.partial, or to a .seqframe or .parquet file."
@@ -89,7 +95,7 @@ class Output:
             passing = noted = page.passing(patterns)
         try:
             with quiet_pipe():
-                writing.write(passing, self.path, self.format)
+                seqframe.write(passing, self.path, self.format)
         except (Stopped, KeyboardInterrupt) as stop:
             if partial := files.partial_of(self.path):
                 click.echo(f"The patterns until then are in {partial}.", err=True)
@@ -105,6 +111,6 @@ class Output:
             return
         partial = files.partial_of(self.path)
         with quiet_pipe():
-            writing.write(patterns, partial or self.path, self.format)
+            seqframe.write(patterns, partial or self.path, self.format)
         if partial:
             click.echo(f"The {len(patterns):,} patterns until then are in {partial}.", err=True)

@@ -39,6 +39,7 @@ def item_type(names: tuple[Item, ...]) -> type[pl.DataType] | None:
 
 
 def nested_schema(patterns: Patterns) -> pl.Schema:
+    """The columns of the frames that `nested_frames` makes of these patterns."""
     pattern = pl.List(pl.List(item_type(patterns.names) or pl.String))
     return pl.Schema({"pattern": pattern, "count": pl.Int64(), "support": pl.Float64()})
 

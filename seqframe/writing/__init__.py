@@ -1,1 +1,8 @@
-"""Patterns and tables to files, and saved results back."""
+"""Patterns and tables to files, and results back.
+
+What a format's plugin may use is listed in `__init__.pyi`, and each is imported on first use.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -17,7 +17,7 @@ from seqframe.errors import SeqframeError, Stopped
 
 Target: TypeAlias = str | os.PathLike[str] | None  # None and "-" are standard output
 
-_PARTIAL = ".partial"
+PARTIAL_SUFFIX = ".partial"
 
 
 def is_stream(path: Target) -> bool:
@@ -30,12 +30,12 @@ def is_stream(path: Target) -> bool:
 
 def partial_of(path: Target) -> str | None:
     """Where a stopped run's patterns go, unless the output is a stream."""
-    return None if path is None or is_stream(path) else os.fspath(path) + _PARTIAL
+    return None if path is None or is_stream(path) else os.fspath(path) + PARTIAL_SUFFIX
 
 
 def is_partial(path: Target) -> bool:
     """Whether this is named as a stopped run's file."""
-    return os.fspath(path or "").endswith(_PARTIAL)
+    return os.fspath(path or "").endswith(PARTIAL_SUFFIX)
 
 
 def check_writable(path: Target) -> None:

@@ -4,70 +4,45 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Iterable, Iterator
-from pathlib import Path
-from typing import TYPE_CHECKING
 
 import attrs
 
-from seqframe.errors import OptionError, suggest
-from seqframe.registry import discovery
-from seqframe.writing.files import Target, is_partial, is_stream, whole
-
-if TYPE_CHECKING:
-    from seqframe.engine.part import Part
-    from seqframe.results.patterns import Patterns
-
-ON_A_TERMINAL = 30  # the rows that a table shows there
-
-_PREFIX = "to-"
-_DEFAULT = "table"
-_SAY_PARTIAL = ("table", "parquet", "seqframe")  # the other formats have no place to say it
-_SUFFIXES = {"": _DEFAULT, "txt": _DEFAULT, "out": _DEFAULT, "ndjson": "jsonl", "pq": "parquet"}
-
-
-def format_of(path: Target, format: str | None = None) -> str:
-    """The format that is asked for, or else the one that the path's suffix names."""
-    if format is not None:
-        return format.lower()
-    suffix = Path(str(path or "").removesuffix(".partial")).suffix[1:].lower()
-    return _SUFFIXES.get(suffix, suffix)
-
-
-def writer_for(path: Target, format: str | None = None) -> Part:
-    """The plugin that writes this file. It may be given options: `NAME:key=value`."""
-    from seqframe.registry.resolving import resolve
-
-    known = [n.removeprefix(_PREFIX) for n in discovery.installed() if n.startswith(_PREFIX)]
-    name, colon, options = (format or "").partition(":")
-    name = format_of(path, name or None)
-    if name not in known:
-        if format is None and is_stream(path):
-            return resolve(_PREFIX + _DEFAULT)
-        problem = f"There is no format {name!r}" if format else f"{path}'s suffix names no format"
-        raise OptionError(
-            f"{problem}.{suggest(name, known)} Give --to (format=) one of {', '.join(known)}."
-        )
-    return resolve(_PREFIX + name + colon + options)
-
-
-def hides_partial(path: Target, format: str | None = None) -> bool:
-    """Whether a partial result in this file would pass as whole."""
-    if is_stream(path) or is_partial(path):
-        return False
-    return format_of(path, format).partition(":")[0] not in _SAY_PARTIAL
+from seqframe.engine.wiring import connect
+from seqframe.errors import OptionError
+from seqframe.results.patterns import Patterns
+from seqframe.system.forking import require_polars
+from seqframe.writing.files import Target, whole
+from seqframe.writing.formats import declares, hides_partial, writer_for
 
 
 def write(
     patterns: Patterns | Iterable[Patterns], path: Target = None, format: str | None = None
 ) -> None:
-    """Write a result, or the batches of `seqframe.stream`, to a file or to standard output.
+    """Write a result to a file or to standard output.
 
     The file is whole or absent. If the batches stop early, those before go to `FILE.partial`.
-    """
-    from seqframe.engine.wiring import connect
-    from seqframe.results.patterns import Patterns
 
+    Parameters
+    ----------
+    patterns
+        A result, or the batches of `seqframe.stream`.
+    path
+        The file. `None` and `"-"` are standard output.
+    format
+        Such as `"csv"` or `"parquet"`: the name of a `to-FORMAT` plugin, with any options as
+        `NAME:key=value`. By default the path's suffix names it, and with none it is a table.
+
+    Examples
+    --------
+    >>> import seqframe
+    >>> patterns = seqframe.mine([["a", "b"], ["a"]], 2)
+    >>> seqframe.write(patterns, format="csv")
+    pattern,count,support
+    "<a>",2,1.0
+    """
     part = writer_for(path, format)
+    if declares(part, "uses_polars"):
+        require_polars()
     failures: list[BaseException] = []
     partial = False
 

@@ -19,7 +19,7 @@ from seqframe import JOIN, InputError, OptionError, Patterns
 from seqframe.cli import main
 from seqframe.database import item_order
 from seqframe.notation import ARROWS, BRACKETS, parse, show
-from seqframe_plugins.formats.write import TableWriter
+from seqframe_plugins.formats.output.table import TableFormat
 
 SAVED = DATA_FOLDER / "version1" / "result.seqframe"
 SEQUENCES = [["a", ("b", "c")], ["a", ("b", "c"), 7], ["a", "d e"], ["d e", 7]]
@@ -147,7 +147,7 @@ def test_a_terminal_gets_the_first_30_and_the_total():
             return True
 
     many = counted([[f"\x1b[{n}m"] for n in range(45)])
-    TableWriter().write_patterns([many[:20], many[20:]], screen := Terminal())
+    TableFormat().write_patterns([many[:20], many[20:]], screen := Terminal())
     lines = screen.getvalue().decode().splitlines()
     assert len(lines) == 33 and lines[-1].startswith("The first 30 of 45 patterns")
     assert all(line.isprintable() for line in lines)

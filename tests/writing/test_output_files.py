@@ -13,7 +13,7 @@ from click.testing import CliRunner
 import seqframe
 from seqframe import Patterns, SeqframeError, Stopped
 from seqframe.cli import main
-from seqframe_plugins.formats.write import ParquetWriter
+from seqframe_plugins.formats.output.parquet import ParquetFormat
 
 FORMATS = ["csv", "jsonl", "parquet", "seqframe"]
 ONE = Patterns.from_elements(["a -> b"])
@@ -82,7 +82,7 @@ def test_parquet_stops_taking_batches_when_the_disk_is_full():
     many = Patterns.from_elements([[n] for n in range(20_000)])
     batches = iter([many] * 1000)
     with pytest.raises(OSError, match="full"):
-        ParquetWriter().write_patterns(batches, Full())
+        ParquetFormat().write_patterns(batches, Full())
     assert next(batches, None) is not None
 
 

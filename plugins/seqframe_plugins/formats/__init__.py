@@ -1,1 +1,1 @@
-"""File formats."""
+"""File formats. The `read_*` modules read data, and `output` writes and loads results."""

@@ -26,7 +26,8 @@ from seqframe.registry.options import plugins_for
 from seqframe.registry.resolving import resolve
 from seqframe.results.patterns import PARTIAL, Pattern, Patterns, row_keys, sort_elements
 from seqframe.toolbox.analysis.wildcards import expanded
-from seqframe.writing.storage import load, names_result
+from seqframe.writing.formats import names_result
+from seqframe.writing.loading import load
 
 # What changes a count. Every other part only chooses which patterns are reported, or how fast.
 KEYWORDS = ("counting", "min_gap", "max_gap", "max_span", "window", "step", "taxonomy")

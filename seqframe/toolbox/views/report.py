@@ -20,7 +20,7 @@ from seqframe.registry import config
 from seqframe.results.notebook import amount
 from seqframe.results.patterns import PARTIAL, Pattern, Patterns
 from seqframe.writing.files import Target, whole
-from seqframe.writing.storage import Header
+from seqframe.writing.header import Header
 
 IN_A_REPORT = 10_000
 _CONFIG_LINES = 200

@@ -9,7 +9,7 @@ from typing import IO
 import polars as pl
 
 from seqframe.notation import ARROWS, parse, printable
-from seqframe.writing.output import ON_A_TERMINAL
+from seqframe.writing.formats import ON_A_TERMINAL
 
 _PATTERNS = ("pattern", "prefix", "outcome")  # the columns that hold patterns
 

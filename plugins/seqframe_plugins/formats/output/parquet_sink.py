@@ -1,36 +1,30 @@
-"""Stream batches into one Parquet file."""
+"""Stream frames into one Parquet file."""
 
 from __future__ import annotations
 
-import json
 import signal
 import zlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
-from itertools import chain
 from queue import Full, Queue
 from typing import IO, Any
 
 import polars as pl
 from polars.io.plugins import register_io_source
 
-from seqframe import Patterns
-from seqframe.results.frames import item_type, nested_frames, nested_schema
-from seqframe.system.forking import require_polars
-from seqframe.writing import checksum
-from seqframe.writing.storage import PARQUET_KEY, Header
+from seqframe_plugins.formats.output import parquet_checksum as checksum
 
 ROW_GROUP = 1 << 14
 
 
-def write_parquet(batches: Iterable[Patterns], file: IO[bytes]) -> None:
-    """Polars pulls frames on a thread of its own. The batches are made on this one, for Ctrl-C."""
-    require_polars()
-    _reclaim_ctrl_c()
-    header = Header()
-    batches = header.passing(batches)
-    first = next(batches, header.first)
+def sink_frames(
+    frames: Iterable[pl.DataFrame],
+    schema: pl.Schema,
+    metadata: Callable[[], dict[str, str]],
+    file: IO[bytes],
+) -> None:
+    """Polars pulls frames on a thread of its own. They are made on this one, for Ctrl-C."""
     relay: Any = _Relay(file)
     waiting: Queue[pl.DataFrame | None] = Queue(2)
 
@@ -46,16 +40,15 @@ def write_parquet(batches: Iterable[Patterns], file: IO[bytes]) -> None:
     def notes(_: object) -> dict[str, str]:
         """Polars asks for these when only the footer is left to write."""
         relay.footer = bytearray()
-        fields = {**header.fields(), "items_as_json": item_type(first.names) is None}
-        return {PARQUET_KEY: json.dumps(fields), checksum.KEY: checksum.BLANK}
+        return {**metadata(), checksum.KEY: checksum.BLANK}
 
-    source = register_io_source(pull, schema=nested_schema(first))  # type: ignore[arg-type]
+    source = register_io_source(pull, schema=schema)  # type: ignore[arg-type]
     with ExitStack() as stack:
         stack.callback(relay.finish)  # after Ctrl-C too, once the pool has ended
         pool = stack.enter_context(ThreadPoolExecutor(1))
         sink = pool.submit(source.sink_parquet, relay, row_group_size=ROW_GROUP, metadata=notes)
         try:
-            for frame in nested_frames(chain([first], batches)):
+            for frame in frames:
                 push(frame)
                 if sink.done():
                     break
@@ -68,7 +61,7 @@ def write_parquet(batches: Iterable[Patterns], file: IO[bytes]) -> None:
     sink.result()
 
 
-def _reclaim_ctrl_c() -> None:
+def reclaim_ctrl_c() -> None:
     """Put Python's handler back over that of Polars, which would leave the file with no footer."""
     with suppress(ValueError, TypeError):  # not the main thread, or not Python's handler
         signal.signal(signal.SIGINT, signal.getsignal(signal.SIGINT))

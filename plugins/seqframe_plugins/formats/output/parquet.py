@@ -1,0 +1,79 @@
+"""Results as Parquet, with their header and a checksum in the file's metadata."""
+
+from __future__ import annotations
+
+import io
+import json
+import math
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from pathlib import Path
+from typing import IO, Any
+
+import attrs
+
+from seqframe import Patterns, hookimpl, writing
+from seqframe.notation import read_name
+from seqframe_plugins.formats.output import parquet_checksum
+
+HEADER_KEY = "seqframe"
+
+
+@attrs.frozen
+class ParquetFormat:
+    """Parquet: pattern (a list of lists), count and support."""
+
+    thread_safe = True
+    suffixes = (".pq",)
+    binary = True
+    says_partial = True
+    uses_polars = True
+
+    @hookimpl
+    def write_patterns(self, batches: Iterable[Patterns], file: IO[bytes]) -> None:
+        from seqframe_plugins.formats.output.parquet_sink import reclaim_ctrl_c, sink_frames
+
+        reclaim_ctrl_c()
+        header = writing.Header()
+        batches = header.passing(batches)
+        first = next(batches, header.first)
+
+        def metadata() -> dict[str, str]:
+            fields = {**header.fields(), "items_as_json": writing.item_type(first.names) is None}
+            return {HEADER_KEY: json.dumps(fields)}
+
+        frames = writing.nested_frames(chain([first], batches))
+        sink_frames(frames, writing.nested_schema(first), metadata, file)
+
+    @hookimpl
+    def read_patterns(self, path: Path) -> Patterns:
+        import polars as pl
+
+        content = path.read_bytes()
+        if parquet_checksum.fails(content):
+            raise ValueError("its checksum is wrong")
+        try:
+            note = pl.read_parquet_metadata(io.BytesIO(content)).get(HEADER_KEY)
+            header = json.loads(note) if note else {}
+            details = writing.read_header(header) if note else {}
+            rows = pl.read_parquet(content, columns=list(writing.COLUMNS)).iter_rows()
+        except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+            raise ValueError(str(error).splitlines()[0]) from None
+        if header.get("items_as_json"):
+            rows = _with_items_parsed(rows)
+        if details.get("baseline"):
+            rows = _agreeing(rows, details["baseline"])
+        return attrs.evolve(writing.patterns_from_rows(rows), **details)
+
+
+def _with_items_parsed(rows: Iterable[tuple[Any, ...]]) -> Iterator[tuple[Any, ...]]:
+    for pattern, *rest in rows:
+        yield [map(read_name, items) for items in pattern], *rest
+
+
+def _agreeing(rows: Iterable[tuple[Any, ...]], baseline: int) -> Iterator[tuple[Any, ...]]:
+    """The same rows. Version 1 has no checksum, but a damaged count no longer fits its support."""
+    for pattern, count, support in rows:
+        if not math.isclose(count / baseline, support):
+            raise ValueError("its count and its support disagree")
+        yield pattern, count, support

@@ -1,0 +1,12 @@
+from .formats import ON_A_TERMINAL as ON_A_TERMINAL
+from .frames import item_type as item_type
+from .frames import nested_frames as nested_frames
+from .frames import nested_schema as nested_schema
+from .header import PARTIAL as PARTIAL
+from .header import Header as Header
+from .header import read_header as read_header
+from .header import read_names as read_names
+from .lines import write_lines as write_lines
+from .rows import COLUMNS as COLUMNS
+from .rows import check_last_row as check_last_row
+from .rows import patterns_from_rows as patterns_from_rows
