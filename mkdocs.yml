@@ -5,6 +5,21 @@ theme:
   name: readthedocs
   highlightjs: false
 
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          options:
+            # Shared keywords reach a function's signature and docstring when it is imported.
+            force_inspection: true
+            docstring_style: numpy
+            heading_level: 4
+            show_root_heading: true
+            show_source: false
+            show_bases: false
+            filters: ["!^_"]
+
 validation:
   omitted_files: warn
   anchors: warn
@@ -42,3 +57,4 @@ nav:
       - plugins/hooks.md
       - plugins/testing.md
       - architecture.md
+  - reference.md

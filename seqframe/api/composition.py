@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING, Any, Unpack
 
 import attrs
 
@@ -21,25 +20,43 @@ from seqframe.engine.run import Run
 from seqframe.engine.threshold import MinSupport
 from seqframe.errors import OptionError, Stopped
 from seqframe.registry import config, discovery, options
+from seqframe.registry.keywords import listed, takes
+from seqframe.registry.options import ConfigSource, PartSpec, RunKeywords
 from seqframe.registry.resolving import resolve
 
 if TYPE_CHECKING:
+    from seqframe.reading.sources import Data
     from seqframe.results.patterns import Patterns
 
 _FALLBACKS = planning.Fallbacks(options.DEFAULT_GENERATOR, options.DEFAULT_INDEXES, resolve)
 
 
 class Engine:
-    """Parts, by name or as instances and in any order: `Engine(["camls", MyConstraint()])`.
+    """A composition of parts. It holds no state of a run, so threads may share it.
 
-    A generator or index that is named replaces the algorithm's own, and `without` removes parts
-    from its recipe. An engine holds no state of a run, so threads may share it.
+    Parameters
+    ----------
+    parts
+        Names or instances, in any order. A generator or index replaces the algorithm's own.
+    without
+        The names of parts to leave out of the algorithm's recipe.
+    min_support
+        The threshold of the runs that give none.
+
+    Examples
+    --------
+    >>> engine = seqframe.Engine(["prefixspan", "max-length:limit=1"])
+    >>> len(engine.mine([["a", "b"]], 1))
+    2
     """
 
     def __init__(
-        self, parts: Iterable[Any] = (), without: Iterable[str] = (), min_support: MinSupport = None
+        self,
+        parts: Iterable[PartSpec] = (),
+        without: Iterable[str] = (),
+        min_support: MinSupport = None,
     ) -> None:
-        self.without = (without,) if isinstance(without, str) else tuple(without)
+        self.without = tuple(listed(without))
         self.min_support = min_support  # for runs that give none
         for name in self.without:
             if name not in discovery.installed():
@@ -52,11 +69,21 @@ class Engine:
     @classmethod
     def from_config(
         cls,
-        source: str | os.PathLike[str] | Mapping[str, Any],
-        use: Iterable[Any] = (),
+        source: ConfigSource,
+        use: Iterable[PartSpec] = (),
         without: Iterable[str] = (),
     ) -> Engine:
-        """From a TOML file or a result's `config`. `use` replaces parts by name or role."""
+        """The engine that a configuration describes.
+
+        Parameters
+        ----------
+        source
+            A TOML file, or a result's `config`.
+        use
+            Parts that are added, or that replace those of the same name or role.
+        without
+            The names of parts to leave out.
+        """
         given = [*map(resolve, use)]
         loaded = config.load(source, given)
         parts = [resolve(spec) for spec in loaded.parts if spec[0] not in without]
@@ -79,14 +106,20 @@ class Engine:
 
     def plan(
         self,
-        data: Any,
+        data: Data,
         min_support: MinSupport = None,
         *,
         threads: int | None = None,
         max_patterns: int | None = None,
         time_limit: Duration | None = None,
     ) -> Plan:
-        """Everything short of the search: the recipe is chosen and the run is started."""
+        """Everything short of the search: the recipe is chosen and the run is started.
+
+        Parameters
+        ----------
+        data, min_support, threads, max_patterns, time_limit
+            As for `seqframe.mine`.
+        """
         database = as_database(data)
         budget = Budget(positive(max_patterns, "max_patterns"), to_seconds(time_limit))
         threads = to_threads(threads)
@@ -101,27 +134,44 @@ class Engine:
         wanted = (name for name, field in options.IMPLIED.items() if getattr(database, field))
         return [resolve(name) for name in wanted if name not in settled]
 
-    def explain(self, data: Any = None, min_support: MinSupport = None) -> str:
-        """What answers each hook, and which rules were weakened or switched off, and why."""
+    def explain(self, data: Data | None = None, min_support: MinSupport = None) -> str:
+        """What answers each hook, and which rules were weakened or switched off, and why.
+
+        Parameters
+        ----------
+        data, min_support
+            As for `seqframe.explain`.
+        """
         if data is not None:
             return str(self.plan(data, min_support))
         _, *lines = str(self.plan(no_data(), 1)).splitlines()
         return "\n".join(["no data is given, so what depends on it may differ in a run", *lines])
 
-    def mine(self, data: Any, min_support: MinSupport = None, **keywords: Any) -> Patterns:
+    @takes(RunKeywords)
+    def mine(
+        self, data: Data, min_support: MinSupport = None, **keywords: Unpack[RunKeywords]
+    ) -> Patterns:
         """Every pattern that meets the threshold and the constraints, in canonical order.
 
-        The keywords are `threads`, `max_patterns`, `time_limit`, a Dask `client`, and `on_start`,
-        which is called with the plan, whose `run.statistics` another thread may then watch.
+        Parameters
+        ----------
+        data, min_support
+            As for `seqframe.mine`.
         """
         return _collect(*self._start(data, min_support, **keywords))
 
+    @takes(RunKeywords)
     def stream(
-        self, data: Any, min_support: MinSupport = None, **keywords: Any
+        self, data: Data, min_support: MinSupport = None, **keywords: Unpack[RunKeywords]
     ) -> Iterator[Patterns]:
         """The same patterns in batches, unordered. Only a condensed answer is ever held whole.
 
         If the run is stopped, the last batch before the error is `partial`.
+
+        Parameters
+        ----------
+        data, min_support
+            As for `seqframe.mine`.
         """
         from seqframe.engine.streaming import batches
 
@@ -207,7 +257,7 @@ def _empty_partial(plan: Plan) -> Patterns:
     return attrs.evolve(none, names=names, baseline=baseline, partial=True, **plan.details)
 
 
-def as_database(data: Any, ties: Ties | None = None) -> Database:
+def as_database(data: Data, ties: Ties | None = None) -> Database:
     """A database from itself, nested lists, or a path or a DataFrame that is read with `ties`."""
     if isinstance(data, Database):
         return data

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from datetime import datetime
 from decimal import Decimal
-from typing import Any
+from typing import Unpack
 
 import attrs
 import numpy as np
@@ -12,7 +12,10 @@ import numpy as np
 from seqframe.database import Database, Item
 from seqframe.reading.hints import lookalike_hints
 from seqframe.reading.items import lookalikes
-from seqframe.reading.sources import open_source
+from seqframe.reading.keywords import ReadKeywords
+from seqframe.reading.sources import Data, open_source
+from seqframe.registry.keywords import takes
+from seqframe.registry.options import PartSpec
 
 _TIES = {
     "together": "together: rows with one time are one event (or add --ties order)",
@@ -74,8 +77,22 @@ class Description:
         return "\n".join([*figures, *hints])
 
 
-def describe(source: Any, *, format: Any = None, **options: Any) -> Description:
-    """What `read` makes of a source with these keywords."""
+@takes(ReadKeywords)
+def describe(
+    source: Data, *, format: PartSpec = None, **options: Unpack[ReadKeywords]
+) -> Description:
+    """What `read` makes of a source, in figures to check before mining.
+
+    Parameters
+    ----------
+    source, format
+        As for `read`.
+
+    Examples
+    --------
+    >>> seqframe.describe([["tea", "cake"], ["tea"]]).commonest()
+    [('tea', 2), ('cake', 1)]
+    """
     data, layout = open_source(source, format, options)
     if isinstance(data, Database):
         return Description(data, {}, len(data.items), 0, _tied_items(data))

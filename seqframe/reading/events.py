@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Unpack
 
 import attrs
 import numpy as np
@@ -11,18 +11,34 @@ import polars as pl
 from seqframe.arrays import Array
 from seqframe.database import Database, Item, Ties
 from seqframe.errors import InputError
+from seqframe.reading.keywords import ReadKeywords
 from seqframe.reading.labels import ABSENT, Labels
 from seqframe.reading.layout import EMPTY, EVENT, SET, Layout, Roles
 from seqframe.reading.settling import OnePart, Settled, settle
-from seqframe.reading.sources import open_table
+from seqframe.reading.sources import Data, open_table
 from seqframe.reading.table import Table
 from seqframe.reading.times import SAMPLE, to_ticks
+from seqframe.registry.keywords import takes
+from seqframe.registry.options import PartSpec
 
 
-def read_events(source: Any, *, format: Any = None, **options: Any) -> pl.DataFrame:
+@takes(ReadKeywords)
+def read_events(
+    source: Data, *, format: PartSpec = None, **options: Unpack[ReadKeywords]
+) -> pl.DataFrame:
     """A table's clean columns `sequence`, `time` and `item`, in the order of its rows.
 
-    It takes the keywords of `read`, and `read` gives the same database for its result.
+    `read` gives the same database for its result as for the table.
+
+    Parameters
+    ----------
+    source, format
+        As for `read`.
+
+    Examples
+    --------
+    >>> seqframe.reading.read_events("examples/shop.csv").columns
+    ['sequence', 'time', 'item']
     """
     return Events.of(*open_table(source, format, options)).to_frame()
 

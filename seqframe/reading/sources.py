@@ -7,7 +7,7 @@ import os
 from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
 
 import attrs
 
@@ -16,10 +16,13 @@ from seqframe.engine.part import Part
 from seqframe.engine.wiring import connect
 from seqframe.errors import InputError, OptionError, PluginError, suggest
 from seqframe.reading.hints import lookalike_hints
+from seqframe.reading.keywords import ReadKeywords
 from seqframe.reading.layout import Layout
 from seqframe.reading.text import head
 from seqframe.registry import discovery
 from seqframe.registry import resolving as parts
+from seqframe.registry.keywords import takes
+from seqframe.registry.options import PartSpec
 from seqframe.system.forking import require_polars
 
 if TYPE_CHECKING:
@@ -34,15 +37,26 @@ PREFIX = "from-"
 Data: TypeAlias = "Database | str | os.PathLike[str] | IntoFrame | Iterable[Iterable[Any]]"
 
 
-def read(source: Any, *, format: Any = None, **options: Any) -> Database:
+@takes(ReadKeywords)
+def read(source: Data, *, format: PartSpec = None, **options: Unpack[ReadKeywords]) -> Database:
     """The database in a file, a folder of Parquet, a DataFrame or nested lists.
 
-    `sequence`, `time` and `item` name a table's columns where their names leave doubt.
-    `sequence=False` reads one stream, and `time=False` takes the rows in order. `missing="drop"`
-    skips rows that lack one of the three. `date_order`, `time_format` and `decimal` say how times
-    are spelt. `ties="together"` makes rows with one time one event, and `ties="order"` lets them
-    follow each other. `format` names a reader, and other keywords, such as `encoding`, are its
-    options.
+    A table's columns need naming only where their names leave doubt. The options of an installed
+    reader are keywords too.
+
+    Parameters
+    ----------
+    source
+        A path, a DataFrame or nested lists.
+    format
+        A reader, such as "csv", if the file leaves doubt.
+
+    Examples
+    --------
+    >>> import polars as pl
+    >>> rows = pl.DataFrame({"who": ["ann", "ann", "bo"], "day": [1, 2, 1], "got": ["a", "b", "a"]})
+    >>> len(seqframe.read(rows, sequence="who", time="day", item="got"))
+    2
     """
     data, layout = open_source(source, format, options)
     if not isinstance(data, Database):
@@ -67,11 +81,19 @@ def log_hints(database: Database) -> None:
         logging.getLogger("seqframe").warning("%s", hint)
 
 
-def read_table(source: Any, *, format: Any = None, **options: Any) -> pl.DataFrame:
+@takes(ReadKeywords)
+def read_table(
+    source: Data, *, format: PartSpec = None, **options: Unpack[ReadKeywords]
+) -> pl.DataFrame:
     """The rows of any table file or DataFrame, without the empty ones.
 
     Text from a file is stripped. A text column becomes numbers just when `read` would make its
     values numeric items, so the table's names match a database's.
+
+    Parameters
+    ----------
+    source, format
+        As for `read`.
     """
     return open_table(source, format, options)[0].tidy()
 

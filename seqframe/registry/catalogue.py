@@ -33,7 +33,18 @@ class PluginInfo:
 
 
 def plugins(*names: str) -> list[PluginInfo]:
-    """The named plugins, or all that are installed."""
+    """The installed plugins, each with its kind, hooks and options.
+
+    Parameters
+    ----------
+    *names
+        The plugins to describe, by default all.
+
+    Examples
+    --------
+    >>> [plugin.kind for plugin in seqframe.plugins("gsp", "max-gap")]
+    ['algorithm', 'constraint']
+    """
     if names:
         return [*map(_describe, names)]
     found = []

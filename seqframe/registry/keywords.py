@@ -1,7 +1,8 @@
 """Groups of keywords that several functions share, each keyword written once.
 
 A group is a `TypedDict` whose fields are `Annotated[type, meaning]`. Editors and type checkers read
-it through `Unpack`, and `takes` shows it to `help`, `inspect.signature` and the reference.
+it through `Unpack`, and `takes` shows it to `help`, `inspect.signature` and the reference. The
+module that defines a group must not postpone its annotations, since they are read when it loads.
 """
 
 from __future__ import annotations

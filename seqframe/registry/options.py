@@ -4,7 +4,7 @@
 """
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias, TypedDict
 
 import attrs
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
     from seqframe.api.plan import Plan
     from seqframe.batch import Elements
-    from seqframe.database import Duration, Item
+    from seqframe.database import Duration, Item, Ties
     from seqframe.engine.part import Part
 
 # A plugin's name, "name:key=value", a pair (name, options), a class or an instance.
@@ -69,8 +69,8 @@ class CountingKeywords(TypedDict, total=False):
     """What can change a count. The other keywords choose what is reported, or how fast."""
 
     counting: Annotated["PartSpec | None", "The counting scheme, by default cobj."]
-    use: Annotated["PartSpec | Iterable[PartSpec] | None", "Plugins to add, or to swap in."]
-    without: Annotated["str | Iterable[str] | None", "The names of parts to leave out."]
+    use: Annotated["PartSpec | Sequence[PartSpec] | None", "Plugins to add, or to swap in."]
+    without: Annotated["str | Sequence[str] | None", "The names of parts to leave out."]
     min_gap: Annotated[Time, _limit("min-gap", "TIME", "Elements are more than this apart.")]
     max_gap: Annotated[Time, _limit("max-gap", "TIME", "Elements are at most this apart.")]
     max_span: Annotated[Time, _limit("max-span", "TIME", "A whole occurrence takes at most this.")]
@@ -141,25 +141,28 @@ class ThreadKeywords(TypedDict, total=False):
     threads: Annotated[int | None, "How many threads to use, by default one for each core."]
 
 
-class LimitKeywords(ThreadKeywords, total=False):
-    """When a search gives up."""
+class RunKeywords(ThreadKeywords, total=False):
+    """How a search is carried out, and when it gives up. None changes a complete answer."""
 
     max_patterns: Annotated[int | None, "Raise `Stopped` past this many patterns."]
     time_limit: Annotated[Time, "Raise `Stopped` after this many seconds, or a duration as '5m'."]
-
-
-class RunKeywords(LimitKeywords, total=False):
-    """How a search is carried out. None of these changes a complete answer."""
-
     client: Annotated["Client | None", "A Dask client, whose cluster then does the work."]
     on_start: Annotated[
-        "Callable[[Plan], object] | None",
+        "Callable[[Plan], None] | None",
         "Gets the plan before the search, so that a thread can watch its `run.statistics`.",
     ]
 
 
 class MineKeywords(QuestionKeywords, RunKeywords, total=False):
     """The keywords of `mine` and `stream`."""
+
+
+class LookupKeywords(CountingKeywords, ThreadKeywords, total=False):
+    """The keywords that count given patterns. Each replaces the setting that a result carries."""
+
+    ties: Annotated[
+        "Ties | None", "How to read rows with one time, by default as when the patterns were mined."
+    ]
 
 
 OPTIONS = {

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from random import Random
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import attrs
 
@@ -21,6 +21,7 @@ from seqframe.engine.run import Run
 from seqframe.errors import OptionError, PluginError, SeqframeError
 from seqframe.hookspecs import hookimpl
 from seqframe.notation import show
+from seqframe.registry.options import PartSpec
 from seqframe.registry.resolving import resolve
 from seqframe.testing import definitions, oracle
 from seqframe.testing.activity import Activity, answered_by
@@ -28,6 +29,9 @@ from seqframe.testing.declarations import Answer, Flaw, in_order, size
 from seqframe.testing.definitions import Definition
 from seqframe.testing.questions import ALGORITHMS, Question, draw
 from seqframe.testing.reference import Reference, role_of
+
+if TYPE_CHECKING:
+    from seqframe.reading.sources import Data
 
 MOST_CANDIDATES = 300_000  # far more than any question here has patterns
 _HINTS = {
@@ -65,24 +69,46 @@ class Report:
 
 
 def check(
-    part: Any,
+    part: PartSpec,
     *,
     reference: Callable[..., Any] | oracle.Timing | None = None,
-    like: Any = None,
+    like: Data | None = None,
     items: Sequence[Item] | None = None,
     questions: int = 200,
     seed: int = 0,
-    algorithms: Sequence[Any] = ALGORITHMS,
+    algorithms: Sequence[PartSpec] = ALGORITHMS,
     schemes: Sequence[str] = oracle.SCHEMES,
 ) -> Report:
-    """Test a part (a name, `name:key=value` or an instance) in composition with the built-ins.
+    """Test a part in composition with the built-ins, on random questions.
 
-    Raises `ConformanceError` with a minimal counter-example. The random data takes its ids, its
-    kind of time and its `items` from the data `like`, if that is given.
+    A wrong answer raises `ConformanceError`, with a minimal counter-example.
 
-    `reference` is an independent definition: `(timeline, pattern, timing) -> count` for a scheme,
-    `(pattern, count) -> bool` for a constraint, `{pattern: count} -> subset` for a condenser,
-    and an `oracle.Timing` for a timing limit. The kit has its own for the built-ins.
+    Parameters
+    ----------
+    part
+        A name, `name:key=value` or an instance.
+    reference
+        An independent definition: `(timeline, pattern, timing) -> count` for a scheme, `(pattern,
+        count) -> bool` for a constraint, `{pattern: count} -> subset` for a condenser, and an
+        `oracle.Timing` for a timing limit. The kit has its own for the built-ins.
+    like
+        Data that lends the random data its ids, its kind of time and its items.
+    items
+        The items of the random data.
+    questions
+        How many questions to ask.
+    seed
+        The same seed asks the same questions.
+    algorithms
+        The algorithms to compose it with.
+    schemes
+        The counting schemes to compose it with.
+
+    Examples
+    --------
+    >>> report = seqframe.testing.check("max-size:limit=1", questions=3, algorithms=["prefixspan"])
+    >>> report.role
+    'constraint'
     """
     __tracebackhide__ = True  # pytest shows the message, not this frame
     part = resolve(part)

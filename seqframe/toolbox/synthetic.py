@@ -1,14 +1,13 @@
 """Seeded synthetic data. Each kind is an attrs class whose fields are its options."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, TypedDict, Unpack
 
 import attrs
 import numpy as np
 
 from seqframe.arrays import Array, offsets
 from seqframe.errors import OptionError, suggest
+from seqframe.registry.keywords import takes
 from seqframe.system.forking import require_polars
 
 if TYPE_CHECKING:
@@ -16,11 +15,12 @@ if TYPE_CHECKING:
 
 START = np.datetime64("2024-01-01", "us")
 HOUR, MINUTE = np.timedelta64(1, "h"), np.timedelta64(1, "m")
+ROWS_AT_ONCE = 1_000_000
 CELL_BYTES = 24  # while a table is built
 
 
 def _option(default: float, text: str, low: float = 1, high: float = 10**9) -> Any:
-    def check(_: Any, field: attrs.Attribute[Any], value: Any) -> None:
+    def check(_: Any, field: "attrs.Attribute[Any]", value: Any) -> None:
         whole = isinstance(default, int)
         kinds = (int, np.integer) if whole else (int, float, np.number)
         if not isinstance(value, kinds) or not low <= value <= high:
@@ -50,7 +50,7 @@ class Baskets:
         planted = self.patterns * self.pattern_length * self.element_size
         return 2 * (self.sequences * self.events * self.event_size + planted)
 
-    def table(self, random: np.random.Generator) -> pl.DataFrame:
+    def table(self, random: np.random.Generator) -> "pl.DataFrame":
         import polars as pl
 
         def sizes(mean: float, count: int) -> Array:
@@ -65,7 +65,7 @@ class Baskets:
         weights /= weights.sum()
         yields = weights @ np.diff(starts) * (1 - self.corruption)
 
-        def customers(first: int, count: int) -> pl.DataFrame:
+        def customers(first: int, count: int) -> "pl.DataFrame":
             """Each follows enough patterns, spread over their visits, to fill the baskets."""
             visits = sizes(self.events, count)
             follows = (visits * self.event_size / yields + random.random(count)).astype(np.int64)
@@ -85,7 +85,7 @@ class Baskets:
             )
             return frame.cast(pl.Int32).unique().sort(pl.all())
 
-        batch = max(1, int(1e6 / (self.events * self.event_size)))
+        batch = max(1, int(ROWS_AT_ONCE / (self.events * self.event_size)))
         firsts = range(0, self.sequences, batch)
         return pl.concat(customers(n, min(batch, self.sequences - n)) for n in firsts)
 
@@ -101,10 +101,10 @@ class Taxonomy:
     def cells(self) -> float:
         return 6 * self.items
 
-    def table(self, random: np.random.Generator) -> pl.DataFrame:
+    def table(self, random: np.random.Generator) -> "pl.DataFrame":
         import polars as pl
 
-        def level(count: int, child: str, parent: str) -> pl.DataFrame:
+        def level(count: int, child: str, parent: str) -> "pl.DataFrame":
             numbers = {"c": np.arange(count) + 1, "p": random.permutation(count) // self.fanout + 1}
             return pl.DataFrame(numbers).select(
                 child=pl.format(child + "{}", "c"), parent=pl.format(parent + "{}", "p")
@@ -129,7 +129,7 @@ class Machines:
     def cells(self) -> float:
         return self.sequences * self.readings * (self.features + 3)
 
-    def table(self, random: np.random.Generator) -> pl.DataFrame:
+    def table(self, random: np.random.Generator) -> "pl.DataFrame":
         import polars as pl
 
         shape = self.readings, self.sequences
@@ -172,7 +172,7 @@ class Pathways:
     def cells(self) -> float:
         return 20 * self.sequences
 
-    def table(self, random: np.random.Generator) -> pl.DataFrame:
+    def table(self, random: np.random.Generator) -> "pl.DataFrame":
         import polars as pl
 
         names, waits, follows = zip(*self.STEPS, strict=True)
@@ -197,11 +197,47 @@ KINDS: dict[str, Any] = {
 }
 
 
-def generate(kind: str, *, seed: int = 0, **options: Any) -> pl.DataFrame:
-    """A table of "baskets", their "taxonomy", "machines" or "pathways". Equal seeds, equal tables.
+def _meaning(option: str) -> str:
+    """What an option means to each kind that has it."""
+    sentences = []
+    for kind, recipe in KINDS.items():
+        if field := attrs.fields_dict(recipe).get(option):
+            sentences.append(f"For {kind} (default {field.default}): {field.metadata['help']}")
+    return " ".join(sentences)
 
-    The options are the fields of the class of that name, and `seqframe generate KIND --help`
-    lists them.
+
+class GenerateKeywords(TypedDict, total=False):
+    """The options of all the kinds."""
+
+    sequences: Annotated[int | None, _meaning("sequences")]
+    events: Annotated[float | None, _meaning("events")]
+    event_size: Annotated[float | None, _meaning("event_size")]
+    items: Annotated[int | None, _meaning("items")]
+    patterns: Annotated[int | None, _meaning("patterns")]
+    pattern_length: Annotated[float | None, _meaning("pattern_length")]
+    element_size: Annotated[float | None, _meaning("element_size")]
+    corruption: Annotated[float | None, _meaning("corruption")]
+    fanout: Annotated[int | None, _meaning("fanout")]
+    readings: Annotated[int | None, _meaning("readings")]
+    features: Annotated[int | None, _meaning("features")]
+    failures: Annotated[float | None, _meaning("failures")]
+
+
+@takes(GenerateKeywords)
+def generate(kind: str, *, seed: int = 0, **options: Unpack[GenerateKeywords]) -> "pl.DataFrame":
+    """A table of synthetic data.
+
+    Parameters
+    ----------
+    kind
+        "baskets", their "taxonomy", "machines" or "pathways".
+    seed
+        The same seed gives the same table.
+
+    Examples
+    --------
+    >>> seqframe.generate("pathways", sequences=10).columns
+    ['case_id', 'timestamp', 'activity']
     """
     import psutil
 
@@ -214,7 +250,7 @@ def generate(kind: str, *, seed: int = 0, **options: Any) -> pl.DataFrame:
         )
     if not isinstance(seed, int | np.integer) or seed < 0:
         raise OptionError(f"seed must be a whole number from 0, not {seed!r}.")
-    recipe = KINDS[kind](**options)
+    recipe = KINDS[kind](**{key: value for key, value in options.items() if value is not None})
     if (needed := recipe.cells * CELL_BYTES) > psutil.virtual_memory().available:
         raise OptionError(f"That much data needs about {needed / 1e9:,.0f} GB. Ask for less.")
     require_polars()

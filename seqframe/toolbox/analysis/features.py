@@ -13,7 +13,7 @@ from seqframe.api.mining import mine
 from seqframe.arrays import Array
 from seqframe.database import Database, Ties
 from seqframe.errors import InputError, OptionError
-from seqframe.registry.options import OPTIONS
+from seqframe.registry.options import MineKeywords
 from seqframe.toolbox.analysis.labels import as_read, index_of
 from seqframe.toolbox.analysis.matches import extra, matrix
 
@@ -24,17 +24,15 @@ from sklearn import get_config
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-_KEYWORDS = (
-    "algorithm", "counting", *OPTIONS, "use", "without", "config",
-    "threads", "max_patterns", "time_limit", "client", "on_start",
-)  # fmt: skip
-
 # scikit-learn finds an estimator's parameters in the signature of `__init__`.
 _Parameters: Any = attrs.make_class(
     "_Parameters",
     {
         "min_support": attrs.field(default=None),
-        **{keyword: attrs.field(default=None, kw_only=True) for keyword in _KEYWORDS},
+        **{
+            keyword: attrs.field(default=None, kw_only=True)
+            for keyword in MineKeywords.__annotations__
+        },
     },
     eq=False,
     repr=False,
@@ -46,6 +44,12 @@ class PatternFeatures(_Parameters, TransformerMixin, BaseEstimator):
 
     It takes the keywords of `seqframe.mine`, and a grid search can vary each. `X` is a `Database`,
     a list of sequences or a list of timelines.
+
+    Examples
+    --------
+    >>> features = seqframe.PatternFeatures(2).fit([["a", "b"], ["a", "c"]])
+    >>> features.transform([["a"], ["b"]]).toarray().tolist()
+    [[1], [0]]
     """
 
     def fit(self, X: Any, y: Any = None) -> Self:

@@ -2,40 +2,66 @@
 
 from __future__ import annotations
 
-from typing import Any
+import os
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
 
 import numpy as np
 import polars as pl
 
-from seqframe.database import Ties
 from seqframe.errors import InputError, OptionError, suggest
+from seqframe.registry.keywords import takes
+from seqframe.registry.options import LookupKeywords
 from seqframe.results.frames import shares, spelt
 from seqframe.toolbox.analysis.labels import labels_of
-from seqframe.toolbox.analysis.lookup import Lookup, inputs
+from seqframe.toolbox.analysis.lookup import GivenPatterns, Lookup, inputs
+
+if TYPE_CHECKING:
+    from narwhals.typing import IntoFrame
+
+    from seqframe.reading.sources import Data
+
+Groups: TypeAlias = "Mapping[Any, Any] | Iterable[Any] | str | os.PathLike[str] | IntoFrame"
 
 MAX_GROUPS = 100
 
 
+@takes(LookupKeywords)
 def contrast(
-    patterns: Any,
-    data: Any,
-    groups: Any,
+    patterns: GivenPatterns,
+    data: Data,
+    groups: Groups,
     *,
-    target: Any = None,
+    target: object = None,
     group: str | None = None,
     sequence: str | None = None,
-    ties: Ties | None = None,
-    **keywords: Any,
+    **keywords: Unpack[LookupKeywords],
 ) -> pl.DataFrame:
     """Each pattern's count and support in each group, the largest `difference` first.
 
-    `groups` is a mapping or a pandas Series from a sequence's id to its label, a list with a label
-    for each sequence, or a table. There, `sequence` names the column of ids if that is in doubt,
-    and `group` that of labels: by default the one named group, or the only other.
     `difference` and `ratio` set the support in one group against that in all the others together.
-    That group is `target`, or else the one in which the pattern's support is highest.
+
+    Parameters
+    ----------
+    patterns, data
+        As for `count`.
+    groups
+        A mapping or a pandas Series from a sequence's id to its label, a list with a label for each
+        sequence, or a table.
+    target
+        The group to set against the others, by default that of a pattern's highest support.
+    group
+        The table's column of labels, by default the one named group, or the only other.
+    sequence
+        The table's column of ids, if that is in doubt.
+
+    Examples
+    --------
+    >>> table = seqframe.contrast("a -> b", [["a", "b"], ["b", "a"]], ["ill", "well"])
+    >>> table.select("group", "difference").rows()
+    [('ill', 1.0)]
     """
-    patterns, database = inputs(patterns, data, ties, keywords)
+    patterns, database = inputs(patterns, data, keywords)
     given = np.array(labels_of(database, groups, group, sequence), object)
     labels, member = np.unique(given, return_inverse=True)
     if not 2 <= len(labels) <= MAX_GROUPS:
@@ -46,7 +72,7 @@ def contrast(
     if target is not None and str(target) not in labels:
         raise OptionError(f"No group is named {str(target)!r}.{suggest(target, labels)}")
     members = (database.take(np.flatnonzero(member == number)) for number in range(len(labels)))
-    counted = [Lookup.start(patterns, each, **keywords).counted() for each in members]
+    counted = [Lookup.start(patterns, each, keywords).counted() for each in members]
     if any(each.baseline is None for each in counted):
         raise OptionError(
             "This way of counting has no baseline, so groups cannot be compared. "

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import logging
 import os
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import attrs
 import numpy as np
 
 from seqframe.api.composition import as_database, complete, counting_run
 from seqframe.arrays import Codes, Counts, Mask, offsets
-from seqframe.batch import CODE, JOIN, Batch, Candidates
-from seqframe.database import Database, Item, Ties
+from seqframe.batch import CODE, JOIN, Batch, Candidates, Elements
+from seqframe.database import Database, Item
 from seqframe.database.naming import is_wildcard
 from seqframe.engine.budget import to_threads
 from seqframe.engine.part import Part, hooks_of
@@ -22,15 +22,22 @@ from seqframe.engine.run import Run
 from seqframe.errors import InputError, OptionError, suggest
 from seqframe.matching import Matcher
 from seqframe.registry import config, discovery
-from seqframe.registry.options import plugins_for
+from seqframe.registry.keywords import listed
+from seqframe.registry.options import CountingKeywords, LookupKeywords, plugins_for
 from seqframe.registry.resolving import resolve
 from seqframe.results.patterns import PARTIAL, Pattern, Patterns, row_keys, sort_elements
 from seqframe.toolbox.analysis.wildcards import expanded
 from seqframe.writing.formats import names_result
 from seqframe.writing.loading import load
 
-# What changes a count. Every other part only chooses which patterns are reported, or how fast.
-KEYWORDS = ("counting", "min_gap", "max_gap", "max_span", "window", "step", "taxonomy")
+if TYPE_CHECKING:
+    from seqframe.reading.sources import Data
+
+# A result or its path, one pattern such as "a -> (b + c)", or several.
+GivenPatterns: TypeAlias = (
+    Patterns | Pattern | str | os.PathLike[str] | Iterable[Pattern | Elements | str]
+)
+
 _SPANS_AT_ONCE = 1 << 23
 
 log = logging.getLogger("seqframe")
@@ -54,7 +61,7 @@ def _is_path(given: Any) -> bool:
 
 
 def inputs(
-    given: Any, data: Any, ties: Ties | None, keywords: dict[str, Any]
+    given: GivenPatterns, data: Data, keywords: Mapping[str, Any]
 ) -> tuple[Patterns, Database]:
     """The patterns without wildcards, and the data as it was read when they were mined."""
     patterns = as_patterns(given)
@@ -62,13 +69,13 @@ def inputs(
         log.warning(PARTIAL)
     if _is_path(given) and not patterns.config:
         log.warning("%s records no timing or scheme, so only the keywords apply.", given)
-    if ties is not None:
+    if (ties := keywords.get("ties")) is not None:
         from seqframe.reading import read
 
         data = read(data, ties=ties)
     database = as_database(data, patterns.ties)
     if not patterns.config and any(map(is_wildcard, patterns.names)):
-        with_ancestors = Lookup.start(patterns[:0], database, **keywords).run.database
+        with_ancestors = Lookup.start(patterns[:0], database, keywords).run.database
         patterns = attrs.evolve(expanded(patterns, with_ancestors.names), partial=patterns.partial)
     return patterns, database
 
@@ -84,17 +91,15 @@ class Lookup:
     rows: Counts  # their rows in `patterns`
 
     @staticmethod
-    def of(given: Any, data: Any, ties: Ties | None = None, **keywords: Any) -> Lookup:
-        """`ties` and `keywords` replace the settings that the patterns carry."""
-        return Lookup.start(*inputs(given, data, ties, keywords), **keywords)
+    def of(given: GivenPatterns, data: Data, keywords: Mapping[str, Any]) -> Lookup:
+        """`keywords` are `LookupKeywords`."""
+        return Lookup.start(*inputs(given, data, keywords), keywords)
 
     @staticmethod
-    def start(
-        patterns: Patterns, database: Database, threads: int | None = None, **keywords: Any
-    ) -> Lookup:
+    def start(patterns: Patterns, database: Database, keywords: Mapping[str, Any]) -> Lookup:
         """As `of`, for what `inputs` gave."""
-        parts = _counting_parts(patterns, **keywords)
-        threads = to_threads(threads)
+        parts = _counting_parts(patterns, keywords)
+        threads = to_threads(keywords.get("threads"))
         run = counting_run(parts, database, threads)
         starts, steps = patterns.flat()
         codes = _recoding(patterns.names, run.database)[steps & CODE]
@@ -151,35 +156,38 @@ def _recoding(names: tuple[Item, ...], database: Database) -> Codes:
     if -1 in codes:
         taken = set(codes)
         spelt = {str(name): code for code, name in enumerate(database.names) if code not in taken}
-        codes = [c if c >= 0 else spelt.pop(str(n), -1) for n, c in zip(names, codes, strict=True)]
+        for place, name in enumerate(names):
+            if codes[place] < 0:
+                codes[place] = spelt.pop(str(name), -1)
     return np.array(codes, np.int32)
 
 
-def _counting_parts(
-    patterns: Patterns, use: Any = (), without: Iterable[str] = (), **keywords: Any
-) -> tuple[Part, ...]:
-    for keyword in keywords.keys() - KEYWORDS:
+def _counting_parts(patterns: Patterns, keywords: Mapping[str, Any]) -> tuple[Part, ...]:
+    """The parts that the keywords ask for, and those of the result that none of them replaces."""
+    known = LookupKeywords.__annotations__
+    for keyword in keywords.keys() - known.keys():
         raise OptionError(
-            f"{keyword!r} is no option for counting given patterns.{suggest(keyword, KEYWORDS)} "
-            f"They are {', '.join(KEYWORDS)}, ties, use, without and threads."
+            f"{keyword!r} is no option for counting given patterns.{suggest(keyword, known)} "
+            f"They are {', '.join(known)}."
         )
-    without = [without] if isinstance(without, str) else list(without)
+    without = listed(keywords.get("without"))
     for name in without:
         if name not in patterns.config.get("parts", {}):
             discovery.load(name)
     recorded = _recorded(patterns, without)
-    counting = keywords.pop("counting", None)
-    if counting is None and keywords.get("step") is not None:
-        counting = next((n for n, hooks in recorded.items() if "count_support" in hooks), None)
-    given = [*map(resolve, plugins_for({**keywords, "counting": counting, "use": use}))]
-    roles = sole_roles({hook for part in given for hook in part.answers})
-    names = {n for n, hooks in recorded.items() if not sole_roles(hooks) & roles} - {
-        p.name for p in given
-    }
+    asked = {key: keywords.get(key) for key in CountingKeywords.__annotations__}
+    if asked["counting"] is None and asked["step"] is not None:
+        schemes = (name for name, hooks in recorded.items() if "count_support" in hooks)
+        asked["counting"] = next(schemes, None)
+    given = [resolve(spec) for spec in plugins_for(asked)]
+
+    filled = sole_roles({hook for part in given for hook in part.answers})
+    names = {name for name, hooks in recorded.items() if filled.isdisjoint(sole_roles(hooks))}
+    names -= {part.name for part in given}
     kept = [part for part in patterns.parts if part.name in names]
     if not patterns.parts:
         tables = {name: patterns.config["parts"][name] for name in recorded if name in names}
-        kept = [*map(resolve, config.load({"parts": tables}).parts)]
+        kept = [resolve(spec) for spec in config.load({"parts": tables}).parts]
         for options in tables.values():
             _mention_files(options)
     return tuple(part for part in complete([*kept, *given]) if part.hooks & COUNTING_HOOKS)
@@ -199,8 +207,8 @@ def _recorded(patterns: Patterns, without: list[str]) -> dict[str, frozenset[str
     hooks = {part.name: part.hooks for part in patterns.parts}
     for name, options in patterns.config.get("parts", {}).items():
         if name not in hooks and name not in without:
-            listed = (options[0] if isinstance(options, list) else options).get("hooks")
-            hooks[name] = frozenset(listed or hooks_of(discovery.load(name)))
+            written = listed(options)[0].get("hooks")
+            hooks[name] = frozenset(written or hooks_of(discovery.load(name)))
     return {
         name: own for name, own in hooks.items() if own & COUNTING_HOOKS and name not in without
     }

@@ -1,15 +1,11 @@
-"""Where given patterns occur, and how often.
-
-Each function takes patterns (a result, or text such as "a -> (b + c)"), the data, and keywords such
-as `max_gap`, which replace the settings that a result carries.
-"""
+"""Where given patterns occur, and how often."""
 
 from __future__ import annotations
 
 from decimal import Decimal
 from fractions import Fraction
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 import numpy as np
 
@@ -18,12 +14,17 @@ from seqframe.database import Database
 from seqframe.database.clock import MICROSECOND, exact
 from seqframe.errors import OptionError, SeqframeError
 from seqframe.matching.counted import counted_occurrences
+from seqframe.registry.keywords import takes
+from seqframe.registry.options import LookupKeywords
 from seqframe.results.patterns import Patterns
 from seqframe.system.forking import require_polars
-from seqframe.toolbox.analysis.lookup import Lookup
+from seqframe.toolbox.analysis.lookup import GivenPatterns, Lookup
 
 if TYPE_CHECKING:
     import polars as pl
+    from scipy.sparse import csc_array
+
+    from seqframe.reading.sources import Data
 
 # The schemes that count some occurrences and pass over the others.
 _COUNTED: dict[str, Literal["disjoint", "minimal"]] = {"cdist": "disjoint", "cminwin": "minimal"}
@@ -31,15 +32,43 @@ _FLOAT_DIGITS = 15  # a float keeps any decimal of this many
 _DECIMAL_DIGITS = 38
 
 
-def count(patterns: Any, data: Any, **keywords: Any) -> Patterns:
-    """The same patterns in the same order, with their counts and supports in this data."""
-    return Lookup.of(patterns, data, **keywords).counted()
+@takes(LookupKeywords)
+def count(patterns: GivenPatterns, data: Data, **keywords: Unpack[LookupKeywords]) -> Patterns:
+    """The same patterns in the same order, with their counts and supports in this data.
+
+    A result carries its timing, scheme and taxonomy, and the keywords replace them.
+
+    Parameters
+    ----------
+    patterns
+        A result or its path, one pattern such as "a -> (b + c)", or several.
+    data
+        A `Database`, nested lists, a path or a DataFrame.
+
+    Examples
+    --------
+    >>> seqframe.count(["a -> c"], [["a", "c"], ["a", "b", "c"]], max_gap=1)[0].count
+    1
+    """
+    return Lookup.of(patterns, data, keywords).counted()
 
 
-def matrix(patterns: Any, data: Any, **keywords: Any) -> Any:
-    """A sparse SciPy matrix of sequences by patterns: 1 where the sequence holds the pattern."""
+@takes(LookupKeywords)
+def matrix(patterns: GivenPatterns, data: Data, **keywords: Unpack[LookupKeywords]) -> csc_array:
+    """A sparse SciPy matrix of sequences by patterns: 1 where the sequence holds the pattern.
+
+    Parameters
+    ----------
+    patterns, data
+        As for `count`.
+
+    Examples
+    --------
+    >>> seqframe.matrix(["a", "a -> b"], [["a", "b"], ["b", "a"]]).toarray().tolist()
+    [[1, 1], [1, 0]]
+    """
     sparse = extra("scipy.sparse", "sklearn")
-    lookup = Lookup.of(patterns, data, **keywords)
+    lookup = Lookup.of(patterns, data, keywords)
     listed, sequences = lookup.matcher.sequences(*lookup.known.flat())
     columns: Array = offsets(lookup.spread(np.diff(listed)))
     if columns[-1] < 2**31:  # scikit-learn refuses wider indexes
@@ -48,19 +77,37 @@ def matrix(patterns: Any, data: Any, **keywords: Any) -> Any:
     return sparse.csc_array((np.ones(len(sequences), np.int32), sequences, columns), shape)
 
 
-def match(patterns: Any, data: Any, *, per_sequence: int = 1, **keywords: Any) -> pl.DataFrame:
+@takes(LookupKeywords)
+def match(
+    patterns: GivenPatterns,
+    data: Data,
+    *,
+    per_sequence: int = 1,
+    **keywords: Unpack[LookupKeywords],
+) -> pl.DataFrame:
     """A row for the earliest occurrence of each pattern in each sequence that holds it.
 
     The columns are pattern, sequence, start, end, and times: one for each item of the pattern.
-    `per_sequence` asks for up to that many occurrences, in the order of their times. Under `cdist`
-    and `cminwin` they are those that the scheme counts.
+
+    Parameters
+    ----------
+    patterns, data
+        As for `count`.
+    per_sequence
+        List up to this many occurrences, in the order of their times. Under `cdist` and `cminwin`
+        they are those that the scheme counts.
+
+    Examples
+    --------
+    >>> seqframe.match("a -> c", [["a", "b", "c"]])["times"].to_list()
+    [[1, 3]]
     """
     import polars as pl
 
     from seqframe.results.frames import lists, spelt
 
     require_polars()
-    lookup = Lookup.of(patterns, data, **keywords)
+    lookup = Lookup.of(patterns, data, keywords)
     database = lookup.run.database
     rows, events = occurrences(lookup, per_sequence)
     sizes = np.diff(lookup.known.flat()[0])[rows]

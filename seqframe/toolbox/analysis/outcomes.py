@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 import attrs
 import numpy as np
@@ -11,44 +11,60 @@ import polars as pl
 
 from seqframe.arrays import Array, Codes, Counts, Mask, offsets
 from seqframe.batch import CODE, JOIN
-from seqframe.database import Database, Item, Ties
+from seqframe.database import Database, Item
 from seqframe.database.naming import matching_names
 from seqframe.engine.threshold import to_number
 from seqframe.errors import OptionError
 from seqframe.matching import Matcher
 from seqframe.reach import Reach
+from seqframe.registry.keywords import takes
+from seqframe.registry.options import LookupKeywords
 from seqframe.results.frames import shares, spelt
 from seqframe.results.patterns import Patterns
-from seqframe.toolbox.analysis.lookup import Lookup, inputs
+from seqframe.toolbox.analysis.lookup import GivenPatterns, Lookup, inputs
+
+if TYPE_CHECKING:
+    from seqframe.reading.sources import Data
 
 
+@takes(LookupKeywords)
 def rules(
-    patterns: Any,
-    data: Any,
+    patterns: GivenPatterns,
+    data: Data,
     *,
     outcome: Item | Iterable[Item] | None = None,
     min_confidence: float | str = 0.0,
-    ties: Ties | None = None,
-    **keywords: Any,
+    **keywords: Unpack[LookupKeywords],
 ) -> pl.DataFrame:
     """A rule for each pattern of two or more elements, the highest `end_confidence` first.
 
-    confidence      = sequences / prefix_sequences: those that hold the rule, and its prefix
-    lift            = confidence / the share of all sequences that hold the outcome
-    end_confidence  = ends / prefix_ends: the events at which the prefix ends and the outcome
-                      follows within the timing limits, and all at which the prefix ends
-    end_lift        = end_confidence / the share of all events that the outcome follows
+    - `confidence` is `sequences` that hold the rule, over `prefix_sequences` that hold its prefix.
+    - `lift` is `confidence` over the share of all sequences that hold the outcome.
+    - `end_confidence` is `ends` over `prefix_ends`: the events at which the prefix ends and the
+      outcome follows within the timing limits, over all at which the prefix ends.
+    - `end_lift` is `end_confidence` over the share of all events that the outcome follows.
 
-    With `outcome`, the last element must hold one of these items. `min_confidence` applies to
-    `confidence`. Other keywords are those of `seqframe.count`.
+    Parameters
+    ----------
+    patterns, data
+        As for `count`.
+    outcome
+        The last element must hold one of these items.
+    min_confidence
+        The least `confidence`, as 0.7 or "70%".
+
+    Examples
+    --------
+    >>> seqframe.rules("a -> b", [["a", "b"], ["a", "c"]])["confidence"].to_list()
+    [0.5]
     """
     least = to_number(min_confidence)
     if least is None or not 0 <= least <= 1:
         raise OptionError(f"min_confidence is {min_confidence!r}. Give a share, as 0.7 or 70%.")
-    patterns, database = inputs(patterns, data, ties, keywords)
+    patterns, database = inputs(patterns, data, keywords)
     whole = _with_outcome(patterns, outcome)
     prefix, last = _prefixes(whole), _outcomes(whole)
-    lookup = Lookup.start(_joined(whole, prefix, last), database, **keywords)
+    lookup = Lookup.start(_joined(whole, prefix, last), database, keywords)
     holding = lookup.spread(lookup.matcher.sequence_counts(*lookup.known.flat()))
     sequences, prefix_sequences, outcome_sequences = holding.reshape(3, -1)
     ends, prefix_ends, chance = _count_ends(lookup, len(whole))
@@ -138,7 +154,7 @@ def _count_ends(lookup: Lookup, size: int) -> Counts:
         owners = np.repeat(np.arange(len(patterns)), np.diff(spans.starts))
         return owners, events - 1 - spans.first, events - 1 - spans.last
 
-    counts = np.zeros((3, size), np.int64)
+    counts, at_once = np.zeros((3, size), np.int64), lookup.at_once
     alike: dict[Any, list[int]] = {}  # the rules of each outcome; None if the data lacks an item
     readable = (pattern.elements for pattern in lookup.known[outcomes[outcomes >= 0]])
     for row, known in enumerate(outcomes >= 0):
@@ -151,7 +167,7 @@ def _count_ends(lookup: Lookup, size: int) -> Counts:
             done = np.r_[spans.last, events][np.searchsorted(spans.first, reach.after)]
         counts[2, rows] = np.count_nonzero(done < np.minimum(reach.gap_end, reach.span_end))
         rows = rows[prefixes[rows] >= 0]
-        for low in range(0, len(rows), at_once := lookup.at_once):
+        for low in range(0, len(rows), at_once):
             some = rows[low : low + at_once]
             prefix = lookup.known[prefixes[some]]
             owners, end, first = endings(prefix)

@@ -7,19 +7,23 @@ import warnings
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from statistics import median
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
 
 from seqframe.api.composition import as_database
 from seqframe.api.mining import compose, mine
 from seqframe.database import Database
 from seqframe.database.clock import Duration
 from seqframe.engine.budget import positive, to_seconds
+from seqframe.engine.threshold import MinSupport
 from seqframe.errors import Interrupted, OptionError
 from seqframe.registry import resolving as parts
+from seqframe.registry.keywords import listed, takes
+from seqframe.registry.options import QuestionKeywords, ThreadKeywords
 from seqframe.toolbox.comparison.stopwatch import Measurement, Stopwatch, Task
 from seqframe.toolbox.comparison.table import Comparison, Row
 
 if TYPE_CHECKING:
+    from seqframe.reading.sources import Data
     from seqframe.results.patterns import Patterns
 
 Keywords: TypeAlias = dict[str, Any]
@@ -29,26 +33,60 @@ _ADDED = ("use", "without")  # keywords whose values add up
 _ROWS_AT_ONCE = 1 << 18
 
 
+class CompareKeywords(QuestionKeywords, ThreadKeywords, total=False):
+    """The keywords of `mine` that go to every run."""
+
+
+@takes(CompareKeywords)
 def compare(
-    data: Any,
+    data: Data,
     compositions: Iterable[Composition] | Mapping[str, Composition],
     sweep: Mapping[str, Iterable[Any]] | None = None,
     *,
+    min_support: MinSupport = None,
+    max_patterns: int | None = None,
     repeats: int = 3,
     time_limit: Duration | None = 60,
     on_row: Callable[[Row], None] | None = None,
-    **shared: Any,
+    **common: Unpack[CompareKeywords],
 ) -> Comparison:
-    """Time compositions over a sweep: `compare(db, ["gsp", "spade"], {"min_support": [9, 5]})`.
+    """Time compositions over a sweep of one option. Each row is measured in a process of its own.
 
-    A composition is an algorithm's name or keywords of `mine`; give a mapping to label them. The
-    option swept is a keyword of `mine`, or `plugin.option`. `shared` keywords go to every run.
-    Each row is measured in a process of its own, and a run past `time_limit` is a row too.
+    The keywords of `mine` that are given here go to every run.
+
+    Parameters
+    ----------
+    data
+        A `Database`, nested lists, a path or a DataFrame.
+    compositions
+        Algorithms' names or dicts of `mine`'s keywords. Give a mapping to label them.
+    sweep
+        One keyword of `mine`, or `plugin.option`, with the values to try.
+    min_support, max_patterns
+        As for `mine`.
+    repeats
+        How often to time each run.
+    time_limit
+        A run that takes longer is stopped, and is a row too.
+    on_row
+        Gets each row as soon as it is measured.
+
+    Examples
+    --------
+    >>> rows = seqframe.compare([["a", "b"], ["a"]], ["auto"], {"min_support": [2]}, repeats=1)
+    >>> [row.patterns for row in rows]
+    [1]
     """
     labelled = _labelled(compositions)
-    option, values = _swept(sweep) if sweep else ("min_support", [shared.pop("min_support", None)])
-    if sweep and option not in _ADDED and any(option in k for k in (shared, *labelled.values())):
-        raise OptionError(f"{option} is swept and also fixed. Leave one out.")
+    given = {**common, "min_support": min_support, "max_patterns": max_patterns}
+    shared = {keyword: value for keyword, value in given.items() if value is not None}
+    if sweep:
+        option, values = _swept(sweep)
+        is_fixed = any(option in keywords for keywords in (shared, *labelled.values()))
+        if is_fixed and option not in _ADDED:
+            raise OptionError(f"{option} is swept and also fixed. Leave one out.")
+    else:
+        option, values = "min_support", [shared.pop("min_support", None)]
     repeats, limit = positive(repeats, "repeats") or 1, to_seconds(time_limit)
     database = as_database(data)
     cells = [
@@ -94,11 +132,11 @@ def _labelled(given: Iterable[Composition] | Mapping[str, Composition]) -> dict[
 
 
 def _label(keywords: Keywords) -> str:
-    words = [
-        str(each) if key == "algorithm" else key if each is True else f"{key}={each}"
-        for key, value in sorted(keywords.items(), key=lambda pair: pair[0] != "algorithm")
-        for each in _listed(value)
-    ]
+    words = [str(each) for each in listed(keywords.get("algorithm"))]
+    for key, value in keywords.items():
+        if key != "algorithm":
+            for each in value if isinstance(value, list | tuple) else [value]:
+                words.append(key if each is True else f"{key}={each}")
     return " ".join(words) or "default"
 
 
@@ -113,7 +151,7 @@ def _swept(sweep: Mapping[str, Iterable[Any]]) -> tuple[str, list[Any]]:
 
 def _merged(shared: Keywords, own: Keywords) -> Keywords:
     """A composition's keywords replace the shared ones, but parts add up."""
-    both = {k: _listed(shared.get(k, ())) + _listed(own.get(k, ())) for k in _ADDED}
+    both = {key: listed(shared.get(key)) + listed(own.get(key)) for key in _ADDED}
     return {**shared, **own, **both}
 
 
@@ -130,10 +168,6 @@ def _with_value(keywords: Keywords, option: str, value: Any) -> Keywords:
         else:
             use.append(spec)
     return {**keywords, "use": [*use, (plugin, {**options, field: value})]}
-
-
-def _listed(value: Any) -> list[Any]:
-    return list(value) if isinstance(value, list | tuple) else [value]
 
 
 def _check(

@@ -6,7 +6,7 @@ import json
 import numbers
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import attrs
 import numpy as np
@@ -16,8 +16,11 @@ from seqframe.arrays import Array
 from seqframe.errors import InputError, OptionError
 from seqframe.reading import SET, open_text
 from seqframe.reading.events import mark_empty
+from seqframe.reading.keywords import ReadKeywords
 from seqframe.reading.layout import one_of
-from seqframe.reading.sources import open_table
+from seqframe.reading.sources import Data, open_table
+from seqframe.registry.keywords import takes
+from seqframe.registry.options import PartSpec
 from seqframe.toolbox.preparation.wide import Readings
 from seqframe.writing import files
 
@@ -50,8 +53,27 @@ def _bins(given: Any) -> int | tuple[float, ...]:
 class Discretiser:
     """Cuts numbers into bins. `fit` learns each column's edges, and `transform` applies them.
 
-    `bins` is a number of bins, of equal frequency or (`method="width"`) width, or their edges.
-    With `change`, the step from a sequence's previous reading is binned in place of the reading.
+    Parameters
+    ----------
+    bins
+        A number of bins, or the edges between them.
+    columns
+        The columns to bin, by default all that hold numbers.
+    labels
+        A name for each bin.
+    method
+        "quantile" for bins of equal frequency, or "width" for bins of equal width.
+    change
+        "absolute" or "relative" bins the step from a sequence's previous reading instead.
+    edges
+        Each column's edges, once they are fitted.
+
+    Examples
+    --------
+    >>> import polars as pl
+    >>> readings = pl.DataFrame({"machine": [1, 1], "time": [1, 2], "heat": [20, 90]})
+    >>> seqframe.Discretiser(bins=[50]).transform(readings)["item"].to_list()
+    ['heat=low', 'heat=high']
     """
 
     bins: int | tuple[float, ...] = attrs.field(default=3, converter=_bins)
@@ -68,12 +90,30 @@ class Discretiser:
             if len(np.atleast_1d(_bins(list(edges)))) != self._count - 1:
                 raise OptionError(f"{name} needs {self._count - 1} edges for {self._count} bins.")
 
-    def fit(self, source: Any, *, format: Any = None, **options: Any) -> Discretiser:
-        """A copy that holds the edges of this table's columns. The keywords are `read`'s."""
+    @takes(ReadKeywords)
+    def fit(
+        self, source: Data, *, format: PartSpec = None, **options: Unpack[ReadKeywords]
+    ) -> Discretiser:
+        """A copy that holds the edges of this table's columns.
+
+        Parameters
+        ----------
+        source, format
+            As for `read`.
+        """
         return self.fit_readings(Readings.of(*open_table(source, format, options), self.columns))
 
-    def transform(self, source: Any, *, format: Any = None, **options: Any) -> pl.DataFrame:
-        """The table's event log under the fitted edges, or else under its own."""
+    @takes(ReadKeywords)
+    def transform(
+        self, source: Data, *, format: PartSpec = None, **options: Unpack[ReadKeywords]
+    ) -> pl.DataFrame:
+        """The table's event log under the fitted edges, or else under its own.
+
+        Parameters
+        ----------
+        source, format
+            As for `read`.
+        """
         return self.to_log(Readings.of(*open_table(source, format, options), self.wanted))
 
     @property
@@ -113,6 +153,7 @@ class Discretiser:
 
     @classmethod
     def load(cls, path: str | Path) -> Discretiser:
+        """The discretiser that `save` wrote to this file."""
         with open_text(Path(path)) as file:
             text = file.read()
         try:

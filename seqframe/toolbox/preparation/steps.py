@@ -4,15 +4,21 @@ from __future__ import annotations
 
 import math
 import os
-from typing import Any
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Unpack
 
 import polars as pl
 
+from seqframe.database import Item
 from seqframe.database.clock import Clock, Duration
 from seqframe.errors import OptionError
 from seqframe.reading import EVENT, SET, Events
 from seqframe.reading.events import mark_empty
-from seqframe.reading.sources import open_table
+from seqframe.reading.keywords import ReadKeywords
+from seqframe.reading.sources import Data, open_table
+from seqframe.registry.keywords import listed, takes
+from seqframe.registry.options import PartSpec
 from seqframe.toolbox.preparation.discretiser import Discretiser
 from seqframe.toolbox.preparation.filters import passing
 from seqframe.toolbox.preparation.timeline import Log
@@ -28,15 +34,16 @@ _NEEDS = {
 }
 
 
+@takes(ReadKeywords)
 def prepare(
-    source: Any,
+    source: Data,
     *,
-    filter: Any = (),
+    filter: str | Sequence[str] = (),
     discretise: Discretiser | bool | None = None,
-    save_bins: Any = None,
+    save_bins: str | Path | None = None,
     session_gap: Duration | None = None,
     period: Duration | None = None,
-    before: Any = (),
+    before: Item | Sequence[Item] = (),
     lookback: Duration | None = None,
     controls: int = 0,
     seed: int = 0,
@@ -44,28 +51,56 @@ def prepare(
     time_zone: str | None = None,
     number: bool | str = False,
     order_ties: bool = False,
-    format: Any = None,
-    **options: Any,
+    format: PartSpec = None,
+    **options: Unpack[ReadKeywords],
 ) -> pl.DataFrame:
     """A table as an event log with the columns `sequence`, `time` and `item`, ready for `mine`.
 
-    filter       conditions such as "Quantity > 0", all of which a row must meet
-    discretise   True or a `Discretiser`: numeric columns become items; `save_bins` names a file
-    session_gap  start a new sequence after more idle time than this
-    period       start a new sequence at each multiple of this
-    before       items: a sequence for the `lookback` before each of their times, and `controls`
-                 windows for each that lead to none; the column `group` tells them apart
-    round        round times down to a multiple of this, and merge the rows that then tie
-    time_zone    for times with offsets: where the days of `filter`, `period` and `round` begin
-    number       True: times become 1, 2, 3 in each sequence; "shared": on one calendar for all
-    order_ties   number the rows, so that those with equal times follow each other
+    Where ties keep their order, a column says so to `read`.
 
-    The other keywords are `read`'s. Where ties keep their order, a column says so to `read`.
+    Parameters
+    ----------
+    source, format
+        As for `read`.
+    filter
+        Conditions such as "Quantity > 0", all of which a row must meet.
+    discretise
+        True or a `Discretiser`, to turn numeric columns into items.
+    save_bins
+        A file to save the fitted bins in.
+    session_gap
+        Start a new sequence after more idle time than this.
+    period
+        Start a new sequence at each multiple of this.
+    before
+        Items. Each of their times gets a sequence of what came before it.
+    lookback
+        How far back such a sequence reaches.
+    controls
+        How many windows that lead to none of `before` to draw for each that does. The column
+        `group` tells them apart.
+    seed
+        The same seed draws the same controls.
+    round
+        Round times down to a multiple of this, and merge the rows that then tie.
+    time_zone
+        For times with offsets, where the days of `filter`, `period` and `round` begin.
+    number
+        True makes the times 1, 2, 3 in each sequence, and "shared" on one calendar for all.
+    order_ties
+        Number the rows, so that those with equal times follow each other.
+
+    Examples
+    --------
+    >>> import polars as pl
+    >>> clicks = pl.DataFrame({"user": ["ann"] * 3, "time": [1, 2, 60], "page": ["a", "b", "a"]})
+    >>> seqframe.prepare(clicks, session_gap=30)["sequence"].to_list()
+    ['ann #1', 'ann #1', 'ann #2']
     """
-    targets = _listed(before)
+    targets, conditions = listed(before), listed(filter)
     _check(
         before=targets or None,
-        filter=_listed(filter) or None,
+        filter=conditions or None,
         discretise=discretise or None,
         order_ties=order_ties or None,
         controls=controls or None,
@@ -80,7 +115,7 @@ def prepare(
     if _is_same_file(source, save_bins):
         raise OptionError(f"save_bins is the input {source}, which would be lost. Choose another.")
     table, layout = open_table(source, format, options)
-    wanted = passing(table, layout, _listed(filter), time_zone)
+    wanted = passing(table, layout, conditions, time_zone)
     if discretise:
         bins = discretise if isinstance(discretise, Discretiser) else Discretiser()
         readings = Readings.of(table, layout, bins.wanted, wanted)
@@ -136,18 +171,15 @@ def _is_same_file(first: Any, second: Any) -> bool:
     return all(map(os.path.exists, paths)) and os.path.samefile(*paths)
 
 
-def _listed(given: Any) -> list[Any]:
-    return list(given) if isinstance(given, list | tuple | set) else [given] * (given is not None)
-
-
 def _check(**given: Any) -> None:
     """Refuse steps that lack a partner or undo each other."""
     on = {key for key, value in given.items() if value is not None}
     for key, partners in _NEEDS.items():
         if key in on and not on & set(partners):
             raise OptionError(f"{key} needs {' or '.join(partners)}.")
-    for key in on & {"round", "discretise"} if "order_ties" in on else ():
-        raise OptionError(f"order_ties parts what {key} puts together. Use number.")
+    for key in ("round", "discretise"):
+        if key in on and "order_ties" in on:
+            raise OptionError(f"order_ties parts what {key} puts together. Use number.")
     if given["number"] not in (False, None, True, "shared"):
         raise OptionError(f"number must be True or 'shared', not {given['number']!r}.")
     if given["number"] == "shared" and "order_ties" in on:

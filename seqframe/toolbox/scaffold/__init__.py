@@ -54,7 +54,22 @@ def test_conforms():
 
 
 def new_plugin(name: str, *, kind: str = KINDS[0], directory: str | PathLike[str] = ".") -> Path:
-    """Write the package `seqframe-NAME` into a new folder of that name, and return the folder."""
+    """Write the package `seqframe-NAME` into a new folder of that name, and return the folder.
+
+    Parameters
+    ----------
+    name
+        The plugin's name, in lower-case words joined by hyphens.
+    kind
+        "constraint", "pruner", "scheme" or "generator".
+    directory
+        Where to make the folder.
+
+    Examples
+    --------
+    >>> seqframe.new_plugin("my-pruner", kind="pruner").name
+    'seqframe-my-pruner'
+    """
     if kind not in KINDS:
         raise OptionError(f"kind is {kind!r}, but it must be one of {', '.join(KINDS)}.")
     if not re.fullmatch(r"[a-z][a-z0-9]*(-[a-z0-9]+)*", name):

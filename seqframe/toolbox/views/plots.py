@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
@@ -10,21 +10,43 @@ from seqframe.batch import CODE
 from seqframe.database.clock import SECONDS
 from seqframe.errors import OptionError
 from seqframe.notation import ARROWS, phrase, printable
+from seqframe.registry.keywords import takes
+from seqframe.registry.options import LookupKeywords
 from seqframe.results.patterns import Patterns
-from seqframe.toolbox.analysis.lookup import Lookup
+from seqframe.toolbox.analysis.lookup import GivenPatterns, Lookup
 from seqframe.toolbox.analysis.matches import extra, ids_of, occurrences, times_of
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from seqframe.reading.sources import Data
 
 _WIDEST_LABEL = 70
 _MARKERS = "oDs^vP*X"
 
 
-def plot_top(patterns: Patterns, top: int = 20, *, axes: Any = None) -> Any:
-    """A bar for the count of each of the `top` patterns."""
+def plot_top(patterns: Patterns, top: int = 20, *, axes: Axes | None = None) -> Axes:
+    """A bar for the count of each of the `top` patterns.
+
+    Parameters
+    ----------
+    patterns
+        A result.
+    top
+        How many patterns to show.
+    axes
+        Where to draw, by default in a new figure.
+
+    Examples
+    --------
+    >>> axes = seqframe.plot_top(seqframe.mine([["a", "b"]], 1))
+    >>> axes.figure.savefig("top.png")
+    """
     shown = list(patterns.in_order()[:top])
     axes = _axes(axes, len(shown))
     bars = axes.barh(range(len(shown)), [pattern.count for pattern in shown])
-    notes = [f"{p.count:,}" + ("" if p.support is None else f" ({p.support:.1%})") for p in shown]
-    axes.bar_label(bars, notes, padding=3)
+    figures = [f"{p.count:,}" + ("" if p.support is None else f" ({p.support:.1%})") for p in shown]
+    axes.bar_label(bars, figures, padding=3)
     _name_rows(axes, [ARROWS.show(pattern.elements) for pattern in shown])
     title = f"{len(shown):,} of {len(patterns):,} patterns"
     axes.set(xlabel="count", title=f"{title} of a partial result" if patterns.partial else title)
@@ -33,21 +55,38 @@ def plot_top(patterns: Patterns, top: int = 20, *, axes: Any = None) -> Any:
     return axes
 
 
+@takes(LookupKeywords)
 def plot_timelines(
-    pattern: Any,
-    data: Any,
+    pattern: GivenPatterns,
+    data: Data,
     top: int = 20,
     *,
     align: bool = True,
-    axes: Any = None,
-    **keywords: Any,
-) -> Any:
+    axes: Axes | None = None,
+    **keywords: Unpack[LookupKeywords],
+) -> Axes:
     """The first sequences that hold one pattern, with their events and its earliest occurrence.
 
-    Pass `patterns[i : i + 1]` to keep a result's timing and taxonomy. Each occurrence starts at 0,
-    among the events near it. Without `align`, whole sequences lie at their own times.
+    Parameters
+    ----------
+    pattern
+        One pattern. Pass `patterns[i : i + 1]` to keep a result's timing and taxonomy.
+    data
+        A `Database`, nested lists, a path or a DataFrame.
+    top
+        How many sequences to show.
+    align
+        Start each occurrence at 0, among the events near it. Otherwise whole sequences lie at their
+        own times.
+    axes
+        Where to draw, by default in a new figure.
+
+    Examples
+    --------
+    >>> axes = seqframe.plot_timelines("a -> c", [["a", "b", "c"], ["a", "c"]])
+    >>> axes.figure.savefig("timelines.png")
     """
-    lookup = Lookup.of(pattern, data, **keywords)
+    lookup = Lookup.of(pattern, data, keywords)
     if len(lookup.patterns) != 1:
         raise OptionError(
             f"A plot shows one pattern, not {len(lookup.patterns):,}. Use [i : i + 1]."
@@ -94,7 +133,7 @@ def plot_timelines(
     return axes
 
 
-def _axes(axes: Any, rows: int) -> Any:
+def _axes(axes: Any, rows: int) -> Axes:
     if axes is None:
         pyplot = extra("matplotlib.pyplot", "plot")
         _, axes = pyplot.subplots(figsize=(10, 1.6 + 0.3 * rows), layout="constrained")

@@ -29,7 +29,21 @@ _CONFIG_LINES = 200
 def report(
     patterns: Patterns | Iterable[Patterns], path: Target, database: Database | None = None
 ) -> None:
-    """Write one HTML page that holds the top 10,000 patterns, to search and sort."""
+    """Write one HTML page that holds the top 10,000 patterns, to search and sort.
+
+    Parameters
+    ----------
+    patterns
+        A result, or the batches of `stream`.
+    path
+        The file to write.
+    database
+        The data that was mined, for the page to describe.
+
+    Examples
+    --------
+    >>> seqframe.report(seqframe.mine([["a", "b"]], 1), "patterns.html")
+    """
     page = Report(database)
     page.finish(page.passing(patterns), path)
 
