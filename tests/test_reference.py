@@ -27,7 +27,7 @@ METHODS = {
     "Discretiser.fit": seqframe.Discretiser.fit,
     "Discretiser.transform": seqframe.Discretiser.transform,
 }
-UNFINISHED = {"load", "write", "read_partitioned"}
+UNFINISHED = {"read_partitioned"}
 
 
 def described(function):

@@ -228,7 +228,27 @@ def complete(parts: Iterable[Part]) -> list[Part]:
 def counting_run(
     parts: Iterable[Part], database: Database, threads: int = 1, timing: Timing | None = None
 ) -> Run:
-    """A run that only counts given patterns, of any items. `timing` replaces the parts' own."""
+    """A run that only counts given patterns, of any items.
+
+    Parameters
+    ----------
+    parts
+        An engine's or a run's parts. Those that change no count are left out.
+    database
+        The data to count in.
+    threads
+        How many threads to use.
+    timing
+        Limits that replace the parts' own.
+
+    Examples
+    --------
+    >>> database = seqframe.as_database([["a"], ["a", "b"]])
+    >>> run = seqframe.counting_run(seqframe.Engine().parts, database)
+    >>> items = seqframe.Batch.of_steps(database.names, [[0], [1]])
+    >>> run.count(seqframe.Candidates.of(items)).counts.tolist()
+    [2, 1]
+    """
     counting = [part for part in parts if part.hooks & roles.COUNTING_HOOKS]
     run = Run(database, [*counting, resolve(options.DEFAULT_INDEXES[0])], threads)
     planning.plan_counting(run, timing)
@@ -258,7 +278,20 @@ def _empty_partial(plan: Plan) -> Patterns:
 
 
 def as_database(data: Data, ties: Ties | None = None) -> Database:
-    """A database from itself, nested lists, or a path or a DataFrame that is read with `ties`."""
+    """The database that `mine` makes of its data.
+
+    Parameters
+    ----------
+    data
+        A `Database`, nested lists, a path or a DataFrame.
+    ties
+        How to read the rows of a path or a DataFrame that have one time.
+
+    Examples
+    --------
+    >>> len(seqframe.as_database([["a"], ["a", "b"]]))
+    2
+    """
     if isinstance(data, Database):
         return data
     if isinstance(data, list | tuple):
