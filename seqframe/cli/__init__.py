@@ -1,4 +1,9 @@
-"""The command line. Each command is `command` in the module of its name, imported when run."""
+"""The command line.
+
+To add a command, write `commands/NAME.py` with a Click command called `command`, and give it a line
+in `COMMANDS`. `flags` has the groups of flags that commands share. A command is imported only when
+it is run, which keeps `--help` quick.
+"""
 
 from __future__ import annotations
 
@@ -10,6 +15,8 @@ from typing import Any
 import click
 
 from seqframe.errors import SeqframeError
+
+_STOPPED_BY_CTRL_C = 130  # the status that shells give it
 
 COMMANDS = {
     "mine": "Find the frequent patterns in a file.",
@@ -41,7 +48,8 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        return import_module(f"seqframe.cli.{cmd_name.replace('-', '_')}").command
+        module = cmd_name.replace("-", "_")
+        return import_module(f"seqframe.cli.commands.{module}").command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
@@ -51,9 +59,9 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except click.UsageError as error:
-            _fail(error.format_message(), 2)
+            _fail(error.format_message(), error.exit_code)
         except SeqframeError as error:
-            _fail(str(error), 130 if isinstance(error, KeyboardInterrupt) else 1)
+            _fail(str(error), _STOPPED_BY_CTRL_C if isinstance(error, KeyboardInterrupt) else 1)
         return None
 
 

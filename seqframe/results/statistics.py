@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import attrs
 
+from seqframe.results.alignment import aligned
+
 if TYPE_CHECKING:
     from seqframe.engine.records import Outcome
 
@@ -106,6 +108,5 @@ class Statistics:
 
 def _table(header: list[str], rows: list[tuple[object, ...]]) -> str:
     formats = {int: ",", float: ".3f"}
-    cells = [header, *([format(v, formats.get(type(v), "")) for v in row] for row in rows)]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return "\n".join("  ".join(map(str.rjust, row, widths)) for row in cells)
+    cells = [[format(value, formats.get(type(value), "")) for value in row] for row in rows]
+    return aligned([header, *cells])

@@ -167,6 +167,6 @@ def test_labels_stay_text(tmp_path):
     rows = Row("$x", "=1+1", "time-out", 1.0), Row("$x", r"_a $\nonsense$", "ok", 1e-7)
     comparison = Comparison("contains", rows)
     comparison.to_csv(tmp_path / "out.csv")
-    assert (tmp_path / "out.csv").read_text().splitlines()[1].startswith("$x,'=1+1,time-out,1,")
+    assert (tmp_path / "out.csv").read_text().splitlines()[1].startswith('"$x","\t=1+1","time-out"')
     legend = comparison.plot(tmp_path / "out.png").legends[0]
     assert len(legend.get_texts()) == 3

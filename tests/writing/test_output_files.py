@@ -140,8 +140,8 @@ def test_dev_stdout_appends_where_the_shell_does(tmp_path):
 @pytest.mark.parametrize("format", ["table", "parquet"])
 def test_a_closed_pipe_ends_quietly(format):
     code = f"""
-from seqframe.cli.output import Output
-Output(None, {format!r}).write([one] * 10)
+from seqframe.cli.flags.output import PatternOutput
+PatternOutput(None, {format!r}).write([one] * 10)
 """
     reading, writing = os.pipe()
     os.close(reading)

@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-import csv
-import io
 import math
 import os
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,8 +11,11 @@ from typing import TYPE_CHECKING, Any
 import attrs
 
 from seqframe.errors import OptionError
+from seqframe.results.alignment import aligned
+from seqframe.system.forking import require_polars
 from seqframe.toolbox.comparison.stopwatch import Status
 from seqframe.writing.files import Target, whole
+from seqframe.writing.tables import write_table
 
 if TYPE_CHECKING:
     import polars as pl
@@ -84,11 +84,11 @@ class Comparison:
 
     def to_csv(self, path: Target = None) -> None:
         """Write the records to a file, or to standard output."""
-        records, text = self.records(), io.StringIO()
-        lines = [*records[:1], *(record.values() for record in records)]
-        csv.writer(text, lineterminator="\n").writerows(map(_cell, line) for line in lines)
-        with whole(path) as file:
-            file.write(text.getvalue().encode())
+        import polars as pl
+
+        require_polars()
+        rows = [{key: _cell(value) for key, value in row.items()} for row in self.records()]
+        write_table(pl.DataFrame(rows, infer_schema_length=None), path, "csv")
 
     def __repr__(self) -> str:
         cells = [[self.option, "composition", "status", *_SHOWN]]
@@ -97,8 +97,7 @@ class Comparison:
             status = "differs" if self.agrees(row) is False else row.status
             shown = ["" if figure is None else format(figure, style) for figure, style in figures]
             cells.append([str(row.value), row.composition, status, *shown])
-        widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-        return "\n".join("  ".join(map(str.rjust, line, widths)).rstrip() for line in cells)
+        return aligned(cells)
 
     def plot(self, path: str | os.PathLike[str] | None = None) -> Figure:
         """Draw time, memory and candidates, and save the figure if a path is given."""
@@ -160,12 +159,11 @@ def add_legend(figure: Figure) -> None:
     figure.legend(handles=shown, loc="outside lower center", ncols=4, frameon=False)
 
 
-def _cell(value: Any) -> Any:
-    """Six digits of a float, and text that a spreadsheet will not take for a formula."""
-    if isinstance(value, float):
-        return f"{value:.6g}"
-    formula = isinstance(value, str) and re.match(r"\s*(?![-+][\d.]+$)[-+=@]", value)
-    return f"'{value}" if formula else value
+def _cell(value: Any) -> str | None:
+    """A value as text, with six digits of a float."""
+    if value in (None, ""):
+        return None
+    return f"{value:.6g}" if isinstance(value, float) else str(value)
 
 
 def _text(label: str) -> str:

@@ -7,10 +7,12 @@ from typing import Any
 import click
 from click import option
 
-from seqframe.cli.logs import LogOutput, log_options
-from seqframe.cli.output import check_paths
-from seqframe.cli.source import source_options, take_source
+from seqframe.cli.flags import take_given
+from seqframe.cli.flags.output import TableOutput, output_options
+from seqframe.cli.flags.source import source_options, take_source
+from seqframe.cli.paths import check_paths
 from seqframe.errors import OptionError
+from seqframe.writing.tables import DATA_FORMATS
 
 
 @click.command()
@@ -39,26 +41,26 @@ from seqframe.errors import OptionError
 @option("--number-shared", is_flag=True, help="Number the times of all sequences together.")
 @option("--order-ties", is_flag=True, help="Number the rows, so that ties follow each other.")
 @source_options
-@log_options
+@output_options(DATA_FORMATS)
 def command(file: str, **flags: Any) -> None:
     """Turn the table in FILE into an event log. The steps run in the order of their flags here."""
     from seqframe.toolbox.preparation import prepare
 
     check_paths([flags["output"], flags["save_bins"]], [file, flags["load_bins"]])
-    output, source = LogOutput.take(flags), take_source(flags)
+    output = TableOutput.take(flags, DATA_FORMATS)
+    source = take_source(flags)
     flags["discretise"] = _take_discretiser(flags)
     if flags.pop("number_shared"):
         flags["number"] = "shared"
     log = prepare(file, **flags, **source)
-    output.write(log)
+    output.write(log, mark_utc=True)
     click.echo(f"{len(log):,} rows in {log['sequence'].n_unique():,} sequences", err=True)
 
 
 def _take_discretiser(flags: dict[str, Any]) -> Any:
     from seqframe.toolbox.preparation import Discretiser
 
-    keys = ("columns", "bins", "edges", "labels", "method", "change")
-    given = {key: value for key in keys if (value := flags.pop(key)) not in (None, ())}
+    given = take_given(flags, ["columns", "bins", "edges", "labels", "method", "change"])
     if saved := flags.pop("load_bins"):
         if given:
             raise OptionError("--load-bins settles the columns and bins, so give no other.")

@@ -7,8 +7,9 @@ from typing import Any
 import click
 
 import seqframe
-from seqframe.cli.lookup import EPILOG, TableOutput, lookup_options, take_inputs, top_option
-from seqframe.cli.output import Output
+from seqframe.cli.flags import top_option
+from seqframe.cli.flags.lookup import EPILOG, lookup_options, take_inputs
+from seqframe.cli.flags.output import PatternOutput, TableOutput
 
 
 @click.command(epilog=EPILOG)
@@ -22,11 +23,11 @@ from seqframe.cli.output import Output
 def command(count: bool, per_sequence: int, top: int | None, **flags: Any) -> None:
     """List the sequences of FILE that hold PATTERNS and at which times, or count them."""
     if count:
-        output = Output(flags.pop("output"), flags.pop("to"))
+        output = PatternOutput.take(flags)
         output.check()
         patterns, database = take_inputs(flags, output.paths)
         output.write(seqframe.count(patterns[:top], database, **flags))
     else:
-        table = TableOutput(flags)
+        table = TableOutput.take(flags)
         patterns, database = take_inputs(flags, [table.path])
         table.write(seqframe.match(patterns[:top], database, per_sequence=per_sequence, **flags))

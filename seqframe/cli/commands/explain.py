@@ -7,8 +7,8 @@ from typing import Any
 import click
 
 import seqframe
-from seqframe.cli.question import question_options, take_question
-from seqframe.cli.source import source_options, take_source
+from seqframe.cli.flags.question import question_options, take_question
+from seqframe.cli.flags.source import source_options, take_source
 
 
 @click.command()

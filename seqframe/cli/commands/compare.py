@@ -9,17 +9,16 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from seqframe.cli.output import quiet_pipe
+from seqframe.cli.flags import take_given, threads_option
+from seqframe.cli.flags.output import quiet_pipe
+from seqframe.cli.flags.question import question_options, take_question
+from seqframe.cli.flags.source import source_options, take_source
 from seqframe.cli.paths import check_paths, files_among, files_read_for
-from seqframe.cli.question import question_options, take_question
-from seqframe.cli.source import source_options, take_source
 from seqframe.errors import Interrupted, OptionError, SeqframeError
 from seqframe.writing import files
 
 if TYPE_CHECKING:
     from seqframe.toolbox.comparison import Row
-
-_threads = click.option("--threads", metavar="N", help="Threads for a run [default: all cores].")
 
 
 @click.command()
@@ -37,7 +36,7 @@ _threads = click.option("--threads", metavar="N", help="Threads for a run [defau
 @click.option("--time-limit", default="60", show_default=True, metavar="TIME", help="For one run.")
 @click.option("-o", "--output", metavar="FILE", help="Write the table as CSV.")
 @click.option("--plot", metavar="FILE", help="Draw time, memory and candidates (.svg, .png, .pdf).")
-@_threads
+@threads_option
 @source_options
 @question_options
 def command(
@@ -53,12 +52,11 @@ def command(
     from seqframe.toolbox.comparison import compare
     from seqframe.toolbox.comparison.table import new_figure
 
-    parsed, values = [_composition(text) for text in compositions], _sweep(sweep)
-    source, shared = take_source(flags), _keywords(flags)
-    swept = [{key: value} for key, listed in (values or {}).items() for value in listed]
-    inputs = [file, *files_among(swept)]
-    for keywords in (shared, *parsed, *(each for each in swept if "config" in each)):
-        inputs += files_read_for(keywords)
+    parsed = [_composition(text) for text in compositions]
+    values = _sweep(sweep)
+    source = take_source(flags)
+    shared = _keywords(flags)
+    inputs = [file, *_files_read([shared, *parsed], values or {})]
     check_paths([output, files.partial_of(output), plot], inputs)
     if plot:
         new_figure(plot)
@@ -89,7 +87,7 @@ def command(
 
 @click.command(add_help_option=False)
 @click.argument("name", required=False)
-@_threads
+@threads_option
 @question_options
 def _composition_flags(name: str | None, **flags: Any) -> dict[str, Any]:
     return ({"algorithm": name} if name else {}) | _keywords(flags)
@@ -103,8 +101,7 @@ def _composition(text: str) -> dict[str, Any]:
 
 
 def _keywords(flags: dict[str, Any]) -> dict[str, Any]:
-    threads = flags.pop("threads")
-    return take_question(flags) | ({"threads": threads} if threads else {})
+    return take_question(flags) | take_given(flags, ["threads"])
 
 
 def _sweep(text: str | None) -> dict[str, list[Any]] | None:
@@ -116,6 +113,14 @@ def _sweep(text: str | None) -> dict[str, list[Any]] | None:
         raise OptionError(f"--sweep is {text!r}. Write it as in --sweep min-support=10%,5%,2%.")
     switches = {"true": True, "false": False}
     return {option.strip(): [switches.get(value.lower(), value) for value in values]}
+
+
+def _files_read(questions: list[dict[str, Any]], sweep: dict[str, list[Any]]) -> list[str]:
+    configs = [{"config": path} for path in sweep.get("config", ())]
+    paths = files_among(sweep)
+    for keywords in (*questions, *configs):
+        paths += files_read_for(keywords)
+    return paths
 
 
 def _announce(row: Row) -> None:

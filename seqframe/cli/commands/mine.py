@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import seqframe
-from seqframe.cli.output import output_options, take_output
+from seqframe.cli.flags import threads_option
+from seqframe.cli.flags.output import PatternOutput, pattern_output_options
+from seqframe.cli.flags.question import question_options, take_question
+from seqframe.cli.flags.source import source_options, take_source
 from seqframe.cli.paths import check_paths, files_read_for
 from seqframe.cli.progress import showing_progress
-from seqframe.cli.question import question_options, take_question
-from seqframe.cli.source import source_options, take_source
 from seqframe.errors import Stopped
 
 if TYPE_CHECKING:
@@ -24,9 +25,9 @@ if TYPE_CHECKING:
 @click.argument("file")
 @question_options
 @source_options
-@output_options
+@pattern_output_options
 @click.option("--unordered", is_flag=True, help="Write patterns as they are found.")
-@click.option("--threads", metavar="N", help="Threads to use [default: every core].")
+@threads_option
 @click.option("--max-patterns", metavar="N", help="Stop with an error past this many patterns.")
 @click.option("--time-limit", metavar="TIME", help="Stop with an error after this: 90 or 5m.")
 @click.option("--scheduler", metavar="ADDRESS", help="Mine on this Dask cluster.")
@@ -43,7 +44,8 @@ def command(
     """Find the frequent patterns in FILE."""
     question = take_question(flags)
     engine = seqframe.compose(**question)
-    source, output = take_source(flags), take_output(flags)
+    source = take_source(flags)
+    output = PatternOutput.take(flags)
     output.check()
     check_paths([*output.paths, save_config], [file, *files_read_for(question)])
     plans: list[Plan] = []

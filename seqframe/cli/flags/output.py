@@ -1,10 +1,10 @@
-"""The flags that say where a result goes, shared by the commands that give patterns."""
+"""The flags that say where a command's patterns or table go."""
 
 from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
@@ -12,31 +12,31 @@ import attrs
 import click
 
 import seqframe
-from seqframe.cli.paths import check_paths as check_paths
-from seqframe.cli.question import Command
+from seqframe.cli.flags import Flags, group
+from seqframe.cli.paths import check_paths
 from seqframe.errors import Interrupted, OptionError, Stopped
-from seqframe.writing import files, formats
+from seqframe.writing import files, formats, tables
 
 if TYPE_CHECKING:
+    import polars as pl
+
     from seqframe.database import Database
     from seqframe.results.patterns import Patterns
 
 
-def output_options(command: Command) -> Command:
-    """Add -o, --to and --report."""
-    listed = "table, csv, jsonl, spmf, parquet or seqframe [default: by FILE's suffix]."
-    for option in (
-        click.option("--report", metavar="FILE", help="Also write a page to search and sort."),
-        click.option("--to", metavar="FORMAT", help=listed),
+def output_options(choices: Sequence[str]) -> Flags:
+    """Add -o, and --to with these formats in its help. The first is the default."""
+    text = f"{', '.join(choices)} [default: by FILE's suffix, or {choices[0]}]."
+    return group(
         click.option("-o", "--output", metavar="FILE", help="Write all to this file."),
-    ):
-        command = option(command)
-    return command
+        click.option("--to", metavar="FORMAT", help=text),
+    )
 
 
-def take_output(flags: dict[str, Any]) -> Output:
-    """Remove those flags from `flags`."""
-    return Output(flags.pop("output"), flags.pop("to"), flags.pop("report"))
+pattern_output_options = group(
+    output_options(("table", "csv", "jsonl", "spmf", "parquet", "seqframe")),
+    click.option("--report", metavar="FILE", help="Also write a page to search and sort."),
+)
 
 
 @contextmanager
@@ -48,31 +48,36 @@ def quiet_pipe() -> Iterator[None]:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # for the flush at exit
 
 
-def refuse_terminal(path: str | None, format: str | None) -> None:
+def _refuse_terminal(path: str | None, format: str | None) -> None:
     """Refuse to send a binary format to the screen."""
     if path is None and sys.stdout.isatty():
         raise OptionError(f"{format} is not text for a terminal. Add -o FILE.")
 
 
 @attrs.frozen
-class Output:
+class PatternOutput:
     """Where patterns go: a file or standard output, and perhaps a report."""
 
     path: str | None = None
     format: str | None = None
     report: str | None = None
 
+    @classmethod
+    def take(cls, flags: dict[str, Any]) -> PatternOutput:
+        """Remove -o, --to and any --report from `flags`."""
+        return cls(flags.pop("output"), flags.pop("to"), flags.pop("report", None))
+
     @property
     def paths(self) -> list[str | None]:
         """Every file that may be written."""
         return [self.path, files.partial_of(self.path), self.report]
 
-    def check(self, *inputs: Any) -> None:
-        """Refuse, before any work, an unknown format, an unwritable path or one of `inputs`."""
-        check_paths(self.paths, inputs)
+    def check(self) -> None:
+        """Refuse, before any work, an unknown format or an unwritable path."""
+        check_paths(self.paths)
         writer = formats.writer_for(self.path, self.format)
         if formats.declares(writer, "binary"):
-            refuse_terminal(self.path, self.format)
+            _refuse_terminal(self.path, self.format)
         if formats.declares(writer, "uses_polars"):
             # Polars aborts if it cannot start its threads, so they start before memory is short.
             sample = seqframe.Patterns.from_elements([[[1]]])
@@ -114,3 +119,30 @@ class Output:
             seqframe.write(patterns, partial or self.path, self.format)
         if partial:
             click.echo(f"The {len(patterns):,} patterns until then are in {partial}.", err=True)
+
+
+@attrs.frozen
+class TableOutput:
+    """Where a table goes: a file or standard output."""
+
+    path: str | None
+    format: str
+
+    @classmethod
+    def take(
+        cls, flags: dict[str, Any], choices: Sequence[str] = tables.TABLE_FORMATS
+    ) -> TableOutput:
+        """Remove -o and --to from `flags`, and refuse now what could not be written."""
+        path = flags.pop("output")
+        format = tables.table_format(path, flags.pop("to"), choices)
+        if format == "parquet":
+            _refuse_terminal(path, format)
+        check_paths([path])
+        return cls(path, format)
+
+    def write(self, table: pl.DataFrame, legend: str = "", *, mark_utc: bool = False) -> None:
+        """Write the table. If it is for people, the legend goes to standard error."""
+        with quiet_pipe():
+            tables.write_table(table, self.path, self.format, mark_utc=mark_utc)
+        if legend and len(table) and self.format == "table":
+            click.echo(f"\n{legend}", err=True)

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from seqframe.cli.question import Command
+from seqframe.cli.flags import Flags, flag_for, group
 from seqframe.errors import OptionError
 
 # fmt: off
@@ -29,21 +29,24 @@ _FLAGS: dict[str, dict[str, Any]] = {
 # fmt: on
 
 
-def source_options(command: Command) -> Command:
-    """Add a flag for each keyword of `seqframe.read`."""
-    for keyword, details in reversed(_FLAGS.items()):
-        flag = "--from" if keyword == "format" else f"--{keyword.replace('_', '-')}"
-        command = click.option(flag, keyword, **details)(command)
-    return command
+def _option(keyword: str) -> Flags:
+    flag = "--from" if keyword == "format" else flag_for(keyword)
+    return click.option(flag, keyword, **_FLAGS[keyword])
+
+
+source_options = group(*map(_option, _FLAGS))
 
 
 def take_source(flags: dict[str, Any]) -> dict[str, Any]:
     """Remove those flags from `flags`, and return the ones that were given as keywords."""
-    given = {keyword: value for keyword in _FLAGS if (value := flags.pop(keyword))}
+    values = {keyword: flags.pop(keyword) for keyword in _FLAGS}
+    given = {keyword: value for keyword, value in values.items() if value}
     for role in ("time", "item"):
         if len(given.get(role, ())) == 1:
             given[role] = given[role][0]
-    for flag, role in ("one_stream", "sequence"), ("untimed", "time"):
-        if given.pop(flag, False) and given.setdefault(role, False):
-            raise OptionError(f"Give --{role} or --{flag.replace('_', '-')}, not both.")
+    for switch, role in ("one_stream", "sequence"), ("untimed", "time"):
+        if given.pop(switch, False):
+            if role in given:
+                raise OptionError(f"Give --{role} or {flag_for(switch)}, not both.")
+            given[role] = False
     return given

@@ -7,7 +7,9 @@ from typing import Any
 import click
 
 import seqframe
-from seqframe.cli.lookup import EPILOG, TableOutput, lookup_options, take_inputs, top_option
+from seqframe.cli.flags import top_option
+from seqframe.cli.flags.lookup import EPILOG, lookup_options, take_inputs
+from seqframe.cli.flags.output import TableOutput
 
 _LEGEND = """\
 confidence: of the sequences that hold the prefix, those that hold the rule.
@@ -26,7 +28,7 @@ These count sequences and events, whatever the counting scheme."""
 @lookup_options
 def command(outcome: tuple[str, ...], top: int | None, **flags: Any) -> None:
     """Read PATTERNS as rules "prefix, then last element", and measure them in FILE."""
-    table = TableOutput(flags)
+    table = TableOutput.take(flags)
     patterns, database = take_inputs(flags, [table.path])
     found = seqframe.rules(patterns, database, outcome=outcome or None, **flags)
     table.write(found[:top], _LEGEND)

@@ -7,19 +7,21 @@ from typing import Any
 import attrs
 import click
 
-from seqframe.cli.logs import LogOutput, log_options
+from seqframe.cli.flags import flag_for
+from seqframe.cli.flags.output import TableOutput, output_options
 from seqframe.toolbox.synthetic import KINDS, generate
+from seqframe.writing.tables import DATA_FORMATS
 
 
 def _subcommand(kind: str) -> click.Command:
-    @log_options
+    @output_options(DATA_FORMATS)
     @click.option("--seed", default=0, show_default=True, help="The same seed gives the same data.")
     def write(**flags: Any) -> None:
-        output = LogOutput.take(flags)
-        output.write(generate(kind, **flags))
+        output = TableOutput.take(flags, DATA_FORMATS)
+        output.write(generate(kind, **flags), mark_utc=True)
 
     for field in reversed(attrs.fields(KINDS[kind])):
-        flag, text = f"--{field.name.replace('_', '-')}", field.metadata["help"]
+        flag, text = flag_for(field.name), field.metadata["help"]
         click.option(flag, default=field.default, show_default=True, help=text)(write)
     return click.command(kind, help=KINDS[kind].__doc__)(write)
 

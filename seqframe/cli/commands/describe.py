@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from seqframe.cli.source import source_options, take_source
+from seqframe.cli.flags.source import source_options, take_source
 
 
 @click.command()

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import warnings
+from typing import Any
 
 import click
+
+from seqframe.cli.flags import take_given
 
 
 @click.command("check")
@@ -15,11 +18,11 @@ import click
 @click.option("--seed", type=int, help="Another seed gives other questions [default: 0].")
 @click.option("--algorithm", "algorithms", multiple=True, help="Compose only with this algorithm.")
 @click.option("--counting", "schemes", multiple=True, help="Compose only with this scheme.")
-def command(names: tuple[str, ...], **flags: object) -> None:
+def command(names: tuple[str, ...], **flags: Any) -> None:
     """Test plugins against the brute-force oracle, in composition with the built-ins."""
     from seqframe.testing import ConformanceWarning, check
 
-    given: dict = {key: value for key, value in flags.items() if value not in (None, ())}
+    given = take_given(flags, list(flags))
     for name in names:
         with warnings.catch_warnings(action="ignore", category=ConformanceWarning):
             report = check(name, **given)

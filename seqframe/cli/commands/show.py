@@ -7,21 +7,22 @@ from typing import Any
 import click
 
 import seqframe
-from seqframe.cli.output import output_options, quiet_pipe, take_output
+from seqframe.cli.flags import top_option
+from seqframe.cli.flags.output import PatternOutput, pattern_output_options, quiet_pipe
 from seqframe.cli.paths import check_paths, files_among
 from seqframe.errors import InputError, OptionError
 
 
 @click.command()
 @click.argument("result")
-@click.option("--top", type=click.IntRange(1), metavar="N", help="Only the top N patterns.")
+@top_option("Only the top N patterns.")
 @click.option("--config", is_flag=True, help="Give the TOML that reproduces it instead.")
-@output_options
+@pattern_output_options
 def command(result: str, top: int | None, config: bool, **flags: Any) -> None:
     """Print or convert RESULT, a .seqframe, .csv, .jsonl or .parquet file of patterns."""
     from seqframe.results.patterns import PARTIAL
 
-    output = take_output(flags)
+    output = PatternOutput.take(flags)
     if config and (top or output.format or output.report):
         raise OptionError("--config gives only TOML. Leave out --top, --to and --report.")
     if not config:

@@ -8,8 +8,10 @@ from typing import Any
 import click
 
 import seqframe
-from seqframe.cli.lookup import EPILOG, TableOutput, lookup_options, take_inputs, top_option
-from seqframe.cli.source import take_source
+from seqframe.cli.flags import top_option
+from seqframe.cli.flags.lookup import EPILOG, lookup_options, take_inputs
+from seqframe.cli.flags.output import TableOutput
+from seqframe.cli.flags.source import take_source
 
 _LEGEND = "difference, ratio: the support in `group` against that in all other groups together."
 
@@ -27,7 +29,7 @@ def command(groups: str, groups_id: str | None, top: int | None, **flags: Any) -
     """Compare the support of PATTERNS between groups of FILE's sequences."""
     from seqframe.reading import read_table
 
-    table = TableOutput(flags)
+    table = TableOutput.take(flags)
     file, source = flags["file"], take_source(dict(flags))
     patterns, database = take_inputs(flags, [table.path], groups)
     labels: Any = groups

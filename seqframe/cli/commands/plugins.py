@@ -5,6 +5,7 @@ from __future__ import annotations
 import click
 
 import seqframe
+from seqframe.results.alignment import aligned
 
 
 @click.command()
@@ -15,6 +16,5 @@ def command(name: str | None) -> None:
         click.echo(seqframe.plugins(name)[0])
         return
     found = sorted(seqframe.plugins(), key=lambda plugin: plugin.kind)
-    width = max(len(plugin.name) for plugin in found)
-    for plugin in found:
-        click.echo(f"{plugin.kind:<15}  {plugin.name:<{width}}  {plugin.doc.splitlines()[0]}")
+    rows = [(plugin.kind, plugin.name, plugin.doc.splitlines()[0]) for plugin in found]
+    click.echo(aligned(rows, left=(0, 1, 2)))

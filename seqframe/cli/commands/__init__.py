@@ -1,0 +1,1 @@
+"""A module for each command. `describe.py` is the shortest, and one to copy."""
