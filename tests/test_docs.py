@@ -29,6 +29,8 @@ from seqframe.engine.wiring import HOOKS
 ROOT = Path(__file__).parents[1]
 MANUAL = sorted((ROOT / "docs").rglob("*.md"))
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *MANUAL]
+PAGES_ON_THE_SOURCE = ["CONTRIBUTING.md", "docs/architecture.md", "docs/algorithms/prefixspan.md"]
+SOURCE_SUFFIXES = (".py", ".pyi", ".md", ".toml", ".yml")
 BLOCK = re.compile(r"^( *)```(\w*)\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
 
 
@@ -118,6 +120,33 @@ def test_every_plugin_and_command_is_documented():
     assert plugins
     assert [name for name in sorted(plugins) if not re.search(f"`{name}[`:]", text)] == []
     assert [name for name in cli.COMMANDS if f"seqframe {name}" not in text] == []
+
+
+def missing_paths(text):
+    """The paths in backticks that are in neither the checkout nor one of its two packages."""
+    folders = [ROOT, ROOT / "seqframe", ROOT / "plugins" / "seqframe_plugins"]
+    words = re.findall(r"`([\w./-]+)`", text)
+    paths = [word for word in words if "/" in word or word.endswith(SOURCE_SUFFIXES)]
+    assert paths
+    return [path for path in paths if not any((folder / path).exists() for folder in folders)]
+
+
+@pytest.mark.parametrize("page", PAGES_ON_THE_SOURCE)
+def test_every_source_path_exists(page):
+    assert missing_paths((ROOT / page).read_text()) == []
+
+
+def test_a_wrong_path_is_found():
+    assert missing_paths("`engine/loop.py`, `loop.py`, `gone/`, `run.memo`") == ["loop.py", "gone/"]
+
+
+@pytest.mark.parametrize("package", ["seqframe", "plugins/seqframe_plugins"])
+def test_the_architecture_names_every_module_and_folder(package):
+    text = (ROOT / "docs/architecture.md").read_text()
+    modules = [path.name for path in (ROOT / package).glob("[!_]*.py")]
+    folders = [f"{path.parent.name}/" for path in (ROOT / package).glob("*/__init__.py")]
+    assert modules and folders
+    assert [name for name in modules + folders if f"`{name}`" not in text] == []
 
 
 def test_the_site_builds_with_no_broken_link_or_unlisted_page(tmp_path):
