@@ -6,6 +6,7 @@ from .folders import parquet_files as parquet_files
 from .folders import read_folder as read_folder
 from .foreign import accept_arrow_types as accept_arrow_types
 from .foreign import plain_columns as plain_columns
+from .foreign import with_range_index as with_range_index
 from .frames import mixed_column as mixed_column
 from .header import HEADER_SEARCH as HEADER_SEARCH
 from .header import find_header as find_header
@@ -19,6 +20,7 @@ from .layout import EMPTY as EMPTY
 from .layout import EVENT as EVENT
 from .layout import SET as SET
 from .layout import Layout as Layout
+from .layout import Roles as Roles
 from .numbers import parse_numbers as parse_numbers
 from .settling import Settled as Settled
 from .settling import Step as Step

@@ -82,6 +82,8 @@ def _joined(table: Table, role: str, names: list[str]) -> pl.Expr:
         dtype = table.schema[name]
         if role == "item" and len(names) == 1 and isinstance(dtype, pl.List | pl.Array):
             return column(name).cast(pl.List(dtype.inner))
+        if role != "time" and len(names) == 1 and dtype == pl.Binary:
+            return column(name)  # `Labels.cleaned` spells them, as it sees all parts
         if dtype.is_nested() and not isinstance(dtype, pl.BaseExtension):
             raise InputError(
                 f"The column {name!r} of {table.name} holds {dtype}, which is no {role}."

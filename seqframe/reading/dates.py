@@ -12,6 +12,7 @@ from seqframe.reading import cycles
 from seqframe.reading.numbers import Place
 
 ORDERS = ("dmy", "mdy", "ymd")
+MONTHS = 12
 MAX_SPELLINGS = 24  # in one column
 NANOSECOND_YEARS = (1678, 2262)  # what 64 bits hold
 
@@ -157,10 +158,31 @@ def parse_dates(text: pl.Series, order: str | None, place: Place) -> pl.Series:
                 f"In {place(row)}, {text[row]!r} may be {dates}, and no other row tells. "
                 f"Add --date-order {' or '.join(readings)}."
             )
+    if not order and len(readings) == 1:
+        _refuse_half_converted(text, first, next(iter(readings)), place)
     spellings = formats(text[text.is_not_null().arg_max() or 0])
     if "%y" in spellings[next(iter(readings))]:
         cycles.refuse_two_centuries(first, place)
     return first
+
+
+def _refuse_half_converted(text: pl.Series, times: pl.Series, order: str, place: Place) -> None:
+    """A spreadsheet that expects the other order swaps day and month wherever it can.
+
+    It leaves the days past the twelfth as they were written.
+    """
+    is_left = text.str.contains("^[0-9]{1,2}[-/.][0-9]{1,2}[-/.]")
+    if is_left.all() or not is_left.any():
+        return
+    day = times.dt.day()
+    swappable = text.str.contains("^[0-9]{4}-") & (day != times.dt.month())
+    if swappable.any() and (is_left == (day > MONTHS)).all():
+        row = swappable.arg_true()[0]
+        raise InputError(
+            f"In {place(row)}, a spreadsheet may have swapped day and month of {text[row]!r}: only "
+            "the days past the twelfth are spelt another way. Import the dates as text or, if "
+            f"they are right, add --date-order {order}."
+        )
 
 
 def _read(

@@ -15,7 +15,7 @@ from seqframe.reading.keywords import ReadKeywords
 from seqframe.reading.labels import ABSENT, Labels
 from seqframe.reading.layout import EMPTY, EVENT, SET, Layout, Roles
 from seqframe.reading.settling import OnePart, Settled, settle
-from seqframe.reading.sources import Data, open_table
+from seqframe.reading.sources import Data, log_hints, open_table
 from seqframe.reading.table import Table
 from seqframe.reading.times import SAMPLE, to_ticks
 from seqframe.registry.keywords import takes
@@ -40,7 +40,9 @@ def read_events(
     >>> seqframe.reading.read_events("examples/shop.csv").columns
     ['sequence', 'time', 'item']
     """
-    return Events.of(*open_table(source, format, options)).to_frame()
+    events = Events.of(*open_table(source, format, options))
+    log_hints(events)
+    return events.to_frame()
 
 
 @attrs.frozen(eq=False)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+from collections.abc import Mapping
 from functools import cache, partial
 from typing import Any
 
@@ -28,19 +29,36 @@ def accept_arrow_types() -> None:
 
 
 def plain_columns(frame: pl.LazyFrame) -> pl.LazyFrame:
-    """The frame with `plain_cells`. A column is converted only when it is used."""
+    """The frame with `plain_cells`. A column is converted only when it is used.
+
+    Bytes stay bytes. The frame may be a part of a table, and only the whole settles their spelling.
+    """
     dtypes = frame.collect_schema().items()
     return frame.select(
-        plain_cells(pl.nth(number), dtype).alias(name)
+        plain_cells(pl.nth(number), dtype, keep_bytes=True).alias(name)
         for number, (name, dtype) in enumerate(dtypes)
     )
 
 
-def plain_cells(cells: pl.Expr, dtype: Any) -> pl.Expr:
+def with_range_index(frame: pl.LazyFrame, pandas_metadata: Mapping[str, Any]) -> pl.LazyFrame:
+    """Add a named index of evenly spaced integers, which pandas stores as a note, not a column."""
+    for index in pandas_metadata.get("index_columns", []):
+        if not isinstance(index, dict) or index["name"] is None:
+            continue
+        name = str(index["name"])
+        values = range(index["start"], index["stop"], index["step"])
+        rows = frame.select(pl.len()).collect().item()
+        if name not in frame.collect_schema() and len(values) == rows:
+            cells = pl.int_range(pl.len()) * values.step + values.start
+            frame = frame.select(cells.alias(name), pl.all())
+    return frame
+
+
+def plain_cells(cells: pl.Expr, dtype: Any, keep_bytes: bool = False) -> pl.Expr:
     """UUIDs, bytes, ranges and Python objects as text, and periods as their first moments."""
-    if dtype == pl.Binary:
-        return cells.map_batches(_bytes_as_text, pl.String)
-    if dtype == pl.List(pl.Binary):
+    if dtype == pl.Binary and not keep_bytes:
+        return cells.map_batches(bytes_as_text, pl.String)
+    if dtype == pl.List(pl.Binary) and not keep_bytes:
         return cells.list.eval(plain_cells(pl.element(), pl.Binary))
     if dtype == pl.Object:
         return cells.map_batches(_objects_as_text, pl.String)
@@ -60,10 +78,10 @@ def plain_cells(cells: pl.Expr, dtype: Any) -> pl.Expr:
     if dtype.ext_name() == "pandas.period":
         frequency = json.loads(dtype.ext_metadata() or "")["freq"]
         return stored.map_batches(partial(_period_starts, frequency), pl.Datetime("ns"))
-    return plain_cells(stored, dtype.ext_storage())
+    return plain_cells(stored, dtype.ext_storage(), keep_bytes)
 
 
-def _bytes_as_text(cells: pl.Series) -> pl.Series:
+def bytes_as_text(cells: pl.Series) -> pl.Series:
     """Polars gives a UUID as 16 bytes, and some writers store text as bytes too."""
     try:
         text = cells.cast(pl.String)

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from seqframe.reading.foreign import accept_arrow_types, plain_columns
+from seqframe.reading.foreign import accept_arrow_types, with_range_index
 from seqframe.reading.header import name_columns
 
 _Column = tuple[str, Any]  # a name and a Series of pandas
@@ -79,13 +79,7 @@ def _from_arrow(table: Any) -> pl.DataFrame:
     """Column by column, so that one which Polars has no type for stops no other."""
     names = name_columns(table.column_names)
     columns = [_arrow_column(*each) for each in zip(names, table.columns, strict=True)]
-    for index in (table.schema.pandas_metadata or {}).get("index_columns", []):
-        # pandas stores an index of evenly spaced integers as a note, and not as a column.
-        if isinstance(index, dict) and index["name"] not in (None, *names):
-            values = range(index["start"], index["stop"], index["step"])
-            if len(values) == len(table):
-                columns.insert(0, pl.Series(str(index["name"]), values))
-    return _plain(columns)
+    return with_range_index(pl.LazyFrame(columns), table.schema.pandas_metadata or {}).collect()
 
 
 def _arrow_column(name: str, cells: Any) -> pl.Series:
@@ -102,13 +96,9 @@ def _from_pandas(frame: Any) -> pl.DataFrame:
     named, unnamed = _index_columns(frame, columns)
     columns = named + columns + unnamed
     names = name_columns(name for name, _ in columns)
-    return _plain(
-        [_pandas_column(name, each[1]) for name, each in zip(names, columns, strict=True)]
+    return pl.DataFrame(
+        [_pandas_column(name, cells) for name, (_, cells) in zip(names, columns, strict=True)]
     )
-
-
-def _plain(columns: list[pl.Series]) -> pl.DataFrame:
-    return plain_columns(pl.DataFrame(columns).lazy()).collect()
 
 
 def _index_columns(frame: Any, columns: list[_Column]) -> tuple[list[_Column], list[_Column]]:

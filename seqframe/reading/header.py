@@ -43,8 +43,12 @@ def _likeliest_header(rows: Sequence[Row]) -> int:
         is_pair_of_names = named[number] == len(cells) == 2
         if is_pair_of_names and named[first] < 2 and cells[-1] >= width:
             return number
-    narrow_header = first > 0 and named[first - 1] > 1 >= named[first]
-    return first - narrow_header
+    if first == 0:
+        return first
+    is_narrow_header = named[first - 1] > 1 >= named[first]
+    # pandas leaves the cells above an index empty, so a Series has a header such as `,group`.
+    heads_series = filled[first - 1] == [len(filled[first])] == [width] and not named[first]
+    return first - 1 if is_narrow_header or heads_series else first
 
 
 def _data_above(rows: Sequence[Row], header: int) -> int | None:

@@ -1,4 +1,4 @@
-"""What is odd about a database's items, but only the user can judge."""
+"""What is odd about the data, but only the user can judge."""
 
 from __future__ import annotations
 
@@ -6,9 +6,12 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from seqframe.reading.items import lookalikes
+from seqframe.reading.layout import Roles, plain
 
 if TYPE_CHECKING:
     import polars as pl
+
+_CLOCK_NAMES = ("hour", "clock", "clocktime", "timeofday", "hhmm", "hhmmss")
 
 
 def lookalike_hints(names: Iterable[Any]) -> tuple[str, ...]:
@@ -20,6 +23,18 @@ def lookalike_hints(names: Iterable[Any]) -> tuple[str, ...]:
     return (
         f"{' and '.join(map(repr, groups[0]))} look alike but are mined as distinct items{more}. "
         "If they are one, spell them the same in the data.",
+    )
+
+
+def unused_clock_hints(roles: Roles, columns: Iterable[str]) -> tuple[str, ...]:
+    """A column of dates was taken for the time by its name, and another may hold the hours."""
+    dates = [name for name in roles["time"] if plain(name).endswith("date")]
+    clocks = [name for name in columns if plain(name) in _CLOCK_NAMES]
+    if not dates or not clocks:
+        return ()
+    return (
+        f"The time is {dates[0]!r} alone. If {clocks[0]!r} holds the time of day, add "
+        f"--time {dates[0]!r} --time {clocks[0]!r}.",
     )
 
 

@@ -10,6 +10,7 @@ import polars as pl
 
 from seqframe.arrays import Array, Codes, Mask
 from seqframe.errors import InputError
+from seqframe.reading.foreign import bytes_as_text
 from seqframe.reading.items import INTEGER, as_items, encode, unify
 from seqframe.reading.table import Table
 
@@ -30,7 +31,7 @@ class Labels:
     @staticmethod
     def compact(cells: pl.Expr, dtype: Any) -> pl.Expr:
         """The cells in a form that takes little memory and keeps them apart, for `as_written`."""
-        if dtype.is_numeric():
+        if dtype.is_numeric() or dtype == pl.Binary:
             return cells
         if dtype == pl.Time:  # A cast would cut off the fraction of a second.
             cells = cells.dt.to_string("%T%.f")
@@ -51,7 +52,7 @@ class Labels:
         if isinstance(dtype, pl.Categorical):
             places = cells.to_physical().cast(pl.Int32).fill_null(ABSENT)
             return cls(dtype.categories.to_series(), places.to_numpy())
-        if dtype in (pl.Decimal, pl.Int128, pl.UInt128):  # NumPy has none of these.
+        if dtype in (pl.Decimal, pl.Int128, pl.UInt128, pl.Binary):  # NumPy has none of these.
             return cls(cells, np.arange(len(cells), dtype=np.int32)).in_order()
         if dtype.is_float():
             cells = cells.fill_nan(None)
@@ -65,6 +66,8 @@ class Labels:
     def cleaned(cls, written: pl.Series, table: Table, role: str) -> Labels:
         """The sorted labels that a whole column's written values stand for."""
         values, marker = written, None
+        if values.dtype == pl.Binary:
+            values = bytes_as_text(values)
         if values.dtype == pl.String:
             values, marker = _clean(values, table)
         elif values.dtype.is_decimal():

@@ -11,7 +11,7 @@ import polars as pl
 
 from seqframe.arrays import Array
 from seqframe.errors import InputError, OptionError
-from seqframe.reading.foreign import plain_cells
+from seqframe.reading.foreign import plain_columns
 from seqframe.reading.labels import Labels
 from seqframe.reading.layout import EMPTY, NAMES, Layout, Roles, plain
 from seqframe.reading.table import Table, column
@@ -125,7 +125,7 @@ def members(itemsets: pl.Series, table: Table) -> tuple[Array, Labels]:
     """The items of all lists and the row of each. An empty list gives one absent item."""
     sizes = itemsets.list.len().fill_null(0).to_numpy()
     items = itemsets.explode(empty_as_null=True, keep_nulls=True)
-    items = items.to_frame("item").select(plain_cells(pl.col("item"), items.dtype)).to_series()
+    items = plain_columns(items.to_frame().lazy()).collect().to_series()
     if items.dtype.is_nested():
         raise InputError(f"The lists of {table.name} hold {items.dtype}, not text or numbers.")
     items = items.to_frame("item").select(Labels.compact(pl.col("item"), items.dtype)).to_series()

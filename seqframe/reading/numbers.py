@@ -71,9 +71,10 @@ def plain_numbers(
 
 def _respell(text: pl.Series, mark: str) -> pl.Series:
     """With this decimal mark, or null where that makes no number."""
-    group = f"[{_OTHER[mark]}' \u00a0\u202f]"
-    grouped = text.str.contains(f"^[-+]?[1-9][0-9]{{0,2}}({group}[0-9]{{3}})+([{mark}][0-9]*)?$")
-    text = text.str.replace_all(group, "").zip_with(grouped.fill_null(False), text)
+    separators = [f"[{_OTHER[mark]}]", "'", "[ \u00a0\u202f]"]  # A number has only one kind.
+    thousands = "|".join(f"({separator}[0-9]{{3}})+" for separator in separators)
+    grouped = text.str.contains(f"^[-+]?[1-9][0-9]{{0,2}}({thousands})([{mark}][0-9]*)?$")
+    text = text.str.replace_all("|".join(separators), "").zip_with(grouped.fill_null(False), text)
     if mark == ",":
         text = text.str.replace_many([",", "."], [".", ","])
     return text.set(~text.str.contains(_PLAIN).fill_null(True), None)

@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 import polars as pl
 
 from seqframe.errors import InputError
+from seqframe.reading.foreign import bytes_as_text
 from seqframe.reading.table import column
 
 Schema: TypeAlias = Mapping[str, pl.DataType]
@@ -88,6 +89,8 @@ def _cast(cells: pl.Series, dtype: Any) -> pl.Series | None:
         return _cast_lists(cells, dtype)
     if own.is_float():
         cells = cells.fill_nan(None)
+    if dtype == pl.String and own == pl.Binary:
+        return bytes_as_text(cells)
     if dtype == pl.String:
         return cells.cast(dtype) if own in _TEXT or own.is_numeric() or own == pl.Date else None
     if own.is_numeric() and dtype.is_numeric():

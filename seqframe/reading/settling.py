@@ -18,7 +18,7 @@ from seqframe.arrays import Codes, Mask, offsets
 from seqframe.database import Item, Ties
 from seqframe.errors import InputError, OptionError
 from seqframe.reading import nested
-from seqframe.reading.hints import item_hints
+from seqframe.reading.hints import item_hints, unused_clock_hints
 from seqframe.reading.labels import ABSENT, Labels
 from seqframe.reading.layout import EVENT, SET, Layout, Roles
 from seqframe.reading.pieces import Checked, Found, check_piece, code_piece, read_piece
@@ -101,6 +101,7 @@ def settle(
     marker = columns["sequence"].labels.marker or columns["item"].labels.marker
     dropped = _report_incomplete(checked, starts[-1], layout, roles, marker)
     time_type = _common_time_type(checked, table)
+    _refuse_joined_numbers(table, roles, checked)
     columns = {role: columns[role].narrowed(checked, table, role) for role in _LABELLED}
     ids, names = (columns[role].labels.values for role in _LABELLED)
     if list_roles:
@@ -114,7 +115,10 @@ def settle(
         for part in range(len(parts))
     ]
     singletons = _singletons(parts.apply(code_piece, codings), names)
-    return Settled(ids, names, roles, ties, dropped, singletons, (*table.hints, *item_hints(names)))
+    advice = table.advise(roles, wanted) if table.advise else ()
+    clock_hints = () if layout.time is not None else unused_clock_hints(roles, table.schema)
+    hints = (*table.hints, *advice, *clock_hints, *item_hints(names))
+    return Settled(ids, names, roles, ties, dropped, singletons, hints)
 
 
 @attrs.frozen(eq=False)
@@ -206,6 +210,16 @@ def _refuse_joined_collisions(table: Table, roles: Roles, found: list[Found]) ->
         raise InputError(
             f"In {table.name}, different cells of {' and '.join(map(repr, roles['item']))} join "
             f"to the same item {items.filter(repeated).min()!r}. Replace the + in them."
+        )
+
+
+def _refuse_joined_numbers(table: Table, roles: Roles, checked: list[Checked]) -> None:
+    """The cells 1 and 500 join to `1 500`, which only happens to spell a number."""
+    types = [each.time_type for each in checked if each.kept and each.time_type is not None]
+    if len(roles["time"]) > 1 and any(dtype.is_numeric() for dtype in types):
+        raise InputError(
+            f"In {table.name}, the cells of {' and '.join(map(repr, roles['time']))} join to no "
+            "date. Add --time-format, as in '%j %H%M', or compute one column of numbers from them."
         )
 
 

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     import polars as pl
     from narwhals.typing import IntoFrame
 
+    from seqframe.reading.events import Events
     from seqframe.reading.table import Table
 
 PREFIX = "from-"
@@ -75,9 +76,9 @@ def require_events(source: Any, sequences: int) -> None:
         raise InputError(f"{source} holds no events.")
 
 
-def log_hints(database: Database) -> None:
+def log_hints(data: Database | Events) -> None:
     """Tell the user what was noticed while reading."""
-    for hint in database.hints:
+    for hint in data.hints:
         logging.getLogger("seqframe").warning("%s", hint)
 
 

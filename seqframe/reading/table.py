@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -11,8 +11,10 @@ import polars as pl
 
 from seqframe.database import Ties
 from seqframe.errors import InputError
+from seqframe.reading.foreign import plain_cells, plain_columns
 from seqframe.reading.frames import to_polars
 from seqframe.reading.items import as_items
+from seqframe.reading.layout import Roles
 
 
 @attrs.frozen(eq=False)
@@ -30,6 +32,8 @@ class Table:
     faults: Mapping[str, str] = attrs.Factory(dict)  # why a column cannot be used, by its name
     ties: Ties = "together"  # how this format means rows with one time, unless the user says
     hints: tuple[str, ...] = ()  # sentences about what only the user can judge
+    # More hints, which depend on the columns' roles and on the rows that a filter keeps.
+    advise: Callable[[Roles, pl.Series | None], tuple[str, ...]] | None = None
     parts: tuple[pl.LazyFrame, ...] = ()  # `frame` in pieces, which a cluster may read apart
     start: int = 0  # the rows before this one, if it is itself a part of a table
 
@@ -40,7 +44,7 @@ class Table:
             return data
         with failures(name):
             frame = data if isinstance(data, pl.LazyFrame | pl.DataFrame) else to_polars(data)
-        return None if frame is None else cls(frame.lazy(), name)
+            return None if frame is None else cls(plain_columns(frame.lazy()), name)
 
     @property
     def schema(self) -> dict[str, pl.DataType]:
@@ -64,7 +68,8 @@ class Table:
 
     def tidy(self) -> pl.DataFrame:
         """All columns of the rows that hold something, with text cleaned as items are."""
-        frame = self.select(*map(column, self.schema))
+        cells = (plain_cells(column(name), dtype) for name, dtype in self.schema.items())
+        frame = self.select(*cells)
         frame = frame.filter(~pl.all_horizontal(blank(*each) for each in frame.schema.items()))
         if self.from_file:
             frame = frame.with_columns(pl.col(pl.String).str.strip_chars().replace("", None))

@@ -15,6 +15,7 @@ from seqframe.database.clock import MAX_TICK, MICROSECOND, Clock
 from seqframe.errors import InputError
 from seqframe.reading import cycles, dates
 from seqframe.reading.directives import parse_format
+from seqframe.reading.foreign import bytes_as_text
 from seqframe.reading.layout import Layout
 from seqframe.reading.numbers import (
     exact_numbers,
@@ -40,6 +41,8 @@ def may_be_times(cells: pl.Series) -> bool:
     """Whether a column's first value could be a time."""
     if cells.dtype.is_numeric() or cells.dtype.is_temporal():
         return True
+    if cells.dtype == pl.Binary:
+        cells = bytes_as_text(cells)
     if cells.dtype not in (pl.String, pl.Categorical, pl.Enum, pl.Object):
         return False
     first = pl.Series([str(cell) for cell in cells.drop_nulls().head(SAMPLE)], dtype=pl.String)
@@ -131,11 +134,16 @@ def _parse(cells: pl.Series, table: Table, layout: Layout) -> pl.Series:
             cells = _numbers(cells, table, layout)
     if layout.time_format == "number" or not cells.count():
         return cells
-    if layout.time_format:
+    if layout.time_format and not _are_sheet_clocks(cells):
         return parse_format(_digits(cells, layout.time_format), layout.time_format, table.place)
     if cells.dtype.is_numeric():
         return _compact_dates(cells, table, layout)
     return dates.parse_dates(cells, layout.date_order, table.place)
+
+
+def _are_sheet_clocks(cells: pl.Series) -> bool:
+    """Whether these are a spreadsheet's times of day, which no longer look as they were shown."""
+    return cells.dtype == pl.String and cells.str.contains(f"^{SHEET_DAY_ZERO}").all()
 
 
 def _on_day_zero(times: pl.Series) -> bool:

@@ -173,7 +173,20 @@ def test_the_lifecycle_hint_gives_remedies_that_work(read, tmp_path, caplog):
     assert steps(parted) == ["weld+start weld+complete"]
     assert steps(seqframe.read(seqframe.prepare(path, filter=condition))) == ["weld"]
     exported = "case:concept:name,concept:name,lifecycle:transition\n1,a,start\n1,a,complete\n"
-    assert read("a.csv", exported).hints == parted.hints
+    assert read("a.csv", exported).hints == seqframe.read(path).hints
+
+
+def test_hints_are_logged_until_their_remedy_is_used(tmp_path, caplog):
+    path = tmp_path / "a.csv"
+    path.write_text("case,concept:name,lifecycle:transition\n1,a,start\n1,a,complete\n")
+    for function in seqframe.read, read_events, seqframe.prepare:
+        function(path, item=["concept:name", "lifecycle:transition"])
+        assert not caplog.text
+        function(path)
+        assert caplog.text.count("To part them") == 1
+        caplog.clear()
+    seqframe.prepare(path, filter="lifecycle:transition = complete")
+    assert not caplog.text
 
 
 @pytest.mark.parametrize(

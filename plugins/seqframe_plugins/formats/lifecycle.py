@@ -13,13 +13,17 @@ ACTIVITY, LIFECYCLE = "concept:name", "lifecycle:transition"
 LISTED = 8  # stages
 
 
-def lifecycle_hints(frame: pl.LazyFrame, name: str) -> tuple[str, ...]:
-    """A hint if this table of text, with the column names of XES, holds several stages."""
+def lifecycle_hints(
+    frame: pl.LazyFrame, name: str, roles: reading.Roles, wanted: pl.Series | None
+) -> tuple[str, ...]:
+    """A hint if the wanted rows of this table of text hold stages that the item does not part."""
     import polars as pl
 
     with reading.failures(name):
-        if not {ACTIVITY, LIFECYCLE} <= set(frame.collect_schema()):
+        if roles["item"] != [ACTIVITY] or LIFECYCLE not in frame.collect_schema():
             return ()
+        if wanted is not None:
+            frame = frame.select(LIFECYCLE).filter(wanted)
         cells = frame.select(pl.col(LIFECYCLE).unique()).collect(engine="streaming").to_series()
     stages = sorted({cell.strip() for cell in cells.drop_nulls()} - {""})
     if len({stage.lower() for stage in stages}) < 2:

@@ -5,18 +5,16 @@ from __future__ import annotations
 import csv
 import re
 from collections import Counter
+from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import attrs
 
 from seqframe import InputError, OptionError, hookimpl, reading
 from seqframe_plugins.formats.csv_rows import Rows
 from seqframe_plugins.formats.lifecycle import lifecycle_hints
-
-if TYPE_CHECKING:
-    from seqframe.reading import Table
 
 SEPARATORS = "\t;,|"  # of equally good ones, the first is the least likely to be mere text
 
@@ -41,7 +39,7 @@ class CsvReader:
         )
 
     @hookimpl
-    def read_file(self, path: Path) -> Table:
+    def read_file(self, path: Path) -> reading.Table:
         import polars as pl
 
         lines = reading.head(path, self.encoding)
@@ -82,7 +80,7 @@ class CsvReader:
             from_file=True,
             untyped=True,
             points_may_group=separator == ";",
-            hints=lifecycle_hints(frame, str(path)),
+            advise=partial(lifecycle_hints, frame, str(path)),
         )
 
     def _separator(self, lines: list[str]) -> str:

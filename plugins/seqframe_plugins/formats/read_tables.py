@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import io
+import json
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -48,7 +50,11 @@ class ParquetReader:
                 f"Cannot read {path}: it is not Parquet. A folder may hold other files only if "
                 "their names start with _ or a dot."
             )
-        return reading.plain_columns(pl.scan_parquet(source, glob=False, hive_partitioning=False))
+        frame = pl.scan_parquet(source, glob=False, hive_partitioning=False)
+        with path.open("rb") if source is path else io.BytesIO(start) as file:
+            notes = pl.read_parquet_metadata(file)
+        frame = reading.with_range_index(frame, json.loads(notes.get("pandas", "{}")))
+        return reading.plain_columns(frame)
 
 
 @attrs.frozen

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 from unicodedata import normalize
 from xml.parsers import expat
 
@@ -13,9 +13,6 @@ import attrs
 
 from seqframe import InputError, hookimpl, reading
 from seqframe_plugins.formats.lifecycle import ACTIVITY, LIFECYCLE, lifecycle_hints
-
-if TYPE_CHECKING:
-    from seqframe.reading import Table
 
 CASE = "case:concept:name"
 POSITION = "eid"  # an event's number in its trace, by a name that marks a column of times
@@ -35,7 +32,7 @@ class XesReader:
         return lines[0].lstrip().startswith("<") and any("<log" in line for line in lines)
 
     @hookimpl
-    def read_file(self, path: Path) -> Table:
+    def read_file(self, path: Path) -> reading.Table:
         import polars as pl
 
         parser = expat.ParserCreate()
@@ -62,8 +59,6 @@ class XesReader:
             hints.append(f"Events have no {ACTIVITY}, so the classifier {'+'.join(keys)} is used.")
         elif not log.has_events:
             frame = frame.with_columns(pl.Series(ACTIVITY, [None] * log.rows, pl.String))
-        if LIFECYCLE not in keys:
-            hints += lifecycle_hints(frame.lazy(), str(path))
         if not log.may_have_times and POSITION not in frame:
             frame = frame.with_columns(pl.Series(POSITION, log.positions, pl.Int64))
         return reading.Table(
@@ -77,6 +72,7 @@ class XesReader:
             faults=log.faults,
             ties="order",
             hints=tuple(hints),
+            advise=None if LIFECYCLE in keys else partial(lifecycle_hints, frame.lazy(), str(path)),
         )
 
 

@@ -16,7 +16,7 @@ from seqframe.errors import OptionError
 from seqframe.reading import EVENT, SET, Events
 from seqframe.reading.events import mark_empty
 from seqframe.reading.keywords import ReadKeywords
-from seqframe.reading.sources import Data, open_table
+from seqframe.reading.sources import Data, log_hints, open_table
 from seqframe.registry.keywords import listed, takes
 from seqframe.registry.options import PartSpec
 from seqframe.toolbox.preparation.discretiser import Discretiser
@@ -123,6 +123,7 @@ def prepare(
         log = Log.of(bins.to_log(readings))
     else:
         events = Events.of(table, layout, wanted)
+        log_hints(events)
         row = pl.int_range(pl.len()) if events.rows is None else pl.Series(events.rows)
         frame = events.to_frame()
         log = Log.of(frame.with_columns(row=pl.col(EVENT) if EVENT in frame else row))
