@@ -1,4 +1,13 @@
-"""From files and DataFrames to a `Database`. Polars is imported only when there is a table."""
+"""From files and DataFrames to a `Database`. Polars is imported only when there is a table.
+
+1. `sources` gets a lazy `Table` from a format's plugin, or from a DataFrame (`frames`, `foreign`).
+   The plugins share `text`, `header`, `items` and `folders`.
+2. `settling` gives the columns their roles (`layout`, `nested`), takes each part of the table
+   through the steps in `pieces`, and decides between them whatever depends on a whole column.
+3. Those steps read the cells (`columns`), code the ids and items (`labels`) and parse the times
+   (`times`, with `numbers`, `dates` and `directives`). `schemas` and `witnesses` keep parts alike.
+4. `events` sorts the coded rows into a `Database`.
+"""
 
 import lazy_loader
 

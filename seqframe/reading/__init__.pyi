@@ -2,7 +2,6 @@ from .description import Description as Description
 from .description import describe as describe
 from .events import Events as Events
 from .events import read_events as read_events
-from .folders import parquet_files as parquet_files
 from .folders import read_folder as read_folder
 from .foreign import accept_arrow_types as accept_arrow_types
 from .foreign import plain_columns as plain_columns

@@ -34,9 +34,8 @@ def read_columns(table: Table, layout: Layout, roles: Roles, shortcuts: bool) ->
             quick[role] = shortcut(cells, sample[role], table, layout)
         elif table.untyped and dtype == pl.String:
             numbers = sample.select(Labels.shortcut(pl.col(role))).to_series()
-            quick[role] = (
-                Labels.shortcut(cells) if 0 < numbers.count() == sample[role].count() else None
-            )
+            if 0 < numbers.count() == sample[role].count():
+                quick[role] = Labels.shortcut(cells)
     if EMPTY in schema:
         marks = column(EMPTY).cast(pl.String).str.strip_chars().str.to_lowercase()
         general[EMPTY] = marks.is_in(["true", "1"]).fill_null(False)

@@ -55,7 +55,9 @@ class Description:
             for role in ("sequence", "time", "item")
             if self.columns
         }
-        lines["rows"] = f"{self.rows:,}" + (f", and {self.dropped:,} dropped" * bool(self.dropped))
+        lines["rows"] = f"{self.rows:,}"
+        if self.dropped:
+            lines["rows"] += f", and {self.dropped:,} dropped"
         lines["tied in time"] = f"{self.tied:,} rows ({self.tied_share:.1%})"
         lines["ties"] = _TIES[database.ties]
         lines["sequences"] = f"{len(database):,}"
@@ -63,7 +65,8 @@ class Description:
         lines["distinct items"] = f"{len(database.names):,}"
         if len(database.times):
             lengths = np.diff(database.sequence_starts)
-            first, last = (database.clock.time(int(f(database.times))) for f in (np.min, np.max))
+            first = database.clock.time(int(database.times.min()))
+            last = database.clock.time(int(database.times.max()))
             lines["events per sequence"] = (
                 f"{lengths.min():,} to {lengths.max():,}, median {np.median(lengths):,g}"
             )

@@ -27,7 +27,7 @@ _TABLE_LOGS = {"_delta_log": "Delta Lake", ".hoodie": "Hudi"}
 
 def read_folder(folder: Path, scan: Callable[[Path], pl.LazyFrame]) -> Table:
     """The table whose parts are a folder's files. A folder named `key=value` adds a column."""
-    files = parquet_files(folder)
+    files = _data_files(folder)
     frames, schemas = [], []
     for file, keys in zip(files, _hive_columns(folder, files), strict=True):
         with failures(str(file)):
@@ -64,7 +64,7 @@ def _chained(parts: tuple[pl.LazyFrame, ...], schema: Schema) -> pl.LazyFrame:
     return register_io_source(batches, schema=dict(schema))
 
 
-def parquet_files(folder: Path) -> list[Path]:
+def _data_files(folder: Path) -> list[Path]:
     """The data files in and below a folder, with `part.2` before `part.10`."""
     with failures(str(folder)):
         files = list(_walk(folder, set()))

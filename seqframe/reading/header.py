@@ -34,8 +34,10 @@ def _likeliest_header(rows: Sequence[Row]) -> int:
     named = list(map(roles_named, rows))
     filled = [[n for n, cell in enumerate(row, 1) if cell and cell.strip()] for row in rows]
     widths = Counter(cells[-1] for cells in filled if cells)
-    if len(NAMES) in named or not widths:
-        return named.index(len(NAMES)) if widths else 0
+    if not widths:
+        return 0
+    if len(NAMES) in named:
+        return named.index(len(NAMES))
     width = max(widths, key=lambda width: (widths[width], width))
     wide = (n for n, cells in enumerate(filled) if len(cells) > 1 and cells[-1] >= width)
     first = next(wide, next(n for n, cells in enumerate(filled) if cells))

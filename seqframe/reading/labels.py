@@ -109,8 +109,9 @@ class Labels:
             return self
         if values.str.contains(f"^(?:{INTEGER})$").all():
             return Labels(values.cast(pl.Int64), self.codes).in_order()
-        if _numeric(values) and not isinstance(as_items(values.to_list())[0], str):
-            return Labels(values.cast(pl.Float64), self.codes).in_order()
+        numbers = values.cast(pl.Float64, strict=False)
+        if not numbers.has_nulls() and not isinstance(as_items(values.to_list())[0], str):
+            return Labels(numbers, self.codes).in_order()
         return self
 
     def to_series(self) -> pl.Series:
@@ -149,7 +150,3 @@ def _spell_decimals(values: pl.Series) -> pl.Series:
     floats = text.cast(pl.Float64)
     restored = floats.cast(pl.String).cast(values.dtype, strict=False)
     return floats if restored.eq_missing(values).all() else text
-
-
-def _numeric(text: pl.Series) -> bool:
-    return not text.cast(pl.Float64, strict=False).has_nulls()

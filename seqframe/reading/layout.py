@@ -140,5 +140,6 @@ def _listed(given: Any) -> list[Any]:
 
 def _listing(columns: Sequence[str]) -> str:
     more = f" and {len(columns) - 40:,} more" if len(columns) > 40 else ""
-    hint = " Does it lack a header?" * any(name[:1].isdigit() for name in columns[:2])
+    looks_like_data = any(name[:1].isdigit() for name in columns[:2])
+    hint = " Does it lack a header?" if looks_like_data else ""
     return f"Its columns are {', '.join(repr(c[:60]) for c in columns[:40])}{more}.{hint}"

@@ -55,8 +55,8 @@ class Table:
         """Read these columns, of all rows or of the first."""
         if self.faults and rows is None:
             used = {name for cells in columns for name in cells.meta.root_names()}
-            for name in sorted(used & self.faults.keys()):
-                raise InputError(self.faults[name])
+            if faulty := used & self.faults.keys():
+                raise InputError(self.faults[min(faulty)])
         frame = self.frame if rows is None else self.frame.head(rows)
         with failures(self.name):
             return frame.select(*columns).collect(engine="streaming")

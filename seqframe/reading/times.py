@@ -100,7 +100,8 @@ def shortcut(cells: pl.Expr, sample: pl.Series, table: Table, layout: Layout) ->
             times = sample.to_frame("t").select(dates.strptime(pl.col("t"), format)).to_series()
         except pl.exceptions.PolarsError:
             continue
-        fitting += [] if times.has_nulls() else [format]
+        if not times.has_nulls():
+            fitting.append(format)
     if len(fitting) != 1 or looks_numeric(sample[0]) or "%y" in fitting[0]:
         return None
     parsed = dates.strptime(cells, fitting[0])

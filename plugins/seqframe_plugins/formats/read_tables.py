@@ -14,8 +14,6 @@ from seqframe import InputError, hookimpl, reading
 if TYPE_CHECKING:
     import polars as pl
 
-    from seqframe.reading import Table
-
 _PARQUET_MARK = b"PAR1"  # Every Parquet file starts with this.
 
 
@@ -27,7 +25,7 @@ class ParquetReader:
     thread_safe = True
 
     @hookimpl
-    def read_file(self, path: Path) -> Table:
+    def read_file(self, path: Path) -> reading.Table:
         reading.accept_arrow_types()
         if path.is_dir():
             return reading.read_folder(path, self._scan)
@@ -72,7 +70,7 @@ class JsonLinesReader:
         return lines[0].lstrip().startswith('{"')
 
     @hookimpl
-    def read_file(self, path: Path) -> Table:
+    def read_file(self, path: Path) -> reading.Table:
         from seqframe_plugins.formats import json_records
 
         with reading.open_text(path, self.encoding, self.skip_rows) as file:
@@ -93,7 +91,7 @@ class ExcelReader:
     thread_safe = True
 
     @hookimpl
-    def read_file(self, path: Path) -> Table:
+    def read_file(self, path: Path) -> reading.Table:
         from seqframe_plugins.formats import sheets
 
         return sheets.read(path, _unpacked(path), self.sheet, self.skip_rows)
