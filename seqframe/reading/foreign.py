@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cache, partial
 from typing import Any
 
@@ -59,7 +60,7 @@ def plain_cells(cells: pl.Expr, dtype: Any, keep_bytes: bool = False) -> pl.Expr
     if dtype == pl.Binary and not keep_bytes:
         return cells.map_batches(bytes_as_text, pl.String)
     if dtype == pl.List(pl.Binary) and not keep_bytes:
-        return cells.list.eval(plain_cells(pl.element(), pl.Binary))
+        return cells.map_batches(_listed_bytes_as_text, pl.List(pl.String))
     if dtype == pl.Object:
         return cells.map_batches(_objects_as_text, pl.String)
     if isinstance(dtype, pl.Datetime) and (dtype.time_zone or "").startswith(("+", "-")):
@@ -83,14 +84,20 @@ def plain_cells(cells: pl.Expr, dtype: Any, keep_bytes: bool = False) -> pl.Expr
 
 def bytes_as_text(cells: pl.Series) -> pl.Series:
     """Polars gives a UUID as 16 bytes, and some writers store text as bytes too."""
-    try:
-        text = cells.cast(pl.String)
-        if not text.str.contains(r"[\x00-\x08]").any():
-            return text
-    except pl.exceptions.PolarsError:
-        pass
+    return cells.to_frame().select(_spelt(pl.first(), cells)).to_series()
+
+
+def _listed_bytes_as_text(lists: pl.Series) -> pl.Series:
+    return lists.list.eval(_spelt(pl.element(), lists.explode(empty_as_null=False)))
+
+
+def _spelt(cells: pl.Expr, values: pl.Series) -> pl.Expr:
+    """The cells as text, UUIDs or hexadecimal digits: the first that fits all these values."""
+    with suppress(pl.exceptions.PolarsError):
+        if not values.cast(pl.String).str.contains(r"[\x00-\x08]").any():
+            return cells.cast(pl.String)
     digits = cells.bin.encode("hex")
-    if (cells.bin.size() == UUID_BYTES).all():
+    if (values.bin.size() == UUID_BYTES).all():
         return digits.str.replace(_UUID_GROUPS, "${1}-${2}-${3}-${4}-${5}")
     return digits
 

@@ -57,7 +57,7 @@ def _open_frame(
     rows: Any, *, format: Any, options: dict[str, Any]
 ) -> tuple[Table, tuple[Schema, int]]:
     """pandas columns get their types from their values, so one without any has no say."""
-    table, _ = open_table(rows, format, options)
+    table, _ = open_table(rows, format, options, whole=False)
     schema = table.schema
     for cells in table.select(*map(column, schema)):
         if not leaves(cells).count():

@@ -99,13 +99,15 @@ def read_table(
     return open_table(source, format, options)[0].tidy()
 
 
-def open_table(source: Any, format: Any, options: Mapping[str, Any]) -> tuple[Table, Layout]:
-    """`open_source` for callers that need rows and columns."""
+def open_table(
+    source: Any, format: Any, options: Mapping[str, Any], whole: bool = True
+) -> tuple[Table, Layout]:
+    """`open_source` for callers that need rows and columns. A `whole` table's bytes become text."""
     data, layout = open_source(source, format, options)
     if isinstance(data, Database):
         name = source if isinstance(source, str | os.PathLike) else "The data"
         raise InputError(f"{name} holds sequences, but a table with named columns is needed.")
-    return data, layout
+    return data.without_bytes() if whole else data, layout
 
 
 def open_source(

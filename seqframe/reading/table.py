@@ -61,6 +61,11 @@ class Table:
         with failures(self.name):
             return frame.select(*columns).collect(engine="streaming")
 
+    def without_bytes(self) -> Table:
+        """With bytes as text, spelt as `Labels.cleaned` spells them."""
+        cells = (plain_cells(column(name), dtype) for name, dtype in self.schema.items())
+        return attrs.evolve(self, frame=self.frame.select(cells))
+
     def blank_rows(self) -> pl.Series:
         """Which rows hold nothing at all."""
         cells = (blank(*column) for column in self.schema.items())
@@ -68,8 +73,7 @@ class Table:
 
     def tidy(self) -> pl.DataFrame:
         """All columns of the rows that hold something, with text cleaned as items are."""
-        cells = (plain_cells(column(name), dtype) for name, dtype in self.schema.items())
-        frame = self.select(*cells)
+        frame = self.select(*map(column, self.schema))
         frame = frame.filter(~pl.all_horizontal(blank(*each) for each in frame.schema.items()))
         if self.from_file:
             frame = frame.with_columns(pl.col(pl.String).str.strip_chars().replace("", None))

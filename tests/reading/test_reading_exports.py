@@ -57,6 +57,12 @@ def test_bytes_have_one_spelling_in_all_files(tmp_path, listed):
     assert seqframe.prepare(tmp_path, filter="case = 6120")["item"].to_list() == ["6120"] * 2
 
 
+def test_numbers_stored_as_bytes_are_discretised():
+    frame = pl.DataFrame({"time": [1, 2], "heat": [b"1", b"2"]})
+    log = seqframe.prepare(frame, discretise=seqframe.Discretiser(2))
+    assert log["item"].to_list() == ["heat=low", "heat=high"]
+
+
 def test_text_may_be_stored_as_bytes_in_some_files(tmp_path):
     pl.DataFrame({"time": [b"2"], "item": [b"b"]}).write_parquet(tmp_path / "a.parquet")
     assert items(tmp_path) == ["b"]
