@@ -1,5 +1,45 @@
-"""The one matcher: where given patterns occur, exactly, under any timing."""
+"""The one matcher: where given patterns occur, exactly, under any timing.
 
+`matcher` answers questions with the kernels of `spans`, `holders` and `occurrences`. These move
+`cursors` over `tables`, and a plugin's kernels may do the same.
+"""
+
+from seqframe.matching.cursors import (
+    AT,
+    NEVER,
+    NONE,
+    STOP,
+    directory_slot,
+    fetch_ahead,
+    find_place,
+    first_event,
+    gallop,
+    least_occurrence,
+    new_cursors,
+    open_cursors,
+    open_guide,
+    sequence_end,
+)
 from seqframe.matching.matcher import Matcher, flat, locate
+from seqframe.matching.tables import Tables
 
-__all__ = ["Matcher", "flat", "locate"]
+__all__ = [
+    "AT",
+    "NEVER",
+    "NONE",
+    "STOP",
+    "Matcher",
+    "Tables",
+    "directory_slot",
+    "fetch_ahead",
+    "find_place",
+    "first_event",
+    "flat",
+    "gallop",
+    "least_occurrence",
+    "locate",
+    "new_cursors",
+    "open_cursors",
+    "open_guide",
+    "sequence_end",
+]

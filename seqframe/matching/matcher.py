@@ -13,16 +13,19 @@ from seqframe.batch import CODE, JOIN, Batch
 from seqframe.database import Database
 from seqframe.database.timing import Timing
 from seqframe.engine.budget import to_threads
-from seqframe.engine.records import Occurrences, Spans, Support
+from seqframe.engine.records import Occurrences, Spans
 from seqframe.engine.run import Run
-from seqframe.matching import kernels
-from seqframe.matching.tables import Tables, build
+from seqframe.matching.cursors import NONE, new_cursors
+from seqframe.matching.holders import walk
+from seqframe.matching.occurrences import list_occurrences, next_occurrence
+from seqframe.matching.spans import search
+from seqframe.matching.tables import Tables
 
 Lists: TypeAlias = tuple[Counts, Codes]  # list `i` is `values[starts[i]:starts[i + 1]]`
 
 TASK_WEIGHT = 1 << 20  # about how many cursor moves make one kernel call
 WALK_WEIGHT = 1 << 23  # more, as each call matches its first prefixes afresh
-BUFFER = 1 << 17
+BUFFER = 1 << 17  # events that one kernel call lists
 _NO_ENDS: Lists = np.zeros(0, np.int64), np.zeros(0, np.int32)
 
 
@@ -32,7 +35,8 @@ def locate(run: Run, candidates: Batch, ends: Lists | None = None) -> Occurrence
     `ends` narrows the search: for each candidate, an ascending superset of the events at which
     its last step's item is placed in any occurrence.
     """
-    matcher, (starts, steps) = Matcher.of(run), flat(candidates)
+    matcher = Matcher.of(run)
+    starts, steps = flat(candidates)
     with_spans = run.counting.needs == "spans"
     if ends is None and not with_spans:
         return Occurrences(matcher._walk(starts, steps, listing=False)[0])
@@ -67,45 +71,41 @@ class Matcher:
         return run.memo(Matcher, make)
 
     @property
-    def tables(self) -> Tables:
-        """What the kernels read, built on first use."""
-        return self._run.memo(Tables, lambda: build(self._run))
-
-    @property
     def item_events(self) -> Lists:
         """Each item's events, ascending."""
-        starts, events, *_ = self.tables
+        starts, events, *_ = Tables.of(self._run)
         return starts, events[: starts[-1]]
 
     def sequence_counts(self, starts: Array, steps: Array) -> Counts:
         """How many sequences hold each pattern."""
-        ranks, ascending = _sorted(*self._checked(starts, steps))
+        ranks, ascending = _sorted(*self.checked(starts, steps))
         return self._walk(*ascending, listing=False)[0][ranks]
 
     def sequences(self, starts: Array, steps: Array) -> Lists:
         """The numbers of the sequences that hold each pattern, ascending."""
-        ranks, ascending = _sorted(*self._checked(starts, steps))
+        ranks, ascending = _sorted(*self.checked(starts, steps))
         counts, (numbers,) = self._walk(*ascending, listing=True)
         self._run.check(numbers.nbytes)
         return _taken(offsets(counts), numbers, ranks)
 
     def spans(self, starts: Array, steps: Array) -> Spans:
         """Every event at which an occurrence of each pattern starts, and its earliest end."""
-        _, listed, rows = self._search(*self._checked(starts, steps), listing=True)
+        _, listed, rows = self._search(*self.checked(starts, steps), listing=True)
         return Spans(offsets(listed), *rows)
 
     def occurrences(self, steps: Sequence[int] | Array, sequence: int) -> Iterator[tuple[int, ...]]:
         """One pattern's occurrences in a sequence, in lexicographic order: an event per step."""
-        _, pattern = self._checked(np.array([0, len(steps)]), np.asarray(steps))
+        _, pattern = self.checked(np.array([0, len(steps)]), np.asarray(steps))
         if not 0 <= sequence < len(self.database):
             raise IndexError(f"there is no sequence {sequence} among {len(self.database)}")
-        own, cursors = self.tables, kernels.new_cursors(len(pattern))
+        tables = Tables.of(self._run)
+        cursors = new_cursors(len(pattern))
         low, high = self.database.sequence_starts[sequence : sequence + 2].tolist()
-        places = np.full(len(pattern), kernels.NONE)
-        while kernels.next_occurrence(own, cursors, pattern, low, places):
-            if own.events[places[0]] >= high:
+        places = np.full(len(pattern), NONE)
+        while next_occurrence(tables, cursors, pattern, low, places):
+            if tables.events[places[0]] >= high:
                 return
-            yield tuple(own.events[places].tolist())
+            yield tuple(tables.events[places].tolist())
 
     def first_occurrences(
         self, starts: Array, steps: Array, per_sequence: int = 1
@@ -116,46 +116,23 @@ class Matcher:
         """
         if per_sequence < 1:
             raise ValueError(f"per_sequence is {per_sequence}, but it must be 1 or more")
-        starts, steps = self._checked(starts, steps)
+        starts, steps = self.checked(starts, steps)
         longest = int(np.diff(starts).max(initial=1))
         found, state = np.zeros(len(starts) - 1, np.int64), np.zeros(3, np.int64)
         places, out = np.zeros(longest, np.int64), np.empty(BUFFER + longest, np.int32)
-        cursors, most = kernels.new_cursors(longest), min(per_sequence, 2**62)
+        cursors, most = new_cursors(longest), min(per_sequence, 2**62)
         parts, size = [out[:0]], 0
         while state[0] < len(found):
-            used = kernels.list_occurrences(
-                self.tables, cursors, starts, steps, most, state, places, found, out
+            used = list_occurrences(
+                Tables.of(self._run), cursors, starts, steps, most, state, places, found, out
             )
             parts.append(out[:used].copy())
             size += parts[-1].nbytes
             self._run.check(size)
         return found, np.concatenate(parts)
 
-    def disjoint(self, batch: Batch, spans: Spans) -> Support:
-        """How many occurrences are taken greedily, least first, if none may reuse an item's event.
-
-        The bound holds for any such set of occurrences. In each sequence it is the lesser of two
-        numbers: the most occurrences in which no one step reuses an event, and the most for which
-        each item's events suffice.
-        """
-        database = self.database
-        counts, bounds = np.zeros((2, len(batch)), np.int64)
-        steps, windowed = batch.steps, self._run.timing.window > 0
-
-        def task(piece: tuple[int, int]) -> None:
-            low, high = piece
-            kernels.count_disjoint(
-                self.tables, kernels.new_cursors(batch.size),
-                steps[low:high], spans.starts[low : high + 1], spans.first, spans.last, windowed,
-                counts[low:high], bounds[low:high],
-                np.zeros(len(database.names), np.int32), np.zeros(len(database.items), np.int32),
-            )  # fmt: skip
-
-        self._run.map(task, pieces(spans.starts * batch.size, TASK_WEIGHT))
-        return Support(counts, bounds)
-
-    def _checked(self, starts: Array, steps: Array) -> Lists:
-        """Kernels check no bounds, so no malformed pattern may reach them."""
+    def checked(self, starts: Array, steps: Array) -> Lists:
+        """The patterns in the types that kernels take. Kernels check no bounds, so this does."""
         starts, steps = (usable(starts, np.int64), usable(steps, np.int32))
         if starts[0] or starts[-1] != len(steps) or (starts[1:] <= starts[:-1]).any():
             raise ValueError("`starts` must cut `steps` into patterns, none of them empty")
@@ -170,9 +147,11 @@ class Matcher:
         self, starts: Counts, steps: Codes, listing: bool, ends: Lists | None = None
     ) -> tuple[Counts, Counts, Codes]:
         """Each pattern's number of sequences and, if `listing`, of spans, and those in two rows."""
-        sizes, (sequences, listed) = np.diff(starts), np.zeros((2, len(starts) - 1), np.int64)
+        sizes = np.diff(starts)
+        sequences, listed = np.zeros((2, len(sizes)), np.int64)
         if ends is None:
-            (end_starts, end_events), rarest = _NO_ENDS, self._rarest(starts, steps)
+            end_starts, end_events = _NO_ENDS
+            rarest = self._rarest(starts, steps)
         else:
             end_starts = usable(ends[0], np.int64)
             end_events, rarest = usable(ends[1], np.int32), np.diff(end_starts)
@@ -181,8 +160,8 @@ class Matcher:
                 raise ValueError("`ends` must hold one list of events for each candidate")
 
         def call(low: int, high: int, out: Codes) -> int:
-            return kernels.search(
-                self.tables, kernels.new_cursors(sizes[low:high].max()), starts[low : high + 1],
+            return search(
+                Tables.of(self._run), new_cursors(sizes[low:high].max()), starts[low : high + 1],
                 steps, end_starts[low : high + 1], end_events,
                 sequences[low:high], listed[low:high], out,
             )  # fmt: skip
@@ -202,8 +181,8 @@ class Matcher:
         def call(low: int, high: int, out: Codes) -> int:
             self._run.check(16 * room)
             stack = np.empty((room, 4), np.int32)
-            return kernels.walk(
-                self.tables, kernels.new_cursors(sizes[low:high].max()), starts[low : high + 1],
+            return walk(
+                Tables.of(self._run), new_cursors(sizes[low:high].max()), starts[low : high + 1],
                 steps, stack, self.database.sequence_of, sequences[low:high], out,
             )  # fmt: skip
 
@@ -227,7 +206,8 @@ class Matcher:
 
         def task(piece: tuple[int, int]) -> list[Codes]:
             low, high = piece
-            room, parts = min(int(work[high] - work[low]), 2 * budget), []
+            room = min(int(work[high] - work[low]), 2 * budget)
+            parts = []
             while low < high:
                 self._run.check(4 * height * room)
                 out = np.empty((height, room), np.int32)

@@ -15,7 +15,7 @@ from seqframe.reach import Reach, backwards
 # The columns of `limits`. For an element that ends at the row's event: the first event at which
 # the occurrence, this element, the one before, the one after and the next sequence may start.
 SPAN, WINDOW, GAP, AFTER, BEYOND = range(5)
-SLOTS = 2
+SLOTS = 2  # of a directory, for each entry of its list
 
 
 class Tables(NamedTuple):
@@ -30,8 +30,13 @@ class Tables(NamedTuple):
     scales: Counts
     limits: Codes
 
+    @staticmethod
+    def of(run: Run) -> Tables:
+        """The run's tables, which are built on first use."""
+        return run.memo(Tables, lambda: _build(run))
 
-def build(run: Run) -> Tables:
+
+def _build(run: Run) -> Tables:
     database, reach = run.database, Reach.of(run)
     run.check(20 * len(database.items) + 56 * len(database.times))
     sizes = np.bincount(database.items, minlength=len(database.names))
@@ -66,4 +71,4 @@ def _list_events(
             while slot < base + end:
                 events[u64(slot)] = place
                 slot += 1
-    events[-1] = len(items)  # what the last items read if no event holds them
+    events[-1] = len(items)  # The last items read this if no event holds them.

@@ -26,7 +26,7 @@ from seqframe import (
     hookimpl,
 )
 from seqframe.arrays import Codes, Counts, offsets, pieces
-from seqframe_plugins.counting.shared import SATURATED, refuse_overflow
+from seqframe_plugins.counting.count_limits import SATURATED, refuse_overflow
 
 _CANDIDATES_AT_ONCE = 1 << 16  # in one task
 

@@ -6,7 +6,7 @@ import attrs
 
 from seqframe import Candidates, Closure, Counting, Occurrences, OptionError, Run, Support, hookimpl
 from seqframe.database import Duration
-from seqframe_plugins.counting.shared import SATURATED, refuse_overflow
+from seqframe_plugins.counting.count_limits import SATURATED, refuse_overflow
 from seqframe_plugins.counting.windows import Windows
 
 
@@ -32,7 +32,7 @@ class Cwin:
 
     @hookimpl
     def count_support(self, run: Run, candidates: Candidates, occurrences: Occurrences) -> Support:
-        from seqframe_plugins.counting.span_kernels import covered
+        from seqframe_plugins.counting.window_kernels import covered
 
         spans = occurrences.spans
         assert spans is not None

@@ -11,7 +11,7 @@ import numpy as np
 from seqframe import Database, OptionError, Run
 from seqframe.arrays import Array, Counts
 from seqframe.database import Duration
-from seqframe_plugins.counting.shared import SATURATED
+from seqframe_plugins.counting.count_limits import SATURATED
 
 
 @attrs.frozen(eq=False)

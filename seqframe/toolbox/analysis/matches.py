@@ -5,15 +5,15 @@ from __future__ import annotations
 from decimal import Decimal
 from fractions import Fraction
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, Literal, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
 from seqframe.arrays import Array, Codes, Counts, offsets
 from seqframe.database import Database
 from seqframe.database.clock import MICROSECOND, exact
+from seqframe.engine.roles import in_role
 from seqframe.errors import OptionError, SeqframeError
-from seqframe.matching.counted import counted_occurrences
 from seqframe.registry.keywords import takes
 from seqframe.registry.options import LookupKeywords
 from seqframe.results.patterns import Patterns
@@ -26,8 +26,6 @@ if TYPE_CHECKING:
 
     from seqframe.reading.sources import Data
 
-# The schemes that count some occurrences and pass over the others.
-_COUNTED: dict[str, Literal["disjoint", "minimal"]] = {"cdist": "disjoint", "cminwin": "minimal"}
 _FLOAT_DIGITS = 15  # a float keeps any decimal of this many
 _DECIMAL_DIGITS = 38
 
@@ -128,11 +126,12 @@ def occurrences(lookup: Lookup, per_sequence: int) -> tuple[Counts, Codes]:
     if not (isinstance(per_sequence, int | np.integer) and 0 < per_sequence < 2**63):
         raise OptionError(f"per_sequence is {per_sequence!r}. Give a whole number of 1 or more.")
     starts, steps = lookup.known.flat()
-    kind = next((_COUNTED[part.name] for part in lookup.parts if part.name in _COUNTED), None)
-    if kind is None:
-        found, flat = lookup.matcher.first_occurrences(starts, steps, per_sequence)
+    (scheme,) = in_role(lookup.run.parts, "counting scheme")
+    if counted_occurrences := getattr(scheme.plugin, "counted_occurrences", None):
+        with scheme.blamed("counted_occurrences"):
+            found, flat = counted_occurrences(lookup.run, starts, steps, int(per_sequence))
     else:
-        found, flat = counted_occurrences(lookup.run, starts, steps, int(per_sequence), kind)
+        found, flat = lookup.matcher.first_occurrences(starts, steps, per_sequence)
     return np.repeat(np.arange(len(found)), found), flat
 
 

@@ -9,12 +9,13 @@ import numpy as np
 
 from seqframe import CODE, JOIN, Candidates, Counting, Occurrences, Run, Spans, Support, hookimpl
 from seqframe.arrays import Codes, Counts, pieces
-from seqframe_plugins.counting.shared import SATURATED, refuse_overflow
+from seqframe_plugins.counting.count_limits import SATURATED, refuse_overflow
 
 if TYPE_CHECKING:
-    from seqframe_plugins.counting.growth import Growth
+    from seqframe_plugins.counting.cdist_o.bound import Growth
 
-TASK_WEIGHT = 1 << 19
+TASK_WEIGHT = 1 << 19  # about how many steps of spans make one task
+_FIRST_ROOM = 1 << 12  # lines in the table of placements, which grows when it is full
 
 
 @attrs.frozen
@@ -29,11 +30,11 @@ class CdistO:
 
     @hookimpl
     def count_support(self, run: Run, candidates: Candidates, occurrences: Occurrences) -> Support:
-        from seqframe_plugins.counting.growth import growth
+        from seqframe_plugins.counting.cdist_o.bound import growth_table
 
         spans = occurrences.spans
         assert spans is not None
-        table = run.memo(growth, lambda: growth(run))
+        table = run.memo(growth_table, lambda: growth_table(run))
 
         def task(piece: tuple[int, int]) -> Counts:
             low, high = piece
@@ -48,30 +49,35 @@ class CdistO:
 
 def _count(run: Run, steps: Codes, spans: Spans, growth: Growth) -> Counts:
     """Two rows: the patterns' counts and their bounds."""
-    from seqframe.matching import Matcher
+    from seqframe.matching import Tables, new_cursors
     from seqframe.reach import Reach
-    from seqframe_plugins.counting import paths
-    from seqframe_plugins.counting.crowded import count_crowded
+    from seqframe_plugins.counting.cdist_o import paths
+    from seqframe_plugins.counting.cdist_o.crowded import count_crowded
 
-    reach, tables, timing = Reach.of(run), Matcher.of(run).tables, run.timing
+    tables, timing = Tables.of(run), run.timing
     patience = np.full(len(steps), SATURATED)
     span, gap = timing.max_span, timing.max_gap
     if span is not None and (gap is None or gap >= span):
-        # About what `count_crowded` costs, for the patterns that it can count.
+        # A pattern that `count_crowded` can count is given up at about what that would cost.
         able = (steps[:, 1:] < JOIN).all(axis=1) if timing.window else slice(None)
         items = steps[able] & CODE
         patience[able] = 2 * (tables.starts[items + 1] - tables.starts[items]).sum(axis=1)
 
-    result, state = np.zeros((2, len(steps)), np.int64), np.zeros(3, np.int64)
-    status, room = paths.PAUSED, 1 << 12
+    reach = Reach.of(run)
+    limits = paths.Limits(reach.after, reach.gap_end, reach.span_end, reach.window_end)
+    result = np.zeros((2, len(steps)), np.int64)
+    task = paths.Task(steps, spans.starts, spans.first, patience, *result)
+    size = steps.shape[1]
+    state = np.zeros(3, np.int64)
+    status = paths.PAUSED
+    room = _FIRST_ROOM
     while status != paths.DONE:
-        room *= 8 if status == paths.NO_ROOM else 1
-        run.check(64 * room)
-        status = paths.count_paths(
-            tables, reach.after, reach.gap_end, reach.span_end, reach.window_end,
-            *growth, steps, spans.starts, spans.first, patience, *result,
-            np.empty((room, 8), np.int64), np.empty((steps.shape[1], 5), np.int64), state,
-        )  # fmt: skip
+        if status == paths.NO_ROOM:
+            room *= 8
+        run.check(8 * paths.COLUMNS * room)
+        table = np.empty((room, paths.COLUMNS), np.int64)
+        scratch = paths.Scratch(table, new_cursors(size), np.empty(size, np.int64))
+        status = paths.count_paths(tables, limits, growth, task, scratch, state)
     for row in np.flatnonzero(result[0] == paths.CROWDED):
         starts = spans.first[spans.starts[row] : spans.starts[row + 1]]
         result[:, row] = count_crowded(run, steps[row], starts, growth)

@@ -1,4 +1,4 @@
-"""CWIN's and CMINWIN's counts, each in one pass over the spans."""
+"""Count, bound and list the spans that contain no other."""
 
 from __future__ import annotations
 
@@ -6,29 +6,17 @@ import numpy as np
 from numpy import uint64 as u64
 
 from seqframe.arrays import Codes, Counts
-from seqframe.jit import kernel
-from seqframe_plugins.counting.shared import SATURATED
-
-
-@kernel
-def covered(
-    starts: Counts, first: Codes, last: Codes, since: Counts, until: Counts, sequence_of: Codes
-) -> Counts:
-    """For each pattern, how many numbers the ranges `since[last]` to `until[first]` cover.
-
-    Both tables ascend within a sequence, and each sequence is counted apart.
-    """
-    counts = np.zeros(len(starts) - 1, np.int64)
-    for pattern in range(len(counts)):
-        total, sequence, done = 0, -1, -1
-        for span in range(u64(starts[pattern]), u64(starts[pattern + 1])):
-            start = u64(first[span])
-            done = done if sequence_of[start] == sequence else -1
-            fresh = until[start] - max(done, since[u64(last[span])] - 1)
-            total += min(max(fresh, 0), SATURATED - total)
-            sequence, done = sequence_of[start], until[start]
-        counts[pattern] = total
-    return counts
+from seqframe.jit import bare_kernel, kernel
+from seqframe.matching import (
+    AT,
+    NEVER,
+    NONE,
+    Tables,
+    first_event,
+    least_occurrence,
+    open_cursors,
+    sequence_end,
+)
 
 
 @kernel
@@ -63,3 +51,36 @@ def most_minimal(
                 total, began, ended = total + 1, window_start[u64(end)], end
         bounds[pattern] = total
     return bounds
+
+
+@bare_kernel
+def list_minimal(
+    tables: Tables, cursors: Counts, steps: Codes, per_sequence: int, out: Codes
+) -> int:
+    """Write each minimal span's least occurrence as a row. Return how many, or NONE if too many."""
+    length, rarest = open_cursors(tables, steps, cursors)
+    rows = floor = beyond = listed = 0
+    previous_last = NONE
+    while True:
+        last = least_occurrence(tables, cursors, length, floor, NEVER, rarest, steps, NONE)
+        if last == NEVER:
+            return rows
+        first = first_event(cursors)
+        if first >= beyond:
+            beyond = sequence_end(tables, first)
+            listed = 0
+        if last == previous_last:
+            # This span lies inside the one before, and takes its row.
+            rows -= 1
+            listed -= 1
+        elif listed == per_sequence:
+            floor = beyond
+            continue
+        if rows == len(out):
+            return NONE
+        for step in range(len(steps)):
+            out[rows, step] = tables.events[cursors[step, AT]]
+        rows += 1
+        listed += 1
+        floor = first + 1
+        previous_last = last

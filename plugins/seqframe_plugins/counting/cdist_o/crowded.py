@@ -17,18 +17,20 @@ from seqframe.arrays import Array, Codes
 from seqframe.jit import kernel
 from seqframe.matching import Matcher
 from seqframe.reach import Reach
-from seqframe_plugins.counting.growth import ENDLESS, Growth
-from seqframe_plugins.counting.shared import SATURATED
+from seqframe_plugins.counting.cdist_o.bound import ENDLESS, Growth
+from seqframe_plugins.counting.count_limits import SATURATED
 
 
 def count_crowded(run: Run, steps: Codes, starts: Codes, growth: Growth) -> tuple[int, int]:
     """The count and the bound of one pattern, whose occurrences begin at the events `starts`."""
-    reach, (item_starts, events) = Reach.of(run), Matcher.of(run).item_events
+    reach = Reach.of(run)
+    item_starts, events = Matcher.of(run).item_events
     lists = [
         reduce(_common, (events[item_starts[item] : item_starts[item + 1]] for item in items))
         for items in np.split(steps & CODE, np.flatnonzero(steps < JOIN)[1:])
     ]
-    lists[0], length = starts, len(lists)
+    lists[0] = starts
+    length = len(lists)
     run.check(48 * length * max(map(len, lists)))
 
     # For each place in an element's list, the first place in the next list that may follow it.
@@ -59,7 +61,8 @@ def count_crowded(run: Run, steps: Codes, starts: Codes, growth: Growth) -> tupl
 
     for end in range(1, length):
         on_time.append(weigh(end, np.ones(len(lists[end]), kind)))
-    count, weights = int(on_time[-1].sum()), growth.factors[growth.shifts[lists[-1]] + lists[-1]]
+    count = int(on_time[-1].sum())
+    weights = growth.factors[growth.shifts[lists[-1]] + lists[-1]]
     if weights.max() == ENDLESS or count * int(weights.max()) >= SATURATED:
         return min(count, SATURATED), SATURATED
     return count, int(weigh(length - 1, weights.astype(kind)).sum())

@@ -29,7 +29,7 @@ class Growth(NamedTuple):
     factors: Codes
 
 
-def growth(run: Run) -> Growth:
+def growth_table(run: Run) -> Growth:
     """The run's table. Starts whose spans end close together share a row, which keeps it linear."""
     database, reach = run.database, Reach.of(run)
     entries = database.items, database.event_starts

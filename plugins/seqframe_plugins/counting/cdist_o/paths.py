@@ -7,66 +7,88 @@ Placements with the same first event make a row. All arithmetic saturates.
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from numpy import uint64 as u64
 
-from seqframe import CODE, JOIN
+from seqframe import JOIN
 from seqframe.arrays import Codes, Counts
 from seqframe.jit import bare_kernel, prefetch
-from seqframe.matching.tables import SLOTS, Tables
-from seqframe_plugins.counting.growth import ENDLESS
-from seqframe_plugins.counting.shared import SATURATED
+from seqframe.matching import AT, NEVER, STOP, Tables, directory_slot, gallop, open_cursors
+from seqframe_plugins.counting.cdist_o.bound import ENDLESS, Growth
+from seqframe_plugins.counting.count_limits import SATURATED
 
-# Why `count_paths` returned, and the entries of its `state`.
+# Why `count_paths` returned.
 DONE, PAUSED, NO_ROOM = range(3)
+# The entries of `state`: the pattern and the span to go on from, and that pattern's work so far.
 PATTERN, SPAN, WORK = range(3)
 # The count of a pattern that was given up because its spans overlap too much.
 CROWDED = -1
-# The columns of `table`. Of a row: its first event, its next and last placement, and the sum of the
-# values before the next. Of the rows before: that sum, in two halves. Of a placement: two more.
-LOW, NEXT, END, SUM, UPPER, LOWER, HIGH, VALUE = range(8)
-# The columns of `cursors`: places in a step's list of events, and the list's directory.
-AT, UNTIL, STOP, BASE, SCALE = range(5)
 
-CALL_WORK = 1 << 22
-FREE_WORK = 1 << 14
-NEVER = 2**31 - 1
-HALF = 31
-AHEAD = 3
+# The columns of `table`. Line `i` describes both row `i` and placement `i`.
+LOW = 0  # the row's first event
+NEXT = 1  # its first placement that is not yet summed
+END = 2  # the placement after its last
+SUM = 3  # the sum of its values before NEXT
+UPPER = 4  # over all earlier rows, the total of the bits of SUM from HALF up
+LOWER = 5  # the total of the bits below HALF
+HIGH = 6  # the placement's last event
+VALUE = 7  # the number of ways to reach it
+COLUMNS = 8
+
+CALL_WORK = 1 << 22  # placements after which a call pauses, so that the run can be stopped
+FREE_WORK = 1 << 14  # placements that any pattern may take before it is given up
+HALF = 31  # bits
+AHEAD = 3  # how many spans the cache is ahead
+
+
+class Limits(NamedTuple):
+    """The tables of `Reach` that the kernels read."""
+
+    after: Codes
+    gap_end: Codes
+    span_end: Codes
+    window_end: Codes
+
+
+class Task(NamedTuple):
+    """Patterns of one size, the first events of their spans, and their results so far."""
+
+    patterns: Codes
+    span_starts: Counts
+    first: Codes
+    patience: Counts  # the work after which each is given up, taken pro rata of its spans
+    counts: Counts
+    bounds: Counts
+
+
+class Scratch(NamedTuple):
+    """One thread's working space."""
+
+    table: Counts
+    cursors: Counts
+    untils: Counts  # for each step, the place in its list after the current placement
 
 
 @bare_kernel
 def count_paths(
-    tables: Tables,
-    after: Codes,
-    gap_end: Codes,
-    span_end: Codes,
-    window_end: Codes,
-    shifts: Counts,
-    factors: Codes,
-    patterns: Codes,
-    span_starts: Counts,
-    first: Codes,
-    patience: Counts,
-    counts: Counts,
-    bounds: Counts,
-    table: Counts,
-    cursors: Counts,
-    state: Counts,
+    tables: Tables, limits: Limits, growth: Growth, task: Task, scratch: Scratch, state: Counts
 ) -> int:
-    """Add to `counts` and `bounds`, from `state` on, until done, due for a pause or out of room.
-
-    A pattern is given up if its work passes its `patience`, taken pro rata of its spans.
-    """
-    size, events = patterns.shape[1], tables.events
-    room, span, work, spent = len(table) // 2, state[SPAN], state[WORK], 0
+    """Add to the task's results, from `state` on, until done, due for a pause or out of room."""
+    after, gap_end, span_end, window_end = limits
+    shifts, factors = growth
+    patterns, span_starts, first, patience, counts, bounds = task
+    table, cursors, untils = scratch
+    events = tables.events
+    size = patterns.shape[1]
+    room = len(table) // 2
+    span, work = state[SPAN], state[WORK]
+    spent = 0
     for pattern in range(state[PATTERN], len(patterns)):
-        steps, start, stop = patterns[pattern], span_starts[pattern], span_starts[pattern + 1]
-        length, span = 0, max(span, start)
-        for step in range(size):
-            item = steps[step] & CODE
-            cursors[step, BASE] = tables.starts[-1] + SLOTS * tables.starts[item]
-            cursors[step, STOP], cursors[step, SCALE] = tables.starts[item + 1], tables.scales[item]
-            length += steps[step] < JOIN
+        steps = patterns[pattern]
+        start, stop = span_starts[pattern], span_starts[pattern + 1]
+        span = max(span, start)
+        length, _ = open_cursors(tables, steps, cursors)
         while span < stop:
             state[PATTERN], state[SPAN], state[WORK] = pattern, span, work
             if spent > CALL_WORK:
@@ -74,47 +96,57 @@ def count_paths(
             if work - FREE_WORK > patience[pattern] * ((span - start) / (stop - start)):
                 counts[pattern] = CROWDED
                 break
-            if span + 2 * AHEAD < stop:  # on long sequences, memory is what takes the time
+            if span + 2 * AHEAD < stop:  # On long sequences, memory is what takes the time.
                 near, far = first[u64(span + AHEAD)], first[u64(span + 2 * AHEAD)]
-                for limits in (after, gap_end, span_end, window_end):
-                    prefetch(limits, u64(far))
+                for each in (after, gap_end, span_end, window_end):
+                    prefetch(each, u64(far))
                 prefetch(shifts, u64(far))
                 prefetch(factors, u64(shifts[u64(near)] + near))
                 for own in range(size):
-                    prefetch(events, _slot(cursors, own, far))
-                    prefetch(events, u64(events[_slot(cursors, own, near)]))
+                    prefetch(events, directory_slot(cursors, own, far))
+                    prefetch(events, u64(events[directory_slot(cursors, own, near)]))
             group, horizon = _group(first, span, stop, length, gap_end, span_end, window_end)
 
             # The two halves of `table` take turns to hold the element before and this one.
-            before, here, rows, placed, step, effort = room, room, 0, 0, 0, 0
+            before = here = room
+            rows = placed = step = effort = 0
             while step < size:
                 element = step
                 step += 1
                 while step < size and steps[step] >= JOIN:
                     step += 1
                 before, here = here, room - here
-                sources, full, tail, head = before + rows, before, before, before
+                # The rows from `tail` to `head` are those that the gap limits let a placement
+                # follow. Those before `full` are summed in full.
+                sources = before + rows
+                full = tail = head = before
                 table[u64(before), UPPER] = table[u64(before), LOWER] = 0
-                floor = after[u64(table[u64(before), LOW])] if element else first[u64(span)]
-                limit = (
-                    min(horizon, gap_end[u64(table[u64(sources - 1), LOW])]) if element else horizon
-                )
+                if element:
+                    floor = after[u64(table[u64(before), LOW])]
+                    limit = min(horizon, gap_end[u64(table[u64(sources - 1), LOW])])
+                else:
+                    floor = first[u64(span)]
+                    limit = horizon
                 for own in range(element, step):
-                    cursors[u64(own), AT] = events[_slot(cursors, own, floor)]
-                rows, placed, begun = 0, 0, span
+                    cursors[u64(own), AT] = events[directory_slot(cursors, own, floor)]
+                rows = placed = 0
+                begun = span
                 while element or begun < group:
                     if not element:
-                        floor, begun = first[u64(begun)], begun + 1
+                        floor = first[u64(begun)]
+                        begun += 1
                     low, high = NEVER, 0
                     for own in range(element, step):
-                        at = _seek(events, cursors[u64(own), AT], cursors[u64(own), STOP], floor)
+                        at = gallop(events, cursors[u64(own), AT], cursors[u64(own), STOP], floor)
                         event = events[u64(at)] if at < cursors[u64(own), STOP] else NEVER
-                        cursors[u64(own), AT] = cursors[u64(own), UNTIL] = at
+                        cursors[u64(own), AT] = untils[u64(own)] = at
                         low, high = min(low, event), max(high, event)
                     if high >= limit:
                         break
                     effort += 1
-                    floor, beyond, row_start = low + 1, min(limit, window_end[u64(low)]), placed
+                    floor = low + 1
+                    beyond = min(limit, window_end[u64(low)])
+                    row_start = placed
                     if element and high < beyond:
                         full, head = _admit(table, after, full, sources, low)
                         while tail < head and gap_end[u64(table[u64(tail), LOW])] <= low:
@@ -125,7 +157,9 @@ def count_paths(
                             return NO_ROOM
                         value, following = 1, NEVER
                         if step - element > 1:
-                            value, following = _ways(events, cursors, element, step, low, high)
+                            value, following = _ways(
+                                events, cursors, untils, element, step, low, high
+                            )
                         if element:
                             while oldest < head and gap_end[u64(table[u64(oldest), LOW])] <= high:
                                 oldest += 1
@@ -141,7 +175,7 @@ def count_paths(
                         table[row, NEXT], table[row, END] = here + row_start, here + placed
                         rows += 1
                 effort += placed
-                if not rows:  # only if an index gave a span where there is no occurrence
+                if not rows:  # An index gave a span in which there is no occurrence.
                     break
 
             count, bound = counts[pattern], bounds[pattern]
@@ -153,7 +187,8 @@ def count_paths(
                 bound = _plus(bound, grown)
             counts[pattern], bounds[pattern] = count, bound
             span = stop if count == SATURATED else group
-            work, spent = work + effort, spent + effort
+            work += effort
+            spent += effort
         work = 0
     return DONE
 
@@ -189,23 +224,6 @@ def _group(
 
 
 @bare_kernel
-def _slot(cursors: Counts, step: int, event: int) -> u64:
-    return u64(cursors[u64(step), BASE] + (event * cursors[u64(step), SCALE] >> 32))
-
-
-@bare_kernel
-def _seek(events: Codes, at: int, stop: int, floor: int) -> int:
-    """The first place from `at` whose event is `floor` or later, by galloping."""
-    leap = 1
-    while at < stop and events[u64(at)] < floor:
-        if at + leap < stop and events[u64(at + leap)] < floor:
-            at, leap = at + leap, 2 * leap
-        else:
-            at, leap = at + 1, max(1, leap // 4)
-    return at
-
-
-@bare_kernel
 def _admit(table: Counts, after: Codes, full: int, rows: int, low: int) -> tuple[int, int]:
     """Sum the placements that min_gap lets event `low` follow.
 
@@ -215,7 +233,8 @@ def _admit(table: Counts, after: Codes, full: int, rows: int, low: int) -> tuple
     while row < rows and after[u64(table[u64(row), LOW])] <= low:
         place, total = table[u64(row), NEXT], table[u64(row), SUM]
         while place < table[u64(row), END] and after[u64(table[u64(place), HIGH])] <= low:
-            place, total = place + 1, _plus(total, table[u64(place), VALUE])
+            total = _plus(total, table[u64(place), VALUE])
+            place += 1
         table[u64(row), NEXT], table[u64(row), SUM] = place, total
         table[u64(row + 1), UPPER] = table[u64(row), UPPER] + (total >> HALF)
         table[u64(row + 1), LOWER] = table[u64(row), LOWER] + (total & ((1 << HALF) - 1))
@@ -234,16 +253,19 @@ def _sum(table: Counts, low: int, high: int) -> int:
 
 @bare_kernel
 def _ways(
-    events: Codes, cursors: Counts, element: int, end: int, low: int, high: int
+    events: Codes, cursors: Counts, untils: Counts, element: int, end: int, low: int, high: int
 ) -> tuple[int, int]:
     """The ways to place an element's steps with one at `low`, one at `high`, and none outside.
 
     Also the next event after `high` that holds one of them.
     """
-    neither, at_low, at_high, both, following = 1, 0, 0, 0, NEVER
+    # The ways to place the steps so far, by which of the two ends they use.
+    neither = 1
+    at_low = at_high = both = 0
+    following = NEVER
     for step in range(u64(element), u64(end)):
         at, stop = cursors[step, AT], cursors[step, STOP]
-        until = cursors[step, UNTIL] = _seek(events, cursors[step, UNTIL], stop, high + 1)
+        until = untils[step] = gallop(events, untils[step], stop, high + 1)
         following = min(following, events[u64(until)] if until < stop else NEVER)
         if low < high:
             opens, closes = int(events[u64(at)] == low), int(events[u64(until - 1)] == high)
@@ -261,4 +283,7 @@ def _plus(a: int, b: int) -> int:
 
 @bare_kernel
 def _times(a: int, b: int) -> int:
-    return SATURATED if (a | b) >> HALF and b and a > SATURATED // b else a * b
+    large = (a | b) >> HALF
+    if large and b and a > SATURATED // b:
+        return SATURATED
+    return a * b

@@ -6,8 +6,9 @@ import attrs
 import numpy as np
 
 from seqframe import Candidates, Counting, Occurrences, Run, Support, hookimpl
+from seqframe.arrays import Codes, Counts
 from seqframe.database import Duration
-from seqframe_plugins.counting.shared import longest_sequence
+from seqframe_plugins.counting.count_limits import longest_sequence
 from seqframe_plugins.counting.windows import Windows
 
 
@@ -30,7 +31,8 @@ class Cminwin:
     @hookimpl
     def count_support(self, run: Run, candidates: Candidates, occurrences: Occurrences) -> Support:
         from seqframe.reach import Reach
-        from seqframe_plugins.counting.span_kernels import covered, minimal, most_minimal
+        from seqframe_plugins.counting.cminwin.kernels import minimal, most_minimal
+        from seqframe_plugins.counting.window_kernels import covered
 
         assert occurrences.spans is not None
         starts, first, last = attrs.astuple(occurrences.spans, recurse=False)
@@ -49,3 +51,18 @@ class Cminwin:
             possible = covered(starts, first, last, since, until, run.database.sequence_of)
             bounds[single] = possible[single]
         return Support(counts, bounds)
+
+    def counted_occurrences(
+        self, run: Run, starts: Counts, steps: Codes, per_sequence: int
+    ) -> tuple[Counts, Codes]:
+        """For `seqframe.match`: an occurrence in each of a sequence's first minimal spans."""
+        from seqframe.matching import Tables, new_cursors
+        from seqframe_plugins.counting.cminwin.kernels import list_minimal
+        from seqframe_plugins.counting.listing import list_each
+
+        tables = Tables.of(run)
+
+        def write(pattern: Codes, out: Codes) -> int:
+            return list_minimal(tables, new_cursors(len(pattern)), pattern, per_sequence, out)
+
+        return list_each(run, starts, steps, write)

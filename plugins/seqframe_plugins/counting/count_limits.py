@@ -1,4 +1,4 @@
-"""What the schemes that count within a sequence have in common."""
+"""How large a count can become, in one sequence and in 64 bits."""
 
 from __future__ import annotations
 

@@ -1,0 +1,178 @@
+"""Take a pattern's least occurrence again and again, using no item of an event twice."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy import uint64 as u64
+
+from seqframe import CODE, JOIN, Run
+from seqframe.arrays import Codes, Counts
+from seqframe.jit import bare_kernel
+from seqframe.matching import (
+    AT,
+    NEVER,
+    NONE,
+    STOP,
+    Tables,
+    fetch_ahead,
+    find_place,
+    first_event,
+    least_occurrence,
+    new_cursors,
+    open_cursors,
+    open_guide,
+    sequence_end,
+)
+
+_UNMARKED = 0
+
+
+class Scratch(NamedTuple):
+    """One thread's working space."""
+
+    cursors: Counts
+    uses: Codes  # for each item, how many of the pattern's steps name it
+    taken: Codes  # for each place in the lists of events, the mark of the last pattern to use it
+
+    @staticmethod
+    def of(run: Run, size: int) -> Scratch:
+        """Space for patterns of this many steps."""
+        uses = np.zeros(len(run.database.names), np.int32)
+        taken = np.zeros(len(run.database.items), np.int32)
+        return Scratch(new_cursors(size), uses, taken)
+
+
+@bare_kernel
+def count_disjoint(
+    tables: Tables,
+    scratch: Scratch,
+    patterns: Codes,
+    spans: tuple[Counts, Codes, Codes],
+    windowed: bool,
+    counts: Counts,
+    bounds: Counts,
+) -> None:
+    """Fill in each pattern's count, and a bound for any set of disjoint occurrences.
+
+    The first pass moves every cursor on after each occurrence, so no one step reuses an event.
+    That is the bound in a sequence, unless a repeated item's events suffice for fewer. If no item
+    repeats it is the count too. Otherwise a second pass also skips what other steps have taken.
+    """
+    cursors, uses, taken = scratch
+    span_starts, first, last = spans
+    for pattern in range(len(patterns)):
+        steps = patterns[pattern]
+        stop = span_starts[pattern + 1]
+        repeats = False
+        for step in steps:
+            uses[step & CODE] += 1
+            repeats |= uses[step & CODE] > 1
+        # The spans' starts guide the first step, unless another step may come before it.
+        guided = NONE if windowed and len(steps) > 1 and steps[1] >= JOIN else 0
+        for second_pass in range(2 if repeats else 1):
+            mark = pattern + 1 if second_pass else _UNMARKED
+            length, rarest = open_cursors(tables, steps, cursors)
+            if guided != NONE:
+                rarest = guided
+            span = span_starts[pattern]
+            open_guide(cursors, span, stop)
+            busy_until = NONE
+            total = in_sequence = began = beyond = 0
+            while True:
+                low = high = NEVER
+                if span < stop:
+                    low, high = first[u64(span)], last[u64(span)]
+                fetch_ahead(tables, cursors, len(steps), first, span)
+                # A span that overlaps no other needs no matching.
+                if low <= busy_until or (span + 1 < stop and first[u64(span + 1)] <= high):
+                    high = least_occurrence(
+                        tables, cursors, length, low, NEVER, rarest, first, guided
+                    )
+                    low = first_event(cursors) if high < NEVER else NEVER
+                    if high < NEVER and not _take(cursors, taken, mark):
+                        continue
+                if low >= beyond:
+                    if in_sequence > 1 and repeats and not second_pass:
+                        supply = _supply(tables, cursors, steps, uses, began, beyond)
+                        in_sequence = min(in_sequence, supply)
+                    total += in_sequence
+                    if low == NEVER:
+                        break
+                    in_sequence = 0
+                    began, beyond = low, sequence_end(tables, low)
+                in_sequence += 1
+                busy_until = high
+                while span < stop and first[u64(span)] <= low:
+                    span += 1
+            counts[pattern] = total
+            if not second_pass:
+                bounds[pattern] = total
+        for step in steps:
+            uses[step & CODE] = 0
+
+
+@bare_kernel
+def _take(cursors: Counts, taken: Codes, mark: int) -> bool:
+    """Mark the cursors' places and move on. If some have the mark already, move only those."""
+    size = len(cursors) - 1
+    free = True
+    if mark != _UNMARKED:
+        for step in range(size):
+            while cursors[step, AT] < cursors[step, STOP] and taken[u64(cursors[step, AT])] == mark:
+                cursors[step, AT] += 1
+                free = False
+    if free:
+        for step in range(size):
+            if mark != _UNMARKED:
+                taken[u64(cursors[step, AT])] = mark
+            cursors[step, AT] += 1
+    return free
+
+
+@bare_kernel
+def _supply(tables: Tables, cursors: Counts, steps: Codes, uses: Codes, low: int, high: int) -> int:
+    """For how many occurrences the repeated items from event `low` to before `high` suffice."""
+    most = NEVER
+    for step in range(len(steps)):
+        needed = uses[steps[step] & CODE]
+        if needed > 1:
+            at = find_place(tables.events, cursors, step, 0, low)
+            held = find_place(tables.events, cursors, step, at, high) - at
+            most = min(most, held // needed)
+    return most
+
+
+@bare_kernel
+def list_disjoint(
+    tables: Tables,
+    cursors: Counts,
+    steps: Codes,
+    per_sequence: int,
+    taken: Codes,
+    mark: int,
+    out: Codes,
+) -> int:
+    """Write the occurrences that `count_disjoint` counts, a row each, and return how many.
+
+    That is NONE if `out` is too short. `mark` is a number that `taken` does not hold yet.
+    """
+    length, rarest = open_cursors(tables, steps, cursors)
+    rows = floor = beyond = listed = 0
+    while least_occurrence(tables, cursors, length, floor, NEVER, rarest, steps, NONE) < NEVER:
+        first = first_event(cursors)
+        if not _take(cursors, taken, mark):
+            continue
+        if rows == len(out):
+            return NONE
+        if first >= beyond:
+            beyond = sequence_end(tables, first)
+            listed = 0
+        for step in range(len(steps)):
+            out[rows, step] = tables.events[cursors[step, AT] - 1]
+        rows += 1
+        listed += 1
+        if listed == per_sequence:
+            floor = beyond
+    return rows

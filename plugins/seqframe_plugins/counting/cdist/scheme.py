@@ -1,0 +1,71 @@
+"""CDIST: one count for each occurrence that shares nothing with an earlier one."""
+
+from __future__ import annotations
+
+import itertools
+
+import attrs
+import numpy as np
+
+from seqframe import Candidates, Closure, Counting, Occurrences, Run, Support, hookimpl
+from seqframe.arrays import Codes, Counts, pieces
+from seqframe_plugins.counting.count_limits import longest_sequence
+
+_TASK_WEIGHT = 1 << 20  # about how many cursor moves make one kernel call
+
+
+@attrs.frozen
+class Cdist:
+    """Count occurrences greedily, earliest first, using each item of an event once."""
+
+    thread_safe = True
+
+    @hookimpl
+    def declare_counting(self, run: Run) -> Counting:
+        # Disjoint occurrences of a pattern hold as many of a sub-pattern. Greedy counting may
+        # find fewer, but the bound covers every disjoint set.
+        return Counting(
+            baseline=len(run.database.times),
+            unit="events",
+            closure=Closure.ALL,
+            per_sequence=longest_sequence(run),
+        )
+
+    @hookimpl
+    def count_support(self, run: Run, candidates: Candidates, occurrences: Occurrences) -> Support:
+        from seqframe.matching import Tables
+        from seqframe_plugins.counting.cdist.kernels import Scratch, count_disjoint
+
+        spans = occurrences.spans
+        assert spans is not None
+        tables, steps = Tables.of(run), candidates.steps
+        windowed = run.timing.window > 0
+        counts, bounds = np.zeros((2, len(candidates)), np.int64)
+
+        def task(piece: tuple[int, int]) -> None:
+            low, high = piece
+            rows = slice(low, high)
+            scratch = Scratch.of(run, candidates.size)
+            own = spans.starts[low : high + 1], spans.first, spans.last
+            count_disjoint(tables, scratch, steps[rows], own, windowed, counts[rows], bounds[rows])
+
+        run.map(task, pieces(spans.starts * candidates.size, _TASK_WEIGHT))
+        return Support(counts, bounds)
+
+    def counted_occurrences(
+        self, run: Run, starts: Counts, steps: Codes, per_sequence: int
+    ) -> tuple[Counts, Codes]:
+        """For `seqframe.match`: the first of the disjoint occurrences in each sequence."""
+        from seqframe.matching import Tables, new_cursors
+        from seqframe_plugins.counting.cdist.kernels import list_disjoint
+        from seqframe_plugins.counting.listing import list_each
+
+        tables = Tables.of(run)
+        taken = np.zeros(len(run.database.items), np.int32)
+        marks = itertools.count(1)
+
+        def write(pattern: Codes, out: Codes) -> int:
+            cursors = new_cursors(len(pattern))
+            return list_disjoint(tables, cursors, pattern, per_sequence, taken, next(marks), out)
+
+        return list_each(run, starts, steps, write)
