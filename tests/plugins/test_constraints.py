@@ -125,6 +125,11 @@ def test_sums_are_exact():
     assert len(seqframe.mine([["a", "b"]], 1, values=huge, aggregate="sum>1e30")) == 1
 
 
+def test_a_sum_may_outgrow_64_bits():
+    found = seqframe.mine([["a"] * 5], 1, values={"a": 2**61}, aggregate="sum>0")
+    assert len(found) == 5
+
+
 def test_an_excluded_item_needs_no_value():
     found = seqframe.mine(SHOP, 3, values={"milk": 1}, aggregate="sum>1", only="milk")
     assert listed(found) == [((("milk",), ("milk",)), 3)]

@@ -22,10 +22,11 @@ from seqframe.constraint import PUSHED, Kind, fold
 from seqframe.database import exact
 from seqframe.errors import suggest
 from seqframe_plugins.constraints.naming import several
-from seqframe_plugins.constraints.tables import TwoColumns
+from seqframe_plugins.constraints.two_columns import TwoColumns
 
 _VALUES = TwoColumns("values", "item", "value")
 _BOUND = re.compile(r"\s*(sum|count|min|max|mean)(?:imum)?\s*(<=|>=|<|>|==?)\s*(\S+)\s*", re.I)
+_INT64_MAX = 2**63 - 1
 
 
 class Bound(NamedTuple):
@@ -44,7 +45,8 @@ def parse(text: str) -> list[Bound]:
             f"{text!r} is no bound. Write sum, count, min, max or mean, then <, <=, =, >= or >, "
             "then a number, as in 'sum<150'."
         )
-    function, relations = found[1].lower(), ["<=", ">="] if found[2][0] == "=" else [found[2]]
+    function, relation = found[1].lower(), found[2]
+    relations = ["<=", ">="] if relation.startswith("=") else [relation]
     return [Bound(function, each, number, f"{function}{each}{found[3]}") for each in relations]
 
 
@@ -55,6 +57,7 @@ class _Total(Constraint):
     weights: Array
     limit: int
     kind: Kind | None
+    heaviest: int  # the largest weight, without its sign
 
     def holds_for(self, run: Run, batch: Batch) -> Mask:
         return fold(run, batch, self._totals) <= self.limit
@@ -62,12 +65,16 @@ class _Total(Constraint):
     def _totals(self, run: Run, before: Array | None, batch: Batch, notes: object) -> Array:
         if before is None:
             return np.zeros(1, self.weights.dtype)
-        return before.take(batch.prefix) + self.weights.take(batch.step & CODE)
+        totals = before.take(batch.prefix)
+        if batch.size * self.heaviest > _INT64_MAX:
+            totals = totals.astype(object)  # Python's integers cannot overflow.
+        return totals + self.weights.take(batch.step & CODE)
 
 
-def _total(bound: Bound, values: Array, unit: int, known: Mask, largest: int) -> _Total:
-    """`values` are whole multiples of 1 / `unit`, and no pattern has over `largest` items."""
-    sign, strict = -1 if ">" in bound.relation else 1, int("=" not in bound.relation)
+def _total(bound: Bound, values: Array, unit: int, known: Mask) -> _Total:
+    """`values` are whole multiples of 1 / `unit`."""
+    sign = -1 if ">" in bound.relation else 1
+    strict = int("=" not in bound.relation)
     if bound.function == "count":
         values = np.full(len(values), unit, object)
     values, number = sign * values, sign * int(bound.number * unit)
@@ -86,8 +93,9 @@ def _total(bound: Bound, values: Array, unit: int, known: Mask, largest: int) ->
         kind = "anti-monotone" if limit > 0 else "succinct"
     elif high == 0:
         kind = "monotone"
-    fits = max(-low, high) * (largest + 1) + abs(limit) < 2**63
-    return _Total(weights.astype(np.int64 if fits else object), limit, kind)
+    heaviest = max(-low, high)
+    fits = heaviest + abs(limit) <= _INT64_MAX
+    return _Total(weights.astype(np.int64 if fits else object), limit, kind, heaviest)
 
 
 def _values(given: Any) -> Any:
@@ -126,9 +134,22 @@ class Aggregate:
             if total.kind in ("anti-monotone", "succinct"):
                 run.exclude(total.weights > total.limit)
 
+    @hookimpl(tryfirst=True)  # before another part's trial searches
+    def begin_search(self, run: Run) -> None:
+        """Every item that no constraint has excluded needs a value."""
+        table, names = self._table(run), run.database.names
+        wanted = [names[code] for code in run.wanted_items.tolist()]
+        lacking = [name for name in wanted if str(name) not in table]
+        if lacking and self._needs_values:
+            others = f" or {len(lacking) - 1:,} other items" if lacking[1:] else ""
+            spare = table.keys() - set(map(str, names))
+            raise InputError(
+                f"There is no value for {lacking[0]!r}{others}.{suggest(lacking[0], spare)} "
+                "Give each item a value, or exclude those that have none."
+            )
+
     @hookimpl
     def prune_candidates(self, run: Run, candidates: Candidates) -> Mask | None:
-        run.memo((id(self), "checked"), lambda: self._check_values(run))
         return self._all_hold(run, candidates, "anti-monotone")
 
     @hookimpl
@@ -156,26 +177,12 @@ class Aggregate:
             known = np.array([value is not None for value in given], np.bool_)
             whole = [v.numerator * (unit // v.denominator) if v else 0 for v in given]
             values = np.array(whole, object)
-            largest = len(run.database.items)
-            return [_total(bound, values, unit, known, largest) for bound in self._parsed]
+            return [_total(bound, values, unit, known) for bound in self._parsed]
 
         return run.memo(id(self), make)
 
     def _table(self, run: Run) -> dict[str, Fraction]:
         return run.memo((id(self), "table"), lambda: _read(self.values))
-
-    def _check_values(self, run: Run) -> None:
-        """Every item that no constraint has excluded needs a value."""
-        table, names = self._table(run), run.database.names
-        codes = range(len(names)) if run.wanted is None else np.flatnonzero(run.wanted).tolist()
-        lacking = [names[code] for code in codes if str(names[code]) not in table]
-        if lacking and self._needs_values:
-            others = f" or {len(lacking) - 1:,} other items" if lacking[1:] else ""
-            spare = table.keys() - set(map(str, names))
-            raise InputError(
-                f"There is no value for {lacking[0]!r}{others}.{suggest(lacking[0], spare)} "
-                "Give each item a value, or exclude those that have none."
-            )
 
 
 def _read(source: Any) -> dict[str, Fraction]:
@@ -208,7 +215,7 @@ def _as_numbers(rows: list[tuple[Any, Any]], place: str) -> list[tuple[Any, Any]
 
 def _written(value: Fraction) -> int | float | str:
     """The plainest form in which a configuration holds a value exactly."""
-    if abs(value) >= 2**63:
+    if abs(value) > _INT64_MAX:
         return str(value)
     if value.denominator == 1:
         return value.numerator

@@ -14,7 +14,7 @@ import numpy as np
 from seqframe import Database, InputError, Item, OptionError, Run
 from seqframe.arrays import Array, Codes, Counts, offsets
 from seqframe.database import item_order
-from seqframe_plugins.constraints.tables import TwoColumns
+from seqframe_plugins.constraints.two_columns import TwoColumns
 
 PAIRS = TwoColumns("taxonomy", "child", "parent")
 

@@ -26,6 +26,8 @@ from seqframe_plugins.constraints.hierarchy import PAIRS, Hierarchy, read_parent
 from seqframe_plugins.constraints.items import Pairwise
 from seqframe_plugins.constraints.naming import several
 
+_ITEM_BITS = 32  # A sort key holds the number of an element above the code of an item.
+
 
 def _pairs(given: Any) -> Any:
     return PAIRS.as_option(given)
@@ -136,7 +138,8 @@ def _generalisations(hierarchy: Hierarchy, batch: Batch) -> tuple[Array, Codes, 
     items[replaced] = parent
     together = elements == elements[replaced][:, None]
     valid = ~(together & hierarchy.related(items, parent[:, None])).any(axis=1)
-    steps = np.sort(elements << 32 | items, axis=1) & CODE | batch.steps[rows] & JOIN
+    ascending = np.sort(elements << _ITEM_BITS | items, axis=1) & CODE  # within each element
+    steps = ascending | (batch.steps[rows] & JOIN)
     return rows[valid], child[valid], parent[valid], steps[valid]
 
 

@@ -28,8 +28,10 @@ class TwoColumns:
 
     def as_option(self, source: Any) -> str | tuple[tuple[Any, Any], ...] | None:
         """The source as a path or as pairs, which a configuration can hold."""
-        if source is None or isinstance(source, str | os.PathLike):
-            return None if source is None else os.path.abspath(os.path.expanduser(source))
+        if source is None:
+            return None
+        if isinstance(source, str | os.PathLike):
+            return os.path.abspath(os.path.expanduser(source))
         if hasattr(source, "columns"):
             return tuple(self.read(source).rows)
         if hasattr(source, "items"):
