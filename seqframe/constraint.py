@@ -16,6 +16,8 @@ from seqframe.engine.run import Run
 from seqframe.errors import PluginError, suggest
 from seqframe.hookspecs import hookimpl
 
+__all__ = ["PUSHED", "Constraint", "Kind", "elements_can_grow", "fold", "look_back"]
+
 Kind: TypeAlias = Literal["anti-monotone", "prefix-anti-monotone", "monotone", "succinct"]
 
 PUSHED: dict[Kind | None, str] = {

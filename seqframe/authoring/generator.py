@@ -52,7 +52,8 @@ class Generator(Plain):
                 raise Breach("None from grow, which must yield patterns")
             proposed |= {_steps(each, size, run.database) for each in grown}
         if proposed:
-            yield (yield _candidates(kept, sorted(proposed)))
+            survivors = yield _candidates(kept, sorted(proposed))
+            yield survivors
 
 
 def _possible_items(run: Run) -> tuple[Item, ...]:

@@ -39,7 +39,8 @@ class Plain:
 
         def call(*values: Any) -> Any:
             nonlocal calls
-            if (calls := calls + 1) % CHECK_EVERY == 0:
+            calls += 1
+            if calls % CHECK_EVERY == 0:
                 run.check()
             values = (*values, run, state)
             return method(**{key: values[place] for key, place in zip(taken, places, strict=True)})

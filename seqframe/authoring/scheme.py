@@ -80,7 +80,7 @@ class Scheme(Plain):
 
     @hookimpl
     def count_support(self, run: Run, candidates: Candidates) -> Support:
-        from seqframe.matching.matcher import Matcher, flat
+        from seqframe.matching import Matcher, flat
 
         steps, everyone = candidates.steps, _sequences(run)
         offsets, numbers = Matcher.of(run).sequences(*flat(candidates))

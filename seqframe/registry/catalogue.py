@@ -75,4 +75,6 @@ def _option(key: str, field: attrs.Attribute[object]) -> str:
     kind = field.type.__name__ if isinstance(field.type, type) else field.type or "Any"
     if field.default is attrs.NOTHING:
         return f"{key}: {kind} (required)"
-    return f"{key}: {kind}" + ("" if hasattr(field.default, "factory") else f" = {field.default!r}")
+    if hasattr(field.default, "factory"):
+        return f"{key}: {kind}"
+    return f"{key}: {kind} = {field.default!r}"

@@ -60,7 +60,9 @@ def load(source: str | os.PathLike[str] | Mapping[str, Any], given: Iterable[Par
     replaced = {part.name for part in given}
     parts = []
     for name, value in tables.items():
-        for options in () if name in replaced else value if isinstance(value, list) else [value]:
+        if name in replaced:
+            continue
+        for options in value if isinstance(value, list) else [value]:
             if not isinstance(options, Mapping):
                 raise OptionError(f"{place} gives {name} a bare value. Write [parts.{name}].")
             if _UNWRITTEN in options:
@@ -97,8 +99,9 @@ def record(
     for part in parts:
         tables.setdefault(part.name, []).append(_options(part, shared))
     entries = [entry for name in tables for entry in discovery.installed().get(name, ())]
+    threshold = {} if min_support is None else {"min_support": _plain(min_support, str)}
     return {
-        **({} if min_support is None else {"min_support": _plain(min_support, str)}),
+        **threshold,
         "without": list(without),
         "parts": {name: each[0] if len(each) == 1 else each for name, each in tables.items()},
         "versions": dict(map(discovery.package_of, entries)),

@@ -15,6 +15,7 @@ from seqframe.engine.part import Part
 from seqframe.errors import OptionError, SeqframeError, suggest
 from seqframe.registry import discovery
 
+_BEFORE_A_KEY = re.compile(r",(?=\s*[\w-]+=)")  # Any other comma belongs to a value.
 _BOOLEANS = {"true": True, "yes": True, "false": False, "no": False}
 
 
@@ -22,8 +23,10 @@ def resolve(spec: Any) -> Part:
     """A part from a name, `name:key=value,...`, (name, options), a class or an instance."""
     if isinstance(spec, Part):
         return spec
-    if isinstance(spec, str | tuple):
-        return build(*(parse(spec) if isinstance(spec, str) else spec))
+    if isinstance(spec, str):
+        return build(*parse(spec))
+    if isinstance(spec, tuple):
+        return build(*spec)
     kind = spec if isinstance(spec, type) else type(spec)
     name = discovery.installed_name(kind) or kind.__name__
     return Part(name, _construct(name, kind, {}) if spec is kind else spec)
@@ -33,7 +36,7 @@ def parse(spec: str) -> tuple[str, dict[str, Any]]:
     """Split `name:key=value,key=value`. A repeated key makes a list."""
     name, _, rest = spec.partition(":")
     options: dict[str, list[str]] = {}
-    for pair in re.split(r",(?=\s*[\w-]+=)", rest) if rest else ():
+    for pair in _BEFORE_A_KEY.split(rest) if rest else ():
         key, equals, value = pair.partition("=")
         if not equals:
             raise OptionError(f"{spec!r} has an option without a value. Write {name}:key=value.")

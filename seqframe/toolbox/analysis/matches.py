@@ -69,7 +69,7 @@ def matrix(patterns: GivenPatterns, data: Data, **keywords: Unpack[LookupKeyword
     lookup = Lookup.of(patterns, data, keywords)
     listed, sequences = lookup.matcher.sequences(*lookup.known.flat())
     columns: Array = offsets(lookup.spread(np.diff(listed)))
-    if columns[-1] < 2**31:  # scikit-learn refuses wider indexes
+    if columns[-1] <= np.iinfo(np.int32).max:  # scikit-learn refuses wider indexes
         columns = columns.astype(np.int32)
     shape = len(lookup.run.database), len(lookup.patterns)
     return sparse.csc_array((np.ones(len(sequences), np.int32), sequences, columns), shape)
