@@ -1,9 +1,11 @@
-"""Every public name explains itself, and its example runs."""
+"""Every public name explains itself, its example runs, and the built-ins use no other."""
 
+import ast
 import doctest
 import inspect
 import re
 import shutil
+from importlib import import_module
 from pathlib import Path
 
 import attrs
@@ -28,6 +30,20 @@ METHODS = {
     "Discretiser.transform": seqframe.Discretiser.transform,
 }
 UNFINISHED = {"read_partitioned"}
+
+# The modules that plugins may import, each with what its row of the docs offers.
+SURFACE = dict(
+    re.findall(
+        r"(?m)^\| `(seqframe\.\w+)` \|.*\|(.*)\|$", (ROOT / "docs/plugins/hooks.md").read_text()
+    )
+)
+PLUGINS = ROOT / "plugins"
+ENGINES_OWN = {"hooks", "parts", "wanted"}  # members of a run
+OF_NAMED_TUPLES = {"_asdict", "_fields", "_make", "_replace"}
+TOLERATED = {
+    "seqframe_plugins/counting/paths.py: seqframe.matching.tables.SLOTS",
+    "seqframe_plugins/counting/paths.py: seqframe.matching.tables.Tables",
+}
 
 
 def described(function):
@@ -81,3 +97,59 @@ def test_generate_names_the_options_of_every_kind():
 def test_the_reference_lists_every_name():
     listed = re.findall(r"(?m)^::: seqframe\.(\w+)$", (ROOT / "docs/reference.md").read_text())
     assert (FUNCTIONS | CLASSES).keys() - {"read_events", "check"} <= set(listed)
+
+
+def is_offered(module, name):
+    if module != "seqframe" and module not in SURFACE:
+        return False
+    offered = getattr(import_module(module), "__all__", None)
+    if offered is None:
+        return not name.startswith("_") and hasattr(import_module(module), name)
+    return name in offered or f"{module}.{name}" in SURFACE
+
+
+def undocumented(source):
+    """What this code uses of seqframe beyond the surface for plugin authors."""
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.ImportFrom) and f"{node.module}.".startswith("seqframe."):
+            names = [alias.name for alias in node.names]
+            yield from (f"{node.module}.{n}" for n in names if not is_offered(node.module, n))
+        elif isinstance(node, ast.Import):
+            names = [alias.name for alias in node.names]
+            yield from (n for n in names if n.startswith("seqframe.") and n not in SURFACE)
+        elif isinstance(node, ast.Attribute) and node.attr not in OF_NAMED_TUPLES:
+            owner = ast.unparse(node.value)
+            is_private = re.match("_[a-z]", node.attr) and owner not in ("self", "cls", "super()")
+            if is_private or (owner.endswith("run") and node.attr in ENGINES_OWN):
+                yield ast.unparse(node)
+
+
+def test_the_docs_offer_only_what_exists():
+    assert len(SURFACE) > 1
+    for module, row in SURFACE.items():
+        assert [name for name in re.findall(r"`(\w+)`", row) if not is_offered(module, name)] == []
+
+
+def test_plugins_use_only_the_documented_surface():
+    paths = [*PLUGINS.glob("seqframe_plugins/**/*.py"), *PLUGINS.glob("*/seqframe_*/**/*.py")]
+    assert paths
+    uses = {
+        f"{path.relative_to(PLUGINS).as_posix()}: {use}"
+        for path in paths
+        for use in undocumented(path.read_text())
+    }
+    assert sorted(uses - TOLERATED) == []
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "from seqframe.engine.loop import search",
+        "from seqframe import engine",
+        "import seqframe.registry",
+        "plan.run.hooks",
+        "run._memos",
+    ],
+)
+def test_an_undocumented_use_is_noticed(source):
+    assert list(undocumented(source))
