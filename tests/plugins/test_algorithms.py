@@ -60,7 +60,8 @@ class Orphans:
             later = codes[(steps[-1] & seqframe.CODE) + 1 :] if steps else ()
             rows += [[*steps, code + seqframe.JOIN] for code in later]
         if rows:
-            yield (yield kept.propose(Batch.of_steps(run.database.names, np.array(rows))))
+            survivors = yield kept.propose(Batch.of_steps(run.database.names, np.array(rows)))
+            yield survivors
 
 
 @pytest.mark.parametrize(("generator", "index"), list(product(GENERATORS, INDEXES)))

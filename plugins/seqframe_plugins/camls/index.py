@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import attrs
 
-from seqframe import JOIN, Candidates, Occurrences, Run, hookimpl
-from seqframe_plugins.camls.itemsets import Appended
+from seqframe import JOIN, Candidates, Closure, Occurrences, Run, hookimpl
+from seqframe_plugins.camls.levels import GENERATOR, ITEMSET, Levels
+from seqframe_plugins.camls.non_generator import UNGAPPED
 
 
 @attrs.frozen
@@ -17,22 +18,29 @@ class OccurrenceIndex:
 
     @hookimpl
     def locate_occurrences(self, run: Run, candidates: Candidates) -> Occurrences:
-        from seqframe_plugins.camls.occurrences import Elements
+        from seqframe_plugins.camls.occurrences import Extension, ItemsetTimes
         from seqframe_plugins.shared.vertical import count_by_id_lists
 
-        if isinstance(candidates, Appended):
-            group = candidates.source
-            elements = Elements.of_itemsets(run, group.itemsets)
-            lists = group.level.derive(run, elements.grow)
-            pairs = candidates.generator, candidates.itemset
-            return Occurrences(elements.count(run, group.level.patterns, lists, *pairs, group.rows))
-        if run.database.widest_event > 1 and _joins_items(candidates):
-            return Occurrences(count_by_id_lists(run, candidates))
-        elements = Elements.of_items(run)
-        lists = candidates.prefix_state(run, elements.grow)
         assert candidates.prefixes is not None
-        pairs = candidates.prefix, candidates.step
-        return Occurrences(elements.count(run, candidates.prefixes, lists, *pairs))
+        notes = candidates.notes
+        if ITEMSET in notes:
+            levels = Levels.of(run)
+            times = ItemsetTimes.of_itemsets(run, levels.itemsets)
+            prefixes, lists_by = levels.generators.patterns, levels.generators.derive
+            extension = Extension(run, times, prefixes, notes[GENERATOR], notes[ITEMSET])
+        elif run.database.widest_event > 1 and _joins_items(candidates):
+            return Occurrences(count_by_id_lists(run, candidates))
+        else:
+            times = ItemsetTimes.of_items(run)
+            prefixes, lists_by = candidates.prefixes, candidates.prefix_state
+            extension = Extension(run, times, prefixes, candidates.prefix, candidates.step)
+
+        if run.timing.max_gap is None:
+            return Occurrences(extension.count(lists_by(run, times.earliest_ends)))
+        if run.closure is Closure.ALL and prefixes.size:  # Then non-generators are kept.
+            ungapped = extension.count(lists_by(run, times.earliest_ends))
+            candidates.notes = {**notes, UNGAPPED: ungapped >= run.min_sequences}
+        return Occurrences(extension.count_within_gap(lists_by(run, times.every_end)))
 
 
 def _joins_items(candidates: Candidates) -> bool:

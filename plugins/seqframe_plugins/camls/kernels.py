@@ -1,183 +1,169 @@
-"""Follow patterns by elements. Row `r`'s occurrence list is `entries[low[r]:high[r]]`.
+"""Three ways to follow patterns by itemsets, when only each sequence's earliest end matters.
 
 Each kernel advances each candidate's cursor over its sequences, and writes them if `out` has room.
-An element with `JOIN` set occurs nowhere. `after` is empty when the prefix is the empty pattern.
+A step with `JOIN` set occurs nowhere. `after` is empty when the prefix is the empty pattern.
 """
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from seqframe import JOIN
-from seqframe.arrays import Array, Counts
+from seqframe.arrays import Array, Counts, Word
 from seqframe.jit import bare_kernel, inlined, prefetch
+from seqframe_plugins.shared.timetable import Timetable
+from seqframe_plugins.shared.vertical_kernels import (
+    AHEAD,
+    NEVER,
+    ONE,
+    Families,
+    family_at,
+    list_of,
+    search,
+)
 
-_NEVER = np.uint32(0xFFFFFFFF)
-_ONE = np.uint64(1)
-_AHEAD = np.uint64(16)
-LANES = 8  # cells of a row that vector instructions compare in the time of one entry of a list
+# A sequence and its end events, `first` to `last`. They start at `Timetable.events[place]`.
+ENTRY = np.dtype([(name, np.uint32) for name in ("sequence", "last", "first", "place")], align=True)
+LANES = 8  # Vector instructions compare this many cells in the time of one entry of a list.
+
+
+class Grid(NamedTuple):
+    """The timetable, with a row for each itemset and a column for each sequence."""
+
+    line: Array
+    past: Array  # One more than the last event, or 0 if there is none.
 
 
 @inlined
-def _rows(low: Counts, high: Counts, row: int) -> range:
-    return range(np.uint64(low[row]), np.uint64(high[row]))
-
-
-@inlined
-def _ahead(entries: Array, each: int) -> Any:
+def _ahead(entries: Any, place: Word) -> Any:
     """The entry whose cells to prefetch now."""
-    return entries[min(each + _AHEAD, np.uint64(len(entries) - 1))]
+    return entries[min(place + AHEAD, np.uint64(len(entries) - 1))]
 
 
 @inlined
-def _start(entries: Array, each: int, after: Array) -> int:
+def _start(entries: Any, place: Word, after: Array) -> Word:
     """The first event that may follow an entry."""
     if not len(after):
-        return entries[each].first
-    prefetch(after, np.uint64(_ahead(entries, each).first))
-    return after[entries[each].first]
+        return entries[place].first
+    prefetch(after, np.uint64(_ahead(entries, place).first))
+    return after[entries[place].first]
 
 
 @inlined
-def _open(entries: Array, rows: range, after: Array, opens: Array) -> None:
-    """Note where each of a prefix's sequences admits another element."""
-    for each in rows:
-        opens[entries[each].sequence] = _start(entries, each, after)
+def _turn_to(families: Families, row: int, after: Array, opens: Array) -> None:
+    """Make `opens` say where each sequence admits an element after a candidate's prefix."""
+    entries, prefix = families.entries, families.prefix[row]
+    if row == 0 or prefix != families.prefix[row - 1]:
+        if row == 0:
+            opens.fill(NEVER)
+        else:
+            for place in list_of(families, families.prefix[row - 1]):
+                opens[entries[place].sequence] = NEVER
+        for place in list_of(families, prefix):
+            opens[entries[place].sequence] = _start(entries, place, after)
 
 
 @inlined
-def _close(entries: Array, rows: range, opens: Array) -> None:
-    for each in rows:
-        opens[entries[each].sequence] = _NEVER
-
-
-@inlined
-def _family_end(prefix: Array, element: Array, first: np.uint64) -> np.uint64:
-    stop = first
-    while stop < len(prefix) and prefix[stop] == prefix[first] and element[stop] < JOIN:
-        stop += _ONE
-    return stop
+def _write(entry: Any, sequence: Word, start: Word, line: Word, table: Timetable) -> None:
+    """Fill the entry for the events of a line from `start` on. There is at least one."""
+    last = np.uint64(table.starts[line + ONE]) - ONE
+    place = search(table.events, np.uint64(table.starts[line]), last, start)
+    entry.sequence, entry.place = sequence, place
+    entry.first, entry.last = table.events[place], table.events[last]
 
 
 @bare_kernel
 def join(
-    low: Counts, high: Counts, entries: Array, prefix: Array, element: Array, after: Array,
-    partner: Array, events: Array, opens: Array, cursor: Counts, out: Array,
+    families: Families, after: Array, table: Timetable, partner: Array,
+    opens: Array, cursor: Counts, out: Array,
 ) -> None:  # fmt: skip
-    """Keep the sequences of the partner's list in which it still ends after the prefix.
-
-    `opens` is scratch by sequence.
-    """
-    opens.fill(_NEVER)
-    first = np.uint64(0)
-    while first < len(prefix):
-        parent, stop = prefix[first], _family_end(prefix, element, first)
-        if stop == first:
-            first += _ONE
+    """Keep the sequences of the partner's list in which it still ends after the prefix."""
+    entries = families.entries
+    for row in range(len(cursor)):
+        _turn_to(families, row, after, opens)
+        if families.step[row] >= JOIN:
             continue
-        _open(entries, _rows(low, high, parent), after, opens)
-        for row in range(first, stop):
-            at = np.uint64(cursor[row])
-            if not len(out):
-                for each in _rows(low, high, partner[row]):
-                    at += np.uint64(entries[each].last >= opens[entries[each].sequence])
-            else:
-                for each in _rows(low, high, partner[row]):
-                    out[at] = entries[each]
-                    at += np.uint64(entries[each].last >= opens[entries[each].sequence])
-                for each in range(np.uint64(cursor[row]), at):
-                    prefetch(events, np.uint64(_ahead(out, each).place))
-                    entry = out[each]
-                    while entry.first < opens[entry.sequence]:
-                        entry.place += 1
-                        entry.first = events[entry.place]
-            cursor[row] = at
-        _close(entries, _rows(low, high, parent), opens)
-        first = stop
-
-
-@inlined
-def _write(
-    out: Array, at: int, sequence: int, start: int, line: int, starts: Array, events: Array
-) -> None:
-    """The entry for the events of a line from `start` on. There is at least one."""
-    place, end = np.uint64(starts[line]), np.uint64(starts[line + _ONE])
-    size = end - place
-    while size > _ONE:
-        half = size >> _ONE
-        place += half * np.uint64(events[place + half - _ONE] < start)
-        size -= half
-    entry = out[np.uint64(at)]
-    entry.sequence, entry.place = sequence, place
-    entry.first, entry.last = events[place], events[end - _ONE]
+        at = np.uint64(cursor[row])
+        if not len(out):
+            for place in list_of(families, partner[row]):
+                at += np.uint64(entries[place].last >= opens[entries[place].sequence])
+        else:
+            for place in list_of(families, partner[row]):
+                out[at] = entries[place]
+                at += np.uint64(entries[place].last >= opens[entries[place].sequence])
+            for place in range(np.uint64(cursor[row]), at):
+                prefetch(table.events, np.uint64(_ahead(out, place).place))
+                entry = out[place]
+                while entry.first < opens[entry.sequence]:
+                    entry.place += 1
+                    entry.first = table.events[entry.place]
+        cursor[row] = at
 
 
 @bare_kernel
 def compare(
-    low: Counts, high: Counts, entries: Array, prefix: Array, element: Array, after: Array,
-    line_of: Array, past: Array, starts: Array, events: Array, opens: Array,
-    cursor: Counts, out: Array,
+    families: Families, after: Array, table: Timetable, grid: Grid,
+    opens: Array, cursor: Counts, out: Array,
 ) -> None:  # fmt: skip
-    """Read each element's row of `past`, which holds 1 + its last event in each sequence."""
-    opens.fill(_NEVER)
-    first = np.uint64(0)
-    while first < len(prefix):
-        parent, stop = prefix[first], _family_end(prefix, element, first)
-        if stop == first:
-            first += _ONE
+    """Compare each itemset's row of the grid with where the prefix ends."""
+    entries, past = families.entries, grid.past
+    for row in range(len(cursor)):
+        _turn_to(families, row, after, opens)
+        prefix, itemset = families.prefix[row], families.step[row]
+        if itemset >= JOIN:
             continue
-        _open(entries, _rows(low, high, parent), after, opens)
-        for row in range(first, stop):
-            wanted, count = element[row], np.uint32(0)
-            if len(out):
-                for each in _rows(low, high, parent):
-                    held = entries[each].sequence
-                    if past[wanted, held] > opens[held]:
-                        line = np.uint64(line_of[wanted, held])
-                        _write(out, cursor[row], held, opens[held], line, starts, events)
-                        cursor[row] += 1
-            elif (high[parent] - low[parent]) * LANES < len(opens):
-                for each in _rows(low, high, parent):
-                    held = entries[each].sequence
-                    count = np.uint32(count + (past[wanted, held] > opens[held]))
-            else:
-                for sequence in range(len(opens)):
-                    count = np.uint32(count + (past[wanted, sequence] > opens[sequence]))
-            cursor[row] += count
-        _close(entries, _rows(low, high, parent), opens)
-        first = stop
+        count = np.uint32(0)
+        if len(out):
+            for place in list_of(families, prefix):
+                held = entries[place].sequence
+                if past[itemset, held] > opens[held]:
+                    line = np.uint64(grid.line[itemset, held])
+                    _write(out[np.uint64(cursor[row])], held, opens[held], line, table)
+                    cursor[row] += 1
+        elif (families.high[prefix] - families.low[prefix]) * LANES < len(opens):
+            for place in list_of(families, prefix):
+                held = entries[place].sequence
+                count = np.uint32(count + (past[itemset, held] > opens[held]))
+        else:
+            for sequence in range(len(opens)):
+                count = np.uint32(count + (past[itemset, sequence] > opens[sequence]))
+        cursor[row] += count
 
 
 @bare_kernel
 def look_up(
-    low: Counts, high: Counts, entries: Array, prefix: Array, element: Array, after: Array,
-    lines: Array, item: Array, last: Array, starts: Array, events: Array, by_element: Array,
-    cursor: Counts, out: Array,
+    families: Families, after: Array, table: Timetable,
+    by_itemset: Array, cursor: Counts, out: Array,
 ) -> None:  # fmt: skip
-    """Walk the `Timetable`'s lines of each of the prefix's sequences. The scratch starts as 0."""
-    first = np.uint64(0)
-    while first < len(prefix):
-        parent, stop = prefix[first], _family_end(prefix, element, first)
-        if stop == first:
-            first += _ONE
+    """Walk the timetable's lines of each of the prefix's sequences.
+
+    `by_itemset` starts as 0. It holds a tally or, when writing, one more than the candidate's row.
+    """
+    entries, step = families.entries, families.step
+    stop = np.uint64(0)
+    while stop < len(step):
+        first = stop
+        prefix, stop = family_at(families, first)
+        if step[first] >= JOIN:
             continue
-        for row in range(first, stop):  # 1 + the candidate to write to, or else a tally
-            by_element[element[row]] = row + _ONE if len(out) else np.uint64(0)
-        for each in _rows(low, high, parent):
-            sequence, start = np.uint64(entries[each].sequence), _start(entries, each, after)
-            line, end = np.uint64(lines[sequence]), np.uint64(lines[sequence + _ONE])
-            while line < end and last[line] >= start:
+        for row in range(first, stop):
+            by_itemset[step[row]] = row + ONE if len(out) else np.uint64(0)
+        for place in list_of(families, prefix):
+            sequence = np.uint64(entries[place].sequence)
+            start = _start(entries, place, after)
+            line, end = np.uint64(table.lines[sequence]), np.uint64(table.lines[sequence + ONE])
+            while line < end and table.last[line] >= start:
+                itemset = table.item[line]
                 if not len(out):
-                    by_element[item[line]] += 1
-                elif by_element[item[line]]:
-                    row = by_element[item[line]] - _ONE
-                    _write(out, cursor[row], sequence, start, line, starts, events)
+                    by_itemset[itemset] += 1
+                elif by_itemset[itemset]:
+                    row = by_itemset[itemset] - ONE
+                    _write(out[np.uint64(cursor[row])], sequence, start, line, table)
                     cursor[row] += 1
-                line += _ONE
+                line += ONE
         for row in range(first, stop):
             if not len(out):
-                cursor[row] += by_element[element[row]]
-            by_element[element[row]] = 0
-        first = stop
+                cursor[row] += by_itemset[step[row]]
+            by_itemset[step[row]] = 0

@@ -5,6 +5,10 @@ from __future__ import annotations
 import attrs
 
 from seqframe import Candidates, Closure, Elements, Run, Support, Verdict, hookimpl
+from seqframe.arrays import Mask
+
+# An index may leave this note: whether enough sequences hold each candidate if max_gap is ignored.
+UNGAPPED = "frequent without max_gap"
 
 
 class NonGenerators(dict[Elements, int]):
@@ -46,15 +50,22 @@ class NonGenerator:
         sparing = run.closure is Closure.ALL
         if run.timing.max_gap is None or candidates.size == 1 or not (sparing or self.show):
             return None
-        threshold = run.threshold
-        partner = support.bounds >= threshold  # stays one even if the threshold now rises
-        failed = ~partner
+        frequent = support.bounds >= run.threshold
+        flagged = candidates.notes.get(UNGAPPED, True) & ~frequent
+        if UNGAPPED not in candidates.notes or self.show:
+            flagged = self._count_again(run, candidates, flagged)
+        # What is frequent now stays a partner, even if a later part raises the threshold.
+        return Verdict(spare=frequent | flagged) if sparing else None
+
+    def _count_again(self, run: Run, candidates: Candidates, failed: Mask) -> Mask:
+        """Which of the candidates that failed are frequent without max_gap."""
+        flagged = failed.copy()
         if failed.any():
             failures = candidates[failed]
-            ungapped = run.count(failures, run.timing.without(self.spares))
-            flagged = ungapped.bounds >= threshold
-            partner[failed] = flagged
+            support = run.count(failures, run.timing.without(self.spares))
+            passed = support.bounds >= run.threshold
+            flagged[failed] = passed
             if self.show:
-                counts = ungapped.counts[flagged].tolist()
-                run.extras["non-generators"].update(zip(failures[flagged], counts, strict=True))
-        return Verdict(spare=partner) if sparing else None
+                counts = support.counts[passed].tolist()
+                run.extras["non-generators"].update(zip(failures[passed], counts, strict=True))
+        return flagged

@@ -1,9 +1,9 @@
-"""The occurrence index, over a database whose every "item" is a whole element."""
+"""The occurrence index, over a database whose every "item" is a whole itemset."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
-from typing import TYPE_CHECKING, TypeAlias
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
 
 import attrs
 import numpy as np
@@ -12,10 +12,12 @@ from seqframe import Batch, Database, Run
 from seqframe.arrays import Array, Codes, Counts, offsets
 from seqframe.reach import Reach
 from seqframe_plugins.camls import kernels
+from seqframe_plugins.camls.levels import Itemsets
+from seqframe_plugins.shared.joining import pair_keys, unpair_keys
 from seqframe_plugins.shared.timetable import Timetable, timetable
 from seqframe_plugins.shared.vertical import (
     EVERYWHERE,
-    Lists,
+    EndLists,
     Sweep,
     by_prefix,
     id_lists,
@@ -23,142 +25,139 @@ from seqframe_plugins.shared.vertical import (
     unsigned,
 )
 
-if TYPE_CHECKING:
-    from seqframe_plugins.camls.itemsets import Itemsets
-
-# A sequence and its end events, `first` to `last`. They start at `Timetable.events[place]`.
-ENTRY = np.dtype([(name, np.uint32) for name in ("sequence", "last", "first", "place")], align=True)
-_SMALL_TABLE = 1 << 22  # cells
-_NOWHERE = np.empty(0, ENTRY)
-
-# Each prefix's cost, a kernel, its own arguments for a slice of the rows, and its scratch's size.
-_Way: TypeAlias = tuple[Counts, Callable[..., None], Callable[[slice], tuple[Array, ...]], int]
+_SMALL_TABLE = 1 << 22  # A grid of this many cells is built, however few of them are filled.
+_CELLS_PER_LINE = 4  # A larger grid may have this many cells for each one that is filled.
+_SEQUENCE_COST = 8  # Reaching a sequence's lines takes as long as reading this many.
+_NOWHERE = np.empty(0, kernels.ENTRY)
 
 
 @attrs.frozen(eq=False)
-class Elements:
-    """Where each element occurs, and from that where patterns of them do.
-
-    Under max_gap a pattern's list holds every end event. Otherwise it has one `ENTRY` for each
-    sequence, however long that is.
-    """
+class ItemsetTimes:
+    """Where each itemset occurs, and from that where patterns of them do."""
 
     database: Database
 
     @staticmethod
-    def of_items(run: Run) -> Elements:
-        return run.memo(Elements, lambda: Elements(run.database))
+    def of_items(run: Run) -> ItemsetTimes:
+        return run.memo(ItemsetTimes, lambda: ItemsetTimes(run.database))
 
     @staticmethod
-    def of_itemsets(run: Run, itemsets: Itemsets) -> Elements:
-        return run.memo(itemsets, lambda: Elements(_holding(run, itemsets)))
+    def of_itemsets(run: Run, itemsets: Itemsets) -> ItemsetTimes:
+        return run.memo(itemsets, lambda: ItemsetTimes(_holding(run, itemsets)))
 
-    def count(
-        self, run: Run, prefixes: Batch, lists: Lists, prefix: Codes, element: Codes,
-        rows: Array | None = None,
-    ) -> Counts:  # fmt: skip
-        """How many sequences hold each prefix and then its element. `prefix` counts in `rows`."""
-        if run.timing.max_gap is not None:
-            chosen = lists if rows is None else lists[rows]
-            return Sweep(run, self.database, chosen, prefix, element).count()[0]
-        counts = np.zeros(len(prefix), np.int64)
-        _Extension(run, self, prefixes, lists, prefix, element, rows).into(counts)
-        return counts
+    def every_end(self, run: Run, parents: EndLists | None, batch: Batch, _: object) -> EndLists:
+        """For `Kept.derive`: every event at which an occurrence ends. max_gap needs them all."""
+        if parents is None:
+            return EVERYWHERE
+        return Sweep(run, self.database, parents, batch.prefix, batch.step).lists()
 
-    def grow(
-        self, run: Run, parents: Lists | None, batch: Batch, notes: Mapping[str, Array]
-    ) -> Lists:
-        """For `Kept.derive`: the occurrence lists of patterns of elements."""
-        gapped = run.timing.max_gap is not None
+    def earliest_ends(
+        self, run: Run, parents: EndLists | None, batch: Batch, _: object
+    ) -> EndLists:
+        """For `Kept.derive`: one `ENTRY` for each sequence, however long. It ignores max_gap."""
         if parents is None or batch.prefixes is None:
-            return EVERYWHERE if gapped else self._root(run)
-        if gapped:
-            return Sweep(run, self.database, parents, batch.prefix, batch.step).lists()
-        extension = _Extension(run, self, batch.prefixes, parents, batch.prefix, batch.step)
-        sizes = np.zeros(len(batch), np.int64)
-        extension.into(sizes)
-        lists = Lists.empty(run, sizes, ENTRY, spare=1)
-        extension.into(lists.low.copy(), lists.entries)
-        return lists
+            lists = EndLists.empty(run, np.array([len(self.database)]), kernels.ENTRY)
+            lists.entries["sequence"] = np.arange(len(self.database))
+            lists.entries["first"] = self.database.sequence_starts[:-1]
+            return lists
+        return Extension(run, self, batch.prefixes, batch.prefix, batch.step).lists(parents)
 
-    def _root(self, run: Run) -> Lists:
-        lists = Lists.empty(run, np.array([len(self.database)]), ENTRY)
-        lists.entries["sequence"] = np.arange(len(self.database))
-        lists.entries["first"] = self.database.sequence_starts[:-1]
-        return lists
-
-    def tables(self, run: Run) -> tuple[Timetable, Array]:
-        """The timetable and, if they are small or full enough, its lines and ends as matrices."""
+    def tables(self, run: Run) -> tuple[Timetable, kernels.Grid | None]:
+        """The timetable and, if that is small or full enough, the same as a grid."""
         return run.memo(self, lambda: self._tables(run))
 
-    def _tables(self, run: Run) -> tuple[Timetable, Array]:
+    def _tables(self, run: Run) -> tuple[Timetable, kernels.Grid | None]:
         table = timetable(run, self.database)
-        shape, lines = (len(self.database.names), len(self.database)), int(table.lines[-1])
-        if shape[0] * shape[1] > max(_SMALL_TABLE, 4 * lines):
-            return table, np.empty((2, 0, 0), np.uint32)
-        run.check(8 * shape[0] * shape[1] + 24 * lines)
-        matrices = np.zeros((2, *shape), np.uint32)
-        sequence = np.repeat(np.arange(shape[1]), np.diff(table.lines))
-        matrices[:, table.item[:lines], sequence] = np.arange(lines), table.last[:lines] + 1
-        return table, matrices
+        itemsets, sequences = len(self.database.names), len(self.database)
+        lines = int(table.lines[-1])
+        if itemsets * sequences > max(_SMALL_TABLE, _CELLS_PER_LINE * lines):
+            return table, None
+        run.check(8 * itemsets * sequences + 24 * lines)
+        grid = kernels.Grid(*np.zeros((2, itemsets, sequences), np.uint32))
+        cells = table.item[:lines], np.repeat(np.arange(sequences), np.diff(table.lines))
+        grid.line[cells] = np.arange(lines)
+        grid.past[cells] = table.last[:lines] + 1
+        return table, grid
+
+
+class _Way(NamedTuple):
+    """A kernel that can extend some lists."""
+
+    work: Counts  # Each prefix's cost.
+    kernel: Callable[..., None]
+    arguments: Callable[[slice], tuple[Any, ...]]  # Its own, for a slice of the candidates.
+    scratch: int
 
 
 @attrs.frozen(eq=False)
-class _Extension:
-    """Patterns that each add an element to a prefix, when there is no max_gap."""
+class Extension:
+    """Patterns that each add `itemset` to the row `prefix` of `prefixes`."""
 
     run: Run
-    elements: Elements
+    times: ItemsetTimes
     prefixes: Batch
-    lists: Lists
     prefix: Codes
-    element: Codes
-    rows: Array | None = None  # the row of `prefixes` for each value of `prefix`
+    itemset: Codes
 
-    def into(self, cursor: Counts, out: Array = _NOWHERE) -> None:
-        """Advance each cursor over the pattern's sequences, writing them if `out` is given."""
-        lists, rows = self.lists, self.rows
-        owner, element, after = unsigned(
-            self.prefix if rows is None else rows.astype(np.int32)[self.prefix],
-            self.element,
-            Reach.of(self.run).after if self.prefixes.size else np.empty(0, np.int32),
-        )
-        ways = self._ways(owner, writing=len(out) > 0)
-        work, kernel, more, scratch = min(ways, key=lambda way: way[0].sum())
+    def count_within_gap(self, parents: EndLists) -> Counts:
+        """How many sequences hold each, given the prefixes' `every_end`."""
+        sweep = Sweep(self.run, self.times.database, parents, self.prefix, self.itemset)
+        return sweep.count()[0]
 
-        def call(part: slice) -> None:
-            kernel(
-                lists.low, lists.high, lists.entries, owner[part], element[part], after,
-                *more(part), np.zeros(scratch, np.uint32), cursor[part], out,
-            )  # fmt: skip
+    def count(self, parents: EndLists) -> Counts:
+        """How many sequences hold each without max_gap, given the prefixes' `earliest_ends`."""
+        counts = np.zeros(len(self.prefix), np.int64)
+        self._advance(parents, counts, _NOWHERE)
+        return counts
 
-        by_prefix(self.run, self.prefix, work if rows is None else work[rows], call)
+    def lists(self, parents: EndLists) -> EndLists:
+        """Their own `earliest_ends`."""
+        lists = EndLists.empty(self.run, self.count(parents), kernels.ENTRY, spare=1)
+        self._advance(parents, lists.low.copy(), lists.entries)
+        return lists
 
-    def _ways(self, owner: Array, writing: bool) -> Iterator[_Way]:
+    def _advance(self, parents: EndLists, cursor: Counts, out: Array) -> None:
+        """Advance each cursor over the pattern's sequences, and write them if `out` has room."""
+        table, _ = self.times.tables(self.run)
+        (after,) = unsigned(Reach.of(self.run).after)
+        if not self.prefixes.size:
+            after = after[:0]
+        ways = self._ways(parents, writing=len(out) > 0)
+        way = min(ways, key=lambda each: each.work.sum())
+
+        def call(rows: slice) -> None:
+            families = parents.families(self.prefix[rows], self.itemset[rows])
+            scratch = np.zeros(way.scratch, np.uint32)
+            way.kernel(families, after, table, *way.arguments(rows), scratch, cursor[rows], out)
+
+        by_prefix(self.run, self.prefix, way.work, call)
+
+    def _ways(self, parents: EndLists, writing: bool) -> Iterator[_Way]:
         """The kernels that can answer. All give the same lists."""
-        table, matrices = self.elements.tables(self.run)
-        sequences, alphabet = len(self.elements.database), len(self.elements.database.names)
-        sizes, families = self.lists.sizes, np.bincount(owner, minlength=len(self.prefixes))
+        table, grid = self.times.tables(self.run)
+        sequences, itemsets = len(self.times.database), len(self.times.database.names)
+        sizes = parents.sizes
+        children = np.bincount(self.prefix, minlength=len(self.prefixes))
 
-        per_entry = 8 + int(table.lines[-1]) // max(1, sequences)
-        yield sizes * (families > 0) * per_entry, kernels.look_up, lambda _: table, alphabet
-        if matrices.size:
+        per_entry = _SEQUENCE_COST + int(table.lines[-1]) // max(1, sequences)
+        yield _Way(sizes * (children > 0) * per_entry, kernels.look_up, lambda _: (), itemsets)
+        if grid is not None:
             cells = 2 * sizes if writing else np.minimum(sizes, sequences // kernels.LANES)
-            arrays = *matrices, table.starts, table.events
-            yield families * cells, kernels.compare, lambda _: arrays, sequences
-        found = self.prefixes.size > 1 and siblings(self.prefixes, self.lists, owner, self.element)
-        if found:
-            partner, work = found
-            yield work, kernels.join, lambda part: (partner[part], table.events), sequences
+            yield _Way(children * cells, kernels.compare, lambda _: (grid,), sequences)
+        if self.prefixes.size > 1:
+            found = siblings(self.prefixes, parents, self.prefix, self.itemset)
+            if found:
+                partner, work = found
+                yield _Way(work, kernels.join, lambda rows: (partner[rows],), sequences)
 
 
 def _holding(run: Run, itemsets: Itemsets) -> Database:
     """The run's events, each holding the numbers of the frequent itemsets in it."""
-    by_size = [kept.derive(run, id_lists) for kept in itemsets.by_size]
-    sizes = np.concatenate([lists.sizes for lists in by_size])
+    by_width = [kept.derive(run, id_lists) for kept in itemsets.by_width]
+    sizes = np.concatenate([lists.sizes for lists in by_width])
     run.check(32 * sizes.sum())
-    events = np.concatenate([lists.entries for lists in by_size], dtype=np.int64)
-    pairs = np.sort(events << 32 | np.repeat(np.arange(len(sizes)), sizes))
+    events = np.concatenate([lists.entries for lists in by_width], dtype=np.int64)
+    numbers = np.repeat(np.arange(len(sizes)), sizes)
+    _, items = unpair_keys(np.sort(pair_keys(events, numbers)))
     starts: Array = offsets(np.bincount(events, minlength=len(run.database.times)))
-    items: Array = pairs & 0xFFFFFFFF
     return attrs.evolve(run.database, names=itemsets.names, items=items, event_starts=starts)

@@ -11,7 +11,8 @@ from seqframe import CODE, Candidates, Closure, Kept, Proposals, Run, hookimpl
 from seqframe_plugins.shared import joining
 from seqframe_plugins.shared.joining import Partners
 
-_ONE_PASS = 1 << 22  # a level with more candidates than this takes several passes
+_ONE_PASS = 1 << 22  # A level with more candidates than this takes several passes.
+_SUFFIX = "suffix"  # This note is the row of the level before that lacks only the first item.
 
 
 @attrs.frozen
@@ -35,25 +36,31 @@ class LevelJoin:
     def generate_candidates(self, run: Run, kept: Kept) -> Proposals:
         parts = []
         for candidates in _joins(run, kept):
-            parts.append((yield candidates))
+            survivors = yield candidates
+            parts.append(survivors)
         if any(part.extend.any() for part in parts):
             # A pattern that is not to be extended may still be the suffix of one that is.
             yield joining.united(kept, parts)
 
 
 def _joins(run: Run, level: Kept) -> Iterator[Candidates]:
-    """The next level. The note "suffix" is the row that is left when the first item is dropped."""
-    patterns, frequent = level.patterns, joining.frequent(run, level)
+    """The candidates of the next level."""
+    patterns = level.patterns
+    frequent = joining.frequent(run, level)
     if patterns.size == 0:
         yield joining.single_items(run, level)
     elif patterns.size == 1:
+        # Two items make both `<x y>` and `<(x y)>`.
         row_of = np.zeros(len(patterns.names), np.int32)
         row_of[patterns.step] = np.arange(len(level))
-        for rows, steps in joining.sibling_partners(patterns).only(frequent).pairs(run, _ONE_PASS):
-            yield level.extended(rows, steps, suffix=row_of[steps & CODE])
+        partners = joining.sibling_partners(patterns)
+        for rows, steps in partners.only(frequent).pairs(run, _ONE_PASS):
+            yield level.extended(rows, steps, **{_SUFFIX: row_of[steps & CODE]})
     else:
+        # A pattern joins those whose prefix is its suffix.
         pool = np.flatnonzero(frequent).astype(np.int32)
-        prefix, suffix = patterns.prefix[pool], level.notes["suffix"]
+        prefix, suffix = patterns.prefix[pool], level.notes[_SUFFIX]
         overlap = np.searchsorted(prefix, suffix), np.searchsorted(prefix, suffix, "right")
-        for rows, partners in Partners.among(pool, overlap).only(frequent).pairs(run, _ONE_PASS):
-            yield level.extended(rows, patterns.step[partners], suffix=partners)
+        partners = Partners.among(pool, overlap)
+        for rows, seconds in partners.only(frequent).pairs(run, _ONE_PASS):
+            yield level.extended(rows, patterns.step[seconds], **{_SUFFIX: seconds})

@@ -8,7 +8,9 @@ import numpy as np
 from seqframe import JOIN, Candidates, Occurrences, Run, hookimpl
 from seqframe.arrays import Array
 
-_WORK = 1 << 27  # the most trie nodes that one kernel call can visit, unless one sequence does
+_WORK = 1 << 27  # One kernel call visits at most this many trie nodes, unless one sequence does.
+_SMALL = 64  # A pass that is this many times shorter is not worth sharing among threads.
+_CHUNKS_PER_THREAD = 8
 
 
 @attrs.frozen
@@ -25,46 +27,47 @@ class CandidateTrie:
         from seqframe_plugins.shared.timetable import timetable
         from seqframe_plugins.shared.vertical import unsigned
 
-        database, reach, size = run.database, Reach.of(run), candidates.size
+        assert candidates.prefixes is not None
+        database, size = run.database, candidates.size
+        run.check(16 * len(candidates.prefixes) * size + 8 * len(candidates))
+        steps = unsigned(candidates.prefixes.steps, candidates.prefix, candidates.step)
+        trie = kernels.build(*steps)
+
         table = run.memo(id(self), lambda: timetable(run, database))
         longest = run.memo((id(self), "longest"), lambda: _longest(table.starts, table.lines[-1]))
-        tables = unsigned(
-            database.sequence_starts, database.event_starts, database.items,
-            reach.after, reach.gap_end,
-        )  # fmt: skip
-
-        assert candidates.prefixes is not None
-        run.check(16 * len(candidates.prefixes) * size + 8 * len(candidates))
-        prefix, leaves, prefixes = unsigned(
-            candidates.prefix, candidates.step, candidates.prefixes.steps
-        )
-        step, children = kernels.build(prefixes, prefix, leaves)
-        gapped = run.timing.max_gap is not None
-        every_end = gapped or (database.widest_event > 1 and step.max() >= JOIN)
+        reach, gapped = Reach.of(run), run.timing.max_gap is not None
+        layout = unsigned(database.sequence_starts, database.event_starts, database.items)
+        data = kernels.Events(gapped, *layout, *unsigned(reach.after, reach.gap_end))
+        # Otherwise the earliest end of an occurrence is all that matters.
+        every_end = gapped or (database.widest_event > 1 and trie.step.max() >= JOIN)
         ends = longest if every_end else 1
 
-        chunk = max(1, min(_WORK // len(step), len(database) // (8 * run.threads)))
-        if len(step) * len(database) < _WORK // 64:
-            chunk = max(1, len(database))
+        chunk = _sequences_per_call(run, len(trie.step))
         chunks = iter(range(0, len(database), chunk))
 
         def count(_: int) -> Array:
-            run.check(4 * len(leaves) + 12 * len(children) + 4 * size * ends)
-            counts = np.zeros(len(leaves), np.uint32)
-            by_item = np.zeros((4, len(database.names)), np.uint32)
-            stack = np.empty((len(children), 2), np.uint32)
+            run.check(4 * len(candidates) + 12 * len(trie.children) + 4 * size * ends)
+            counts = np.zeros(len(candidates), np.uint32)
+            stack = np.empty((len(trie.children), 2), np.uint32)
             lists = np.empty((size, ends + 1), np.uint32)
+            by_item = np.zeros((4, len(database.names)), np.uint32)
+            scratch = kernels.Scratch(stack, lists, *by_item)
             for first in chunks:
                 run.check()
                 stop = min(first + chunk, len(database))
-                kernels.walk(
-                    step, children, *table, *tables, gapped, first, stop,
-                    *by_item, stack, lists, counts,
-                )  # fmt: skip
+                kernels.walk(trie, table, data, first, stop, scratch, counts)
             return counts
 
         workers = run.threads if chunk < len(database) else 1
-        return Occurrences(np.sum(run.map(count, range(workers)), axis=0, dtype=np.int64))
+        counts = run.map(count, range(workers))
+        return Occurrences(np.sum(counts, axis=0, dtype=np.int64))
+
+
+def _sequences_per_call(run: Run, nodes: int) -> int:
+    sequences = len(run.database)
+    if nodes * sequences < _WORK // _SMALL:
+        return max(1, sequences)
+    return max(1, min(_WORK // nodes, sequences // (_CHUNKS_PER_THREAD * run.threads)))
 
 
 def _longest(starts: Array, lines: int) -> int:

@@ -1,27 +1,58 @@
-"""A trie of candidates, breadth first: node `n` has the children `children[n]:children[n + 1]`.
-
-Node 0 is the root, and the candidates themselves come last, in order.
-"""
+"""Build a trie of candidates, and walk sequences through it."""
 
 from __future__ import annotations
 
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
 from seqframe import CODE, JOIN
-from seqframe.arrays import Array
+from seqframe.arrays import Array, Word
 from seqframe.jit import bare_kernel, inlined, kernel
+from seqframe_plugins.shared.timetable import Timetable
+from seqframe_plugins.shared.vertical_kernels import ONE, search
 
-_ONE = np.uint64(1)
+_SEARCH_COST = np.uint64(8)  # Searching a node's children takes as long as testing this many.
+
+
+class Trie(NamedTuple):
+    """Node `n` adds `step[n]`, and has the children `children[n]:children[n + 1]`.
+
+    The nodes are numbered breadth first. Node 0 is the root, and the candidates come last.
+    """
+
+    step: Array
+    children: Array
+
+
+class Events(NamedTuple):
+    """The database's arrays, and the run's `Reach`."""
+
+    gapped: bool
+    sequence_starts: Array
+    event_starts: Array
+    items: Array
+    after: Array
+    gap_end: Array
+
+
+class Scratch(NamedTuple):
+    """One thread's place in the walk. The last four start as 0, with a cell for each item."""
+
+    stack: Array  # Rows of a node to visit and its depth.
+    ends: Array  # For each depth, a length and then the end events of the node being visited.
+    line_of: Array  # The item's line in the timetable of the current sequence.
+    past: Array  # One more than its last event so far.
+    near: Array  # Whether it is within reach of the current node.
+    nearby: Array  # The items that are.
 
 
 @kernel
-def build(prefixes: Array, prefix: Array, leaves: Array) -> tuple[Array, Array]:
-    """`step` and `children`, from the matrix of the prefixes' steps."""
+def build(prefixes: Array, prefix: Array, leaves: Array) -> Trie:
+    """The trie of the candidates, from the matrix of the prefixes' steps."""
     depth = prefixes.shape[1]
-    shared = np.zeros(len(prefix), np.int32)  # steps in common with the candidate before
-    cursor = np.zeros(depth + 2, np.int64)
+    shared = np.zeros(len(prefix), np.int32)  # The steps in common with the candidate before.
+    cursor = np.zeros(depth + 2, np.int64)  # Where the next node of each depth goes.
     cursor[0] = 1
     for row in range(len(prefix)):
         common = depth if row and prefix[row] == prefix[row - 1] else 0
@@ -44,112 +75,108 @@ def build(prefixes: Array, prefix: Array, leaves: Array) -> tuple[Array, Array]:
             cursor[level] += 1
         step[cursor[depth]] = leaves[row]
         cursor[depth] += 1
-    return step, children
+    return Trie(step, children)
 
 
 @inlined
-def _search(values: Array, low: np.uint64, high: np.uint64, wanted: Any) -> Any:
-    """The first place in `low:high` whose value is not below `wanted`, or `high`."""
-    size = high - low
-    while size > _ONE:
-        half = size >> _ONE
-        low += half * np.uint64(values[low + half - _ONE] < wanted)
-        size -= half
-    return low + np.uint64(low < high and values[low] < wanted)
+def _find_ends(step: Word, depth: Word, table: Timetable, data: Events, scratch: Scratch) -> None:
+    """Write where a node's occurrences end, from where its parent's do."""
+    ends, events = scratch.ends, table.events
+    line = np.uint64(scratch.line_of[np.uint64(step & CODE)])
+    at, stop = np.uint64(table.starts[line]), np.uint64(table.starts[line + ONE])
+    size, room = np.uint64(0), ends.shape[1] - 1
+    parents = np.uint64(ends[depth - ONE, 0]) if depth > 1 else ONE
+    for place in range(ONE, ONE + parents):
+        begin, beyond = np.uint64(0), np.uint64(len(data.after))
+        if depth > 1:
+            begin = np.uint64(ends[depth - ONE, place])
+            beyond = begin + ONE
+            if step < JOIN:
+                begin, beyond = np.uint64(data.after[begin]), np.uint64(data.gap_end[begin])
+        if events[at] < begin:
+            at = search(events, at + ONE, stop, begin)
+        while at < stop and size < room and events[at] < beyond:
+            size += ONE
+            ends[depth, size] = events[at]
+            at += ONE
+        if at == stop:
+            break
+    ends[depth, 0] = size
+
+
+@inlined
+def _find_nearby(depth: Word, joined: int, data: Events, scratch: Scratch) -> Word:
+    """List the items that can join, or follow within max_gap, a node's ends. Return how many."""
+    size = done = np.uint64(0)
+    for place in range(ONE, scratch.ends[depth, 0] + ONE):
+        event = scratch.ends[depth, place]
+        begin = np.uint64(data.event_starts[event if joined else data.after[event]])
+        beyond = np.uint64(data.event_starts[event + ONE if joined else data.gap_end[event]])
+        for entry in range(max(begin, done), beyond):
+            item = data.items[entry]
+            if not scratch.near[item]:
+                scratch.near[item], scratch.nearby[size] = 1, item
+                size += ONE
+        done = beyond
+    return size
 
 
 @bare_kernel
 def walk(
-    step: Array, children: Array,
-    lines: Array, item: Array, last: Array, starts: Array, events: Array,
-    sequence_starts: Array, event_starts: Array, items: Array, after: Array, gap_end: Array,
-    gapped: bool, first: int, stop: int,
-    line_of: Array, past: Array, near: Array, nearby: Array,
-    stack: Array, lists: Array, counts: Array,
+    trie: Trie, table: Timetable, data: Events, first: int, stop: int,
+    scratch: Scratch, counts: Array,
 ) -> None:  # fmt: skip
-    """Add sequences `first:stop` to the counts. With one scratch, sequences must ascend.
-
-    `lists[depth]` holds a length and then the end events of the node being visited at that depth.
-    """
-    inner, room = np.uint64(len(children) - 1), lists.shape[1] - 1
+    """Add sequences `first:stop` to the counts. With one scratch, sequences must ascend."""
+    step, children = trie
+    stack, ends, line_of, past, near, nearby = scratch
+    inner = np.uint64(len(children) - 1)
     for sequence in range(first, stop):
-        first_line, stop_line = np.uint64(lines[sequence]), np.uint64(lines[sequence + 1])
-        for line in range(first_line, stop_line):
-            line_of[item[line]], past[item[line]] = line, last[line] + 1
+        lines = np.uint64(table.lines[sequence]), np.uint64(table.lines[sequence + 1])
+        for line in range(lines[0], lines[1]):
+            line_of[table.item[line]], past[table.item[line]] = line, table.last[line] + 1
         stack[0, 0] = stack[0, 1] = 0
-        top = _ONE
+        top = ONE
         while top:
-            top -= _ONE
+            top -= ONE
             node, depth = np.uint64(stack[top, 0]), np.uint64(stack[top, 1])
-
-            # Where the node's occurrences end, from where its parent's do.
-            size = np.uint64(0)
             if depth:
-                own = np.uint64(line_of[np.uint64(step[node] & CODE)])
-                at, end = np.uint64(starts[own]), np.uint64(starts[own + _ONE])
-                parents = np.uint64(lists[depth - _ONE, 0]) if depth > 1 else _ONE
-                for place in range(_ONE, _ONE + parents):
-                    begin, beyond = np.uint64(0), np.uint64(len(after))
-                    if depth > 1:
-                        begin = np.uint64(lists[depth - _ONE, place])
-                        beyond = begin + _ONE
-                        if step[node] < JOIN:
-                            begin, beyond = np.uint64(after[begin]), np.uint64(gap_end[begin])
-                    if events[at] < begin:
-                        at = _search(events, at + _ONE, end, begin)
-                    while at < end and size < room and events[at] < beyond:
-                        size += _ONE
-                        lists[depth, size] = events[at]
-                        at += _ONE
-                    if at == end:
-                        break
-                lists[depth, 0] = size
-
-            low, high = np.uint64(children[node]), np.uint64(children[node + _ONE])
-            middle = high if step[high - _ONE] < JOIN else _search(step, low, high, JOIN)
+                _find_ends(step[node], depth, table, data, scratch)
+            low, high = np.uint64(children[node]), np.uint64(children[node + ONE])
+            middle = high if step[high - ONE] < JOIN else search(step, low, high, JOIN)
             for joined in range(2):
-                child, end = (middle, high) if joined else (low, middle)
-                if child == end:
+                child, beyond = (middle, high) if joined else (low, middle)
+                if child == beyond:
                     continue
-                # The items within reach are those of `offered[a:b]` with `marks[item] > bar`.
-                scanned = joined or (gapped and depth > 0)
-                if scanned:
-                    a = b = done = np.uint64(0)
-                    for place in range(_ONE, size + _ONE):
-                        event = lists[depth, place]
-                        begin = np.uint64(event_starts[event if joined else after[event]])
-                        beyond = np.uint64(event_starts[event + _ONE if joined else gap_end[event]])
-                        for entry in range(max(begin, done), beyond):
-                            if not near[items[entry]]:
-                                near[items[entry]], nearby[b] = 1, items[entry]
-                                b += _ONE
-                        done = beyond
-                    bar = np.uint32(0)
+                # The items on offer are the nearby ones, or else those that are there from `start`.
+                listed = joined or (data.gapped and depth > 0)
+                if listed:
+                    offered = np.uint64(0), _find_nearby(depth, joined, data, scratch)
+                    start = np.uint32(0)
                 else:
-                    a, b = first_line, stop_line
-                    bar = after[lists[depth, 1]] if depth else sequence_starts[sequence]
+                    offered = lines
+                    start = data.after[ends[depth, 1]] if depth else data.sequence_starts[sequence]
 
-                if end - child <= np.uint64(8) * (b - a):
-                    for each in range(child, end):
+                if beyond - child <= _SEARCH_COST * (offered[1] - offered[0]):
+                    for each in range(child, beyond):
                         code = np.uint64(step[each] & CODE)
-                        found = (near[code] if scanned else past[code]) > bar
+                        found = (near[code] if listed else past[code]) > start
                         if low >= inner:
                             counts[each - inner] += found
                         else:
-                            stack[top, 0], stack[top, 1] = each, depth + _ONE
+                            stack[top, 0], stack[top, 1] = each, depth + ONE
                             top += np.uint64(found)
                 else:
-                    for place in range(a, b):
-                        if not scanned and last[place] < bar:
+                    for place in range(offered[0], offered[1]):
+                        if not listed and table.last[place] < start:
                             break
-                        wanted = (nearby[place] if scanned else item[place]) + joined * JOIN
-                        each = _search(step, child, end, wanted)
-                        if each < end and step[each] == wanted:
+                        wanted = (nearby[place] if listed else table.item[place]) + joined * JOIN
+                        each = search(step, child, beyond, wanted)
+                        if each < beyond and step[each] == wanted:
                             if low >= inner:
                                 counts[each - inner] += 1
                             else:
-                                stack[top, 0], stack[top, 1] = each, depth + _ONE
-                                top += _ONE
-                if scanned:
-                    for place in range(b):
+                                stack[top, 0], stack[top, 1] = each, depth + ONE
+                                top += ONE
+                if listed:
+                    for place in range(offered[1]):
                         near[nearby[place]] = 0

@@ -14,7 +14,7 @@ from seqframe.arrays import Array, Mask
 from seqframe_plugins.pruning import memory_kernels as kernels
 
 _FIRST_SLOTS = 1 << 10
-MOST_SLOTS = 1 << 24  # of 16 bytes; a memory that would pass this starts afresh
+MOST_SLOTS = 1 << 24  # A memory that would pass this many slots of 16 bytes starts afresh.
 _ROWS_AT_ONCE = 1 << 16
 
 
@@ -30,13 +30,13 @@ class _Trie:
 class Memory:
     """Dead patterns. One that it never saw, or has forgotten, is not held against a candidate."""
 
-    ends: bool = False  # may a sub-pattern lack the first or the last element?
-    inner: bool = False  # may it lack another element?
-    by_level: bool = False  # sizes come one after another, and only the last is needed
+    ends: bool = False  # A sub-pattern may lack the first or the last element.
+    inner: bool = False  # It may lack any other element.
+    by_level: bool = False  # Sizes come one after another, and only the last is needed.
     _known: _Trie = attrs.Factory(_Trie)
     _learning: _Trie = attrs.Factory(_Trie)
     _size: int = 0
-    _news: dict[int, Mask] = attrs.Factory(dict)  # what it pruned, by batch, until the outcome
+    _news: dict[int, Mask] = attrs.Factory(dict)  # What it pruned, by batch, until the outcome.
     _lock: Lock = attrs.Factory(Lock)
 
     def passes(self, run: Run, candidates: Candidates) -> Mask:
@@ -98,7 +98,5 @@ def _arrays(run: Run, candidates: Candidates) -> tuple[Array, Array, Array]:
     """The matrix of the prefixes' steps, and each candidate's prefix and last step."""
     assert candidates.prefixes is not None
     run.check(4 * len(candidates.prefixes) * candidates.size)
-    steps, prefix, step = map(
-        np.ascontiguousarray, (candidates.prefixes.steps, candidates.prefix, candidates.step)
-    )
-    return steps, prefix, step
+    steps = np.ascontiguousarray(candidates.prefixes.steps)
+    return steps, np.ascontiguousarray(candidates.prefix), np.ascontiguousarray(candidates.step)

@@ -1,7 +1,7 @@
 """A trie of dead patterns, in one hash table whose `slots` are (key, value) pairs.
 
-The key `node << 32 | step` gives a child node. The key `node << 32 | _BITS | step >> 6` gives a
-bitmap of 64 steps, set for those that make a dead pattern. Key 0 marks a free slot.
+A `_child_key` gives a child node. A `_bitmap_key` gives a bitmap of 64 steps, set for those that
+make a dead pattern. Key 0 marks a free slot.
 """
 
 from __future__ import annotations
@@ -15,6 +15,17 @@ from seqframe.jit import bare_kernel, inlined
 _DEAD, _UNKNOWN, _ROOT = -1, 0, 1
 _BITS = 1 << 31
 _SPREAD = np.uint64(0x9E3779B97F4A7C15)
+_WORD_SHIFT, _WORD_MASK = 6, 63  # These split a step into its bitmap and its place there.
+
+
+@inlined
+def _child_key(node: int, step: int) -> np.int64:
+    return np.int64(node) << 32 | step
+
+
+@inlined
+def _bitmap_key(node: int, step: int) -> np.int64:
+    return _child_key(node, _BITS | step >> _WORD_SHIFT)
 
 
 @inlined
@@ -30,14 +41,17 @@ def _slot(slots: Array, key: int) -> np.uint64:
 
 @inlined
 def _is_dead(slots: Array, node: int, step: int) -> bool:
-    return slots[_slot(slots, node << 32 | _BITS | step >> 6), 1] >> (step & 63) & 1 != 0
+    bitmap = slots[_slot(slots, _bitmap_key(node, step)), 1]
+    return bitmap >> (step & _WORD_MASK) & 1 != 0
 
 
 @bare_kernel
 def _child(slots: Array, node: int, step: int) -> int:
     if node < _ROOT:
         return node
-    return _DEAD if _is_dead(slots, node, step) else slots[_slot(slots, node << 32 | step), 1]
+    if _is_dead(slots, node, step):
+        return _DEAD
+    return slots[_slot(slots, _child_key(node, step)), 1]
 
 
 @inlined
@@ -114,17 +128,19 @@ def add(
                 node = _child(slots, path[place], edge)
                 if node == _UNKNOWN:
                     used[0] += 1
-                    free, node = _slot(slots, path[place] << 32 | edge), _ROOT + used[0]
-                    slots[free, 0], slots[free, 1] = path[place] << 32 | edge, node
+                    node = _ROOT + used[0]
+                    child = _child_key(path[place], edge)
+                    free = _slot(slots, child)
+                    slots[free, 0], slots[free, 1] = child, node
                 path[place + 1] = node
             parent = prefix[row]
-        if path[size] != _DEAD:  # else its prefix already says so
-            word = np.int64(path[size]) << 32 | _BITS | np.int64(step[row] >> 6)
+        if path[size] != _DEAD:  # Otherwise its prefix already says so.
+            word = _bitmap_key(path[size], np.int64(step[row]))
             if word != key:
                 key, at = word, _slot(slots, word)
                 used[0] += slots[at, 0] == 0
                 slots[at, 0] = key
-            slots[at, 1] |= 1 << (step[row] & 63)
+            slots[at, 1] |= 1 << (step[row] & _WORD_MASK)
     return len(prefix)
 
 

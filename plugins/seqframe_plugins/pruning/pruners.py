@@ -39,7 +39,8 @@ class _Remembering:
 
     @hookimpl
     def observe_outcome(self, run: Run, outcome: Outcome) -> None:
-        if memory := self._memory(run):
+        memory = self._memory(run)
+        if memory is not None:
             memory.learn(run, outcome)
 
     def _memory(self, run: Run) -> Memory | None:

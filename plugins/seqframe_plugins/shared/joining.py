@@ -10,11 +10,14 @@ from collections.abc import Iterator
 import attrs
 import numpy as np
 
-from seqframe import JOIN, Batch, Candidates, Closure, Kept, Run
+from seqframe import CODE, JOIN, Batch, Candidates, Closure, Kept, Run
 from seqframe.arrays import Array, Codes, Mask, offsets, pieces
 
-SLICE = 1 << 18  # candidates in one batch, unless one pattern alone makes more
-_LIGHTER = 8  # a join costs this much less for each occurrence than a unit's usual work
+SLICE = 1 << 18  # A batch has about this many candidates, unless one pattern alone makes more.
+_CANDIDATE_BYTES = 64
+_LIGHTER = 8  # A join costs this much less for each occurrence than a unit's usual work.
+_HEAVIEST = 1 << 20  # No pattern weighs more, so that the weights' sum cannot overflow.
+_HALF = 32  # A key holds two numbers of this many bits.
 
 
 @attrs.frozen(eq=False)
@@ -34,14 +37,21 @@ class Partners:
         """With no partners for the other rows."""
         return Partners(self.pool, self.low, np.where(rows[:, None], self.high, self.low))
 
+    def then(self, other: Partners) -> Partners:
+        """Each row's partners here, followed by those in `other`."""
+        low = np.hstack([self.low, other.low + len(self.pool)])
+        high = np.hstack([self.high, other.high + len(self.pool)])
+        return Partners(np.concatenate([self.pool, other.pool]), low, high)
+
     def pairs(self, run: Run, limit: int | None = None) -> Iterator[tuple[Codes, Codes]]:
         """Every (row, partner) in order, about `limit` at a time. No row is cut in two."""
         from seqframe_plugins.shared.joining_kernels import expand
 
         starts = offsets((self.high - self.low).sum(axis=1))
         for first, stop in pieces(starts, limit or SLICE):
-            if size := starts[stop] - starts[first]:
-                run.check(64 * size)
+            size = starts[stop] - starts[first]
+            if size:
+                run.check(_CANDIDATE_BYTES * size)
                 rows, partners = np.empty(size, np.int32), np.empty(size, np.int32)
                 expand(self.pool, self.low, self.high, first, stop, rows, partners)
                 yield rows, partners
@@ -58,21 +68,35 @@ def frequent(run: Run, kept: Kept) -> Mask:
     return kept.bounds >= run.threshold
 
 
-def classes(patterns: Batch) -> tuple[Array, Array, Array]:
-    """For each row, its siblings: `low:middle` start an element, and `middle:high` join one."""
-    kinds = 2 * patterns.prefix.astype(np.int64)
-    keys = kinds + (patterns.step >= JOIN)
-    low, middle, high = (np.searchsorted(keys, kinds + kind) for kind in range(3))
-    return low, middle, high
+def pair_keys(first: Array, second: Array | int) -> Array:
+    """One number for each pair, which sorts as the pairs do."""
+    return first.astype(np.int64) << _HALF | second
+
+
+def unpair_keys(keys: Array) -> tuple[Array, Array]:
+    return keys >> _HALF, keys & ((1 << _HALF) - 1)
+
+
+def last_steps(patterns: Batch, rows: Array, least: int, most: int) -> Partners:
+    """For these rows, their siblings' last steps from `least` to `most`."""
+    keys = pair_keys(patterns.prefix, patterns.step)
+    prefix = patterns.prefix[rows]
+    low = np.searchsorted(keys, pair_keys(prefix, least))
+    high = np.searchsorted(keys, pair_keys(prefix, most), "right")
+    return Partners.among(patterns.step, (low, high))
+
+
+def itemset_partners(patterns: Batch) -> Partners:
+    """The steps that add a later sibling's last item to the last element."""
+    kinds = pair_keys(patterns.prefix, patterns.step >= JOIN)
+    later = np.arange(1, len(patterns) + 1)
+    return Partners.among(patterns.step | JOIN, (later, np.searchsorted(kinds, kinds, "right")))
 
 
 def sibling_partners(patterns: Batch) -> Partners:
     """The steps that siblings offer: first those that start an element, then those that join."""
-    low, middle, high = classes(patterns)
-    later, joined = np.arange(1, len(patterns) + 1), len(patterns)
-    same_kind_end = np.where(patterns.step < JOIN, middle, high)
-    pool = np.concatenate([patterns.step, patterns.step | JOIN])
-    return Partners.among(pool, (low, middle), (joined + later, joined + same_kind_end))
+    starting = last_steps(patterns, np.arange(len(patterns)), 0, CODE)
+    return starting.then(itemset_partners(patterns))
 
 
 def units(run: Run, survivors: Kept) -> Iterator[Kept]:
@@ -80,7 +104,7 @@ def units(run: Run, survivors: Kept) -> Iterator[Kept]:
     if survivors.extend.any():
         # Under max_gap, counts understate the lists that are held.
         lighter = _LIGHTER if run.timing.max_gap is None else 1
-        weights = offsets(np.minimum(survivors.bounds, 1 << 20)) // lighter
+        weights = offsets(np.minimum(survivors.bounds, _HEAVIEST)) // lighter
         yield from survivors.split(weights, siblings=True)
 
 
@@ -88,15 +112,16 @@ def united(source: Kept, parts: list[Kept]) -> Kept:
     """The survivors of successive slices of `source`'s extensions, as one unit."""
     if len(parts) == 1:
         return parts[0]
-    prefix, step, counts, bounds, extend = (
-        np.concatenate(column)
-        for column in zip(
-            *((p.patterns.prefix, p.patterns.step, p.counts, p.bounds, p.extend) for p in parts),
-            strict=True,
-        )
+    prefix = np.concatenate([part.patterns.prefix for part in parts])
+    step = np.concatenate([part.patterns.step for part in parts])
+    return Kept(
+        patterns=source.patterns.followed_by(prefix, step),
+        counts=np.concatenate([part.counts for part in parts]),
+        bounds=np.concatenate([part.bounds for part in parts]),
+        extend=np.concatenate([part.extend for part in parts]),
+        notes={key: np.concatenate([part.notes[key] for part in parts]) for key in parts[0].notes},
+        source=source,
     )
-    notes = {key: np.concatenate([part.notes[key] for part in parts]) for key in parts[0].notes}
-    return Kept(source.patterns.followed_by(prefix, step), counts, bounds, extend, notes, source)
 
 
 def note_weakening(run: Run, generator: object, remedy: str) -> None:

@@ -11,6 +11,8 @@ from seqframe.arrays import Array
 from seqframe.jit import kernel
 from seqframe_plugins.shared.vertical import unsigned
 
+_ITEM_BYTES = 16
+
 
 class Timetable(NamedTuple):
     """Sequence `s` has lines `lines[s]:lines[s + 1]`, by descending last event.
@@ -26,21 +28,17 @@ class Timetable(NamedTuple):
 
 
 def timetable(run: Run, database: Database) -> Timetable:
-    run.check(16 * len(database.items))
+    run.check(_ITEM_BYTES * len(database.items))
     lines = np.zeros(len(database) + 1, np.uint32)
-    item, last, starts, events = (np.zeros(len(database.items) + 1, np.uint32) for _ in range(4))
-    arrays = unsigned(
-        database.event_starts[database.sequence_starts], database.items, database.event_of
-    )
-    _fill(*arrays, len(database.names), lines, item, last, starts, events)
-    return Timetable(lines, item, last, starts, events)
+    table = Timetable(lines, *np.zeros((4, len(database.items) + 1), np.uint32))
+    bounds = database.event_starts[database.sequence_starts]
+    _fill(*unsigned(bounds, database.items, database.event_of), len(database.names), table)
+    return table
 
 
 @kernel
-def _fill(
-    bounds: Array, items: Array, event_of: Array, alphabet: int,
-    lines: Array, item: Array, last: Array, starts: Array, events: Array,
-) -> None:  # fmt: skip
+def _fill(bounds: Array, items: Array, event_of: Array, alphabet: int, table: Timetable) -> None:
+    lines, item, last, starts, events = table
     cursor = np.zeros(alphabet, np.uint32)
     size = 0
     for sequence in range(len(bounds) - 1):

@@ -13,27 +13,35 @@ from seqframe import JOIN, Batch, Candidates, Database, Run
 from seqframe.arrays import Array, Codes, Counts, offsets, pieces
 from seqframe.reach import Reach
 from seqframe_plugins.shared import vertical_kernels as kernels
+from seqframe_plugins.shared.vertical_kernels import Families, Marks, Reachable
 
-_WORK = 1 << 24  # about how many entries one kernel call visits
+_WORK = 1 << 24  # One kernel call visits about this many entries.
+_REACH_BYTES = 24  # Building the table of reach takes this much for each event.
 
 
 @attrs.frozen(eq=False, slots=False)
-class Lists:
-    """Row `r` has the ascending `entries[low[r]:high[r]]`."""
+class EndLists:
+    """Where each pattern's occurrences end. Row `r` has the ascending `entries[low[r]:high[r]]`."""
 
     low: Counts
     high: Counts
     entries: Array
 
     @staticmethod
-    def empty(run: Run, sizes: Counts, dtype: DTypeLike = np.uint32, spare: int = 0) -> Lists:
+    def empty(run: Run, sizes: Counts, dtype: DTypeLike = np.uint32, spare: int = 0) -> EndLists:
         """With this many entries a row, and room for `spare` more."""
         starts = offsets(sizes + spare)
         run.check(starts[-1] * np.dtype(dtype).itemsize)
-        return Lists(starts[:-1], starts[1:] - spare, np.empty(starts[-1], dtype))
+        return EndLists(starts[:-1], starts[1:] - spare, np.empty(starts[-1], dtype))
 
-    def __getitem__(self, rows: slice | Array) -> Lists:
-        return self if self is EVERYWHERE else Lists(self.low[rows], self.high[rows], self.entries)
+    def __getitem__(self, rows: slice | Array) -> EndLists:
+        if self is EVERYWHERE:
+            return self
+        return EndLists(self.low[rows], self.high[rows], self.entries)
+
+    def families(self, prefix: Codes, step: Codes) -> Families:
+        """For a kernel, the candidates that add these steps to these rows."""
+        return Families(self.low, self.high, self.entries, *unsigned(prefix, step))
 
     @cached_property
     def sizes(self) -> Counts:
@@ -46,19 +54,23 @@ def unsigned(*arrays: Codes) -> tuple[Array, ...]:
 
 
 def by_prefix(run: Run, prefix: Codes, work: Array, function: Callable[[slice], None]) -> None:
-    """Call `function` on slices of the ascending `prefix`. `work` is each prefix's cost."""
-    if len(prefix):
-        first = int(prefix[0])
-        cuts = np.array(pieces(offsets(work[first : prefix[-1] + 1]), _WORK), np.int32) + first
-        slices = [slice(*ends) for ends in np.searchsorted(prefix, cuts).tolist()]
-        if len(slices) == 1:
-            function(slices[0])
-        else:
-            run.map(function, (rows for rows in slices if rows.start < rows.stop))
+    """Call `function` on slices of the candidates. `work` is each prefix's cost.
+
+    Candidates of one prefix are neighbours, and stay in one slice.
+    """
+    if not len(prefix):
+        return
+    if work.sum() <= _WORK:
+        function(slice(None))
+        return
+    changes = np.flatnonzero(prefix[1:] != prefix[:-1]) + 1
+    starts = np.concatenate([[0], changes, [len(prefix)]])
+    costs = offsets(work[prefix[starts[:-1]]])
+    run.map(function, [slice(starts[low], starts[high]) for low, high in pieces(costs, _WORK)])
 
 
 def siblings(
-    prefixes: Batch, lists: Lists, prefix: Codes, step: Codes
+    prefixes: Batch, lists: EndLists, prefix: Codes, step: Codes
 ) -> tuple[Array, Counts] | None:
     """Each candidate's join partner among the prefixes, and each prefix's work, if all have one."""
     partner, work = np.empty(len(prefix), np.uint32), np.zeros(len(prefixes), np.int64)
@@ -75,7 +87,9 @@ def count_by_id_lists(run: Run, candidates: Candidates) -> Counts:
     return Sweep(run, run.database, lists, candidates.prefix, candidates.step).count()[0]
 
 
-def id_lists(run: Run, lists: Lists | None, batch: Batch, notes: Mapping[str, Array]) -> Lists:
+def id_lists(
+    run: Run, lists: EndLists | None, batch: Batch, notes: Mapping[str, Array]
+) -> EndLists:
     """For `Kept.derive`: every event at which an occurrence ends."""
     if lists is None:
         return EVERYWHERE
@@ -83,8 +97,8 @@ def id_lists(run: Run, lists: Lists | None, batch: Batch, notes: Mapping[str, Ar
     return (join or Sweep(run, run.database, lists, batch.prefix, batch.step)).lists()
 
 
-# Stands for the empty pattern's id-list: all of each sequence is within its reach.
-EVERYWHERE = Lists(np.zeros(1, np.int64), np.zeros(1, np.int64), np.zeros(0, np.uint32))
+# This stands for the empty pattern's id-list: all of each sequence is within its reach.
+EVERYWHERE = EndLists(np.zeros(1, np.int64), np.zeros(1, np.int64), np.zeros(0, np.uint32))
 
 
 @attrs.frozen(eq=False)
@@ -92,13 +106,13 @@ class _Join:
     """Each pattern of a batch as the join of its prefix's id-list with a sibling's."""
 
     run: Run
-    parents: Lists
+    parents: EndLists
     batch: Batch
     partner: Array
     work: Counts
 
     @staticmethod
-    def of(run: Run, parents: Lists, batch: Batch) -> _Join | None:
+    def of(run: Run, parents: EndLists, batch: Batch) -> _Join | None:
         """None for pairs, which are many, and where a sibling is absent or lacks events."""
         prefixes = batch.prefixes
         assert prefixes is not None
@@ -111,30 +125,34 @@ class _Join:
 
     def count(self) -> Counts:
         counts = np.zeros(len(self.batch), np.int64)
-        self._call(kernels.count_joins, counts)
+
+        def count(rows: slice) -> None:
+            families, partner, marks = self._arguments(rows)
+            lasts = kernels.last_events(families, partner, marks.sequence_of)
+            kernels.count_joins(families, partner, marks, lasts, counts[rows])
+
+        by_prefix(self.run, self.batch.prefix, self.work, count)
         return counts
 
-    def lists(self) -> Lists:
-        room = Lists.empty(self.run, self.parents.sizes[self.partner], spare=1)
+    def lists(self) -> EndLists:
+        room = EndLists.empty(self.run, self.parents.sizes[self.partner], spare=1)
         high = room.low.copy()
-        self._call(kernels.make_joins, high, room.entries)
-        lists = Lists.empty(self.run, high - room.low)
+
+        def make(rows: slice) -> None:
+            kernels.make_joins(*self._arguments(rows), high[rows], room.entries)
+
+        by_prefix(self.run, self.batch.prefix, self.work, make)
+        lists = EndLists.empty(self.run, high - room.low)
         kernels.pack(room.low, high, room.entries, lists.entries)
         return lists
 
-    def _call(self, kernel: Callable[..., None], per_row: Counts, *more: Array) -> None:
-        database, parents = self.run.database, self.parents
-        prefix, step = unsigned(self.batch.prefix, self.batch.step)
-        tables = unsigned(database.sequence_of, Reach.of(self.run).after)
-
-        def join(rows: slice) -> None:
-            kernel(
-                parents.low, parents.high, parents.entries, prefix[rows], step[rows],
-                self.partner[rows], *tables, len(database), database.widest_event > 1,
-                per_row[rows], *more,
-            )  # fmt: skip
-
-        by_prefix(self.run, self.batch.prefix, self.work, join)
+    def _arguments(self, rows: slice) -> tuple[Families, Array, Marks]:
+        database = self.run.database
+        sequence_of, after = unsigned(database.sequence_of, Reach.of(self.run).after)
+        opens = np.full(len(database), kernels.NEVER)
+        held = np.zeros(len(after) if database.widest_event > 1 else 0, np.uint8)
+        families = self.parents.families(self.batch.prefix[rows], self.batch.step[rows])
+        return families, self.partner[rows], Marks(sequence_of, after, opens, held)
 
 
 @attrs.frozen(eq=False)
@@ -143,7 +161,7 @@ class Sweep:
 
     run: Run
     database: Database
-    parents: Lists
+    parents: EndLists
     prefix: Codes
     step: Codes
 
@@ -151,46 +169,44 @@ class Sweep:
         """For each step, how many sequences hold it, and how many events."""
         sequences, events = np.zeros((2, len(self.step)), np.int64)
 
-        def tally(rows: slice, *common: Array) -> None:
-            scratch = np.empty((len(self.database.names), 4), np.uint32)
-            kernels.tally(*common, scratch, sequences[rows], events[rows])
+        def tally(rows: slice, families: Families, data: Reachable) -> None:
+            scratch = np.empty((len(self.database.names), kernels.TALLY_COLUMNS), np.uint32)
+            kernels.tally(families, data, scratch, sequences[rows], events[rows])
 
         self._call(tally)
         return sequences, events
 
-    def lists(self) -> Lists:
-        lists = Lists.empty(self.run, self.count()[1])
+    def lists(self) -> EndLists:
+        lists = EndLists.empty(self.run, self.count()[1])
 
-        def deliver(rows: slice, *common: Array) -> None:
+        def deliver(rows: slice, families: Families, data: Reachable) -> None:
             scratch = np.zeros(len(self.database.names), np.uint64)
             event_of = self.database.event_of.view(np.uint32)
-            kernels.deliver(*common, event_of, scratch, lists.low[rows], lists.entries)
+            kernels.deliver(families, data, event_of, scratch, lists.low[rows], lists.entries)
 
         self._call(deliver)
         return lists
 
-    def _call(self, function: Callable[..., None]) -> None:
+    def _call(self, function: Callable[[slice, Families, Reachable], None]) -> None:
         database, parents = self.database, self.parents
         if parents is EVERYWHERE:
             everyone = np.arange(len(database), dtype=np.uint32)
-            parents = Lists(EVERYWHERE.low, np.array([len(database)], np.int64), everyone)
+            parents = EndLists(EVERYWHERE.low, np.array([len(database)], np.int64), everyone)
             starts = database.sequence_starts
             reach = _reach_table(database, starts[:-1], starts[1:], everyone)
         else:
             reach = self.run.memo((Sweep, database), self._reach)
-        lists = parents.low, parents.high, parents.entries
-        prefix, step, *tables = unsigned(
-            self.prefix, self.step, database.event_starts, database.items
-        )
-        work = parents.sizes * (1 + len(database.items) // max(1, len(database)))
-        by_prefix(
-            self.run, self.prefix, work,
-            lambda rows: function(rows, *lists, prefix[rows], step[rows], reach, *tables),
-        )  # fmt: skip
+        data = Reachable(reach, *unsigned(database.event_starts, database.items))
+        items_per_sequence = 1 + len(database.items) // max(1, len(database))
+
+        def call(rows: slice) -> None:
+            function(rows, parents.families(self.prefix[rows], self.step[rows]), data)
+
+        by_prefix(self.run, self.prefix, parents.sizes * items_per_sequence, call)
 
     def _reach(self) -> Array:
         reach = Reach.of(self.run)
-        self.run.check(24 * len(self.database.times))
+        self.run.check(_REACH_BYTES * len(self.database.times))
         return _reach_table(self.database, reach.after, reach.gap_end, reach.database.sequence_of)
 
 

@@ -1,31 +1,80 @@
-"""Joins of id-lists. Row `r`'s id-list is `ends[low[r]:high[r]]`, and `prefix` ascends."""
+"""Joins of id-lists, and the helpers of all kernels that follow patterns through lists."""
 
 from __future__ import annotations
 
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
 from seqframe import CODE, JOIN
-from seqframe.arrays import Array, Counts
+from seqframe.arrays import Array, Counts, Word
 from seqframe.jit import bare_kernel, inlined, kernel, prefetch
 
-_NEVER = np.uint32(0xFFFFFFFF)
-_ONE = np.uint64(1)
-_AHEAD = np.uint64(16)
+NEVER = np.uint32(0xFFFFFFFF)  # This is later than every event, and is no sequence.
+ONE = np.uint64(1)  # Adding a plain 1 would make an unsigned number signed.
+AHEAD = np.uint64(16)  # Memory is fetched this many entries before it is needed.
+
+# These are the columns of `Reachable.reach`, and those of `tally`'s scratch.
+_BEGIN, _BEYOND, _SEQUENCE = range(3)
+_LAST_SEQUENCE, _SEQUENCES, _EVENTS = range(3)
+TALLY_COLUMNS = 4  # The fourth aligns the rows.
+
+
+class Families(NamedTuple):
+    """Candidate `c` adds `step[c]` to `prefix[c]`. Prefix `p` has `entries[low[p]:high[p]]`.
+
+    A family is a run of candidates with one prefix and one kind of step.
+    """
+
+    low: Counts
+    high: Counts
+    entries: Array
+    prefix: Array
+    step: Array
+
+
+class Marks(NamedTuple):
+    """What a join needs to know of the events, and scratch that describes one id-list."""
+
+    sequence_of: Array
+    after: Array
+    opens: Array  # For each sequence, the first event that may follow the list. It starts as NEVER.
+    held: Array  # For each event, whether the list has it. It is empty if no event has two items.
+
+
+class Reachable(NamedTuple):
+    """The database, and for each event the entries of `items` that may follow it."""
+
+    reach: Array
+    event_starts: Array
+    items: Array
 
 
 @inlined
-def _rows(low: Counts, high: Counts, row: int) -> range:
-    return range(np.uint64(low[row]), np.uint64(high[row]))
+def list_of(families: Families, prefix: Word) -> range:
+    """The places of a prefix's entries."""
+    return range(np.uint64(families.low[prefix]), np.uint64(families.high[prefix]))
 
 
 @inlined
-def _family_end(prefix: Array, first: Any) -> Any:
-    stop = first + 1
-    while stop < len(prefix) and prefix[stop] == prefix[first]:
-        stop += 1
-    return stop
+def family_at(families: Families, first: Word) -> tuple[Word, Word]:
+    """The prefix of the family that starts at a candidate, and where the family ends."""
+    prefix, step = families.prefix, families.step
+    stop = first + ONE
+    while stop < len(step) and prefix[stop] == prefix[first] and step[stop] ^ step[first] < JOIN:
+        stop += ONE
+    return prefix[first], stop
+
+
+@inlined
+def search(values: Array, low: Word, high: Word, wanted: Word) -> Word:
+    """The first place in `low:high` whose value is not below `wanted`, or `high`."""
+    size = high - low
+    while size > ONE:
+        half = size >> ONE
+        low += half * np.uint64(values[low + half - ONE] < wanted)
+        size -= half
+    return low + np.uint64(low < high and values[low] < wanted)
 
 
 @bare_kernel
@@ -38,7 +87,9 @@ def find_siblings(
     for row in range(len(prefix)):
         parent = np.int64(prefix[row])
         if not low <= parent < high:
-            low, high = parent, _family_end(classes, parent)
+            low, high = parent, parent + 1
+            while high < len(classes) and classes[high] == classes[parent]:
+                high += 1
             while low and classes[low - 1] == classes[parent]:
                 low -= 1
         wanted = step[row] & (CODE | atoms[parent] & JOIN)
@@ -54,33 +105,29 @@ def find_siblings(
 
 
 @inlined
-def _mark(
-    ends: Array, first: int, stop: int, sequence_of: Array, after: Array, opens: Array, held: Array
-) -> None:
-    """Note where each sequence admits a later element, and which events the id-list holds."""
-    for back in range(stop - first):
-        end = ends[np.uint64(stop - 1 - back)]
-        opens[sequence_of[end]] = after[end]
-        if len(held):
-            held[end] = 1
-
-
-@inlined
-def _unmark(ends: Array, rows: range, sequence_of: Array, opens: Array, held: Array) -> None:
-    for entry in rows:
-        opens[sequence_of[ends[entry]]] = _NEVER
-        if len(held):
-            held[ends[entry]] = 0
+def _turn_to(families: Families, row: int, marks: Marks) -> None:
+    """Make the marks describe a candidate's prefix, if they describe the candidate before."""
+    ends, prefix = families.entries, families.prefix[row]
+    if row == 0 or prefix != families.prefix[row - 1]:
+        if row:
+            for place in list_of(families, families.prefix[row - 1]):
+                marks.opens[marks.sequence_of[ends[place]]] = NEVER
+                if len(marks.held):
+                    marks.held[ends[place]] = 0
+        # Going backwards leaves the mark of each sequence's earliest end.
+        high = families.high[prefix]
+        for back in range(high - families.low[prefix]):
+            end = ends[np.uint64(high - 1 - back)]
+            marks.opens[marks.sequence_of[end]] = marks.after[end]
+            if len(marks.held):
+                marks.held[end] = 1
 
 
 @kernel
-def count_joins(
-    low: Counts, high: Counts, ends: Array, prefix: Array, step: Array, partner: Array,
-    sequence_of: Array, after: Array, sequences: int, baskets: bool, counts: Counts,
-) -> None:  # fmt: skip
-    """How many sequences each join holds. Without `baskets`, equality joins are empty."""
-    # A temporal join needs only the partner's last event in each sequence.
+def last_events(families: Families, partner: Array, sequence_of: Array) -> tuple[Array, ...]:
+    """Each partner's sequences and its last event in each, with offsets from the least partner."""
     least, most = np.int64(partner.min()), np.int64(partner.max())
+    low, high, ends = families.low, families.high, families.entries
     room = 1
     for row in range(least, most + 1):
         room += high[row] - low[row]
@@ -88,145 +135,135 @@ def count_joins(
     owner, last = np.empty(room, np.uint32), np.empty(room, np.uint32)
     size = np.uint64(0)
     for row in range(least, most + 1):
-        previous = _NEVER
-        for entry in _rows(low, high, row):
-            sequence = sequence_of[ends[entry]]
+        previous = NEVER
+        for place in range(np.uint64(low[row]), np.uint64(high[row])):
+            sequence = sequence_of[ends[place]]
             size += np.uint64(sequence != previous)
-            owner[size - _ONE], last[size - _ONE], previous = sequence, ends[entry], sequence
+            owner[size - ONE], last[size - ONE] = sequence, ends[place]
+            previous = sequence
         starts[row - least + 1] = size
-
-    opens = np.full(sequences, _NEVER, np.uint32)
-    held = np.zeros(len(after) if baskets else 0, np.uint8)
-    first = 0
-    while first < len(prefix):
-        parent, stop = prefix[first], _family_end(prefix, first)
-        _mark(ends, low[parent], high[parent], sequence_of, after, opens, held)
-        for row in range(first, stop):
-            count = 0
-            if step[row] < JOIN:
-                place = partner[row] - least
-                for entry in range(starts[place], starts[place + 1]):
-                    count += last[entry] >= opens[owner[entry]]
-            elif baskets:
-                previous = _NEVER
-                for entry in _rows(low, high, partner[row]):
-                    if held[ends[entry]]:
-                        count += sequence_of[ends[entry]] != previous
-                        previous = sequence_of[ends[entry]]
-            counts[row] = count
-        _unmark(ends, _rows(low, high, parent), sequence_of, opens, held)
-        first = stop
+    return starts, owner, last
 
 
-@kernel
+@bare_kernel
+def count_joins(
+    families: Families, partner: Array, marks: Marks, lasts: tuple[Array, ...], counts: Counts
+) -> None:
+    """How many sequences each join holds. A temporal join needs only the `last_events`."""
+    ends, sequence_of = families.entries, marks.sequence_of
+    starts, owner, last = lasts
+    least = partner[0]
+    for each in partner:
+        least = min(least, each)
+    for row in range(len(partner)):
+        _turn_to(families, row, marks)
+        count = 0
+        if families.step[row] < JOIN:
+            own = np.uint64(partner[row] - least)
+            for place in range(starts[own], starts[own + ONE]):
+                count += last[place] >= marks.opens[owner[place]]
+        elif len(marks.held):
+            previous = NEVER
+            for place in list_of(families, partner[row]):
+                if marks.held[ends[place]]:
+                    count += sequence_of[ends[place]] != previous
+                    previous = sequence_of[ends[place]]
+        counts[row] = count
+
+
+@bare_kernel
 def make_joins(
-    low: Counts, high: Counts, ends: Array, prefix: Array, step: Array, partner: Array,
-    sequence_of: Array, after: Array, sequences: int, baskets: bool, cursor: Counts, out: Array,
-) -> None:  # fmt: skip
+    families: Families, partner: Array, marks: Marks, cursor: Counts, out: Array
+) -> None:
     """Write each join at its cursor, which has room for one more than its partner's entries."""
-    opens = np.full(sequences, _NEVER, np.uint32)
-    held = np.zeros(len(after) if baskets else 0, np.uint8)
-    first = 0
-    while first < len(prefix):
-        parent, stop = prefix[first], _family_end(prefix, first)
-        _mark(ends, low[parent], high[parent], sequence_of, after, opens, held)
-        for row in range(first, stop):
-            at = np.uint64(cursor[row])
-            if step[row] < JOIN:
-                for entry in _rows(low, high, partner[row]):
-                    end = ends[entry]
-                    out[at] = end
-                    at += np.uint64(end >= opens[sequence_of[end]])
-            elif baskets:
-                for entry in _rows(low, high, partner[row]):
-                    end = ends[entry]
-                    out[at] = end
-                    at += np.uint64(held[end])
-            cursor[row] = at
-        _unmark(ends, _rows(low, high, parent), sequence_of, opens, held)
-        first = stop
+    ends = families.entries
+    for row in range(len(partner)):
+        _turn_to(families, row, marks)
+        at = np.uint64(cursor[row])
+        if families.step[row] < JOIN:
+            for place in list_of(families, partner[row]):
+                end = out[at] = ends[place]
+                at += np.uint64(end >= marks.opens[marks.sequence_of[end]])
+        elif len(marks.held):
+            for place in list_of(families, partner[row]):
+                end = out[at] = ends[place]
+                at += np.uint64(marks.held[end])
+        cursor[row] = at
 
 
 @bare_kernel
 def pack(low: Counts, high: Counts, entries: Array, out: Array) -> None:
+    """Lay the lists end to end."""
     at = np.uint64(0)
     for row in range(len(low)):
-        for entry in _rows(low, high, row):
-            out[at] = entries[entry]
-            at += _ONE
+        for place in range(np.uint64(low[row]), np.uint64(high[row])):
+            out[at] = entries[place]
+            at += ONE
 
 
 @inlined
-def _kind_end(prefix: Array, step: Array, first: int) -> int:
-    """Where the candidates of one prefix and one kind of step end."""
-    stop = first + 1
-    while stop < len(step) and prefix[stop] == prefix[first] and step[stop] ^ step[first] < JOIN:
-        stop += 1
-    return stop
-
-
-@inlined
-def _within_reach(
-    ends: Array, place: np.uint64, joined: bool, reach: Array, event_starts: Array, items: Array
-) -> tuple[np.uint64, np.uint64]:
+def _within_reach(ends: Array, place: Word, joined: bool, data: Reachable) -> tuple[Word, Word]:
     """The entries of `items` that can follow, or join, an element that ends at `ends[place]`."""
-    end, ahead = np.uint64(ends[place]), place + _AHEAD
-    if ahead + _AHEAD < len(ends) and ends[ahead] < len(reach):
-        prefetch(reach, np.uint64(ends[ahead + _AHEAD]) * np.uint64(reach.shape[1]))
-        prefetch(items, np.uint64(reach[ends[ahead], 0]))
+    reach = data.reach
+    end, ahead = np.uint64(ends[place]), place + AHEAD
+    if ahead + AHEAD < len(ends) and ends[ahead] < len(reach):
+        prefetch(reach, np.uint64(ends[ahead + AHEAD]) * np.uint64(reach.shape[1]))
+        prefetch(data.items, np.uint64(reach[ends[ahead], _BEGIN]))
     if joined:
-        return np.uint64(event_starts[end]), np.uint64(event_starts[end + _ONE])
-    return np.uint64(reach[end, 0]), np.uint64(reach[end, 1])
+        return np.uint64(data.event_starts[end]), np.uint64(data.event_starts[end + ONE])
+    return np.uint64(reach[end, _BEGIN]), np.uint64(reach[end, _BEYOND])
 
 
 @bare_kernel
 def tally(
-    low: Counts, high: Counts, ends: Array, prefix: Array, step: Array,
-    reach: Array, event_starts: Array, items: Array, by_item: Array,
-    sequences: Counts, events: Counts,
-) -> None:  # fmt: skip
+    families: Families, data: Reachable, by_item: Array, sequences: Counts, events: Counts
+) -> None:
     """Each candidate's sequences and end events. `by_item` is scratch."""
-    first = 0
-    while first < len(prefix):
-        joined, stop = step[first] >= JOIN, _kind_end(prefix, step, first)
+    ends, step = families.entries, families.step
+    first = np.uint64(0)
+    while first < len(step):
+        prefix, stop = family_at(families, first)
+        joined = step[first] >= JOIN
         for row in range(first, stop):
             code = np.uint64(step[row] & CODE)
-            by_item[code, 0], by_item[code, 1], by_item[code, 2] = _NEVER, 0, 0
+            by_item[code, _LAST_SEQUENCE] = NEVER
+            by_item[code, _SEQUENCES] = by_item[code, _EVENTS] = 0
         done = np.uint64(0)
-        for place in _rows(low, high, prefix[first]):
-            begin, beyond = _within_reach(ends, place, joined, reach, event_starts, items)
-            sequence = reach[ends[place], 2]
+        for place in list_of(families, prefix):
+            begin, beyond = _within_reach(ends, place, joined, data)
+            sequence = data.reach[ends[place], _SEQUENCE]
             for entry in range(max(begin, done), beyond):
-                item = items[entry]
-                by_item[item, 1] += by_item[item, 0] != sequence
-                by_item[item, 0] = sequence
-                by_item[item, 2] += 1
+                item = data.items[entry]
+                by_item[item, _SEQUENCES] += by_item[item, _LAST_SEQUENCE] != sequence
+                by_item[item, _LAST_SEQUENCE] = sequence
+                by_item[item, _EVENTS] += 1
             done = beyond
         for row in range(first, stop):
             code = np.uint64(step[row] & CODE)
-            sequences[row], events[row] = by_item[code, 1], by_item[code, 2]
+            sequences[row], events[row] = by_item[code, _SEQUENCES], by_item[code, _EVENTS]
         first = stop
 
 
 @bare_kernel
 def deliver(
-    low: Counts, high: Counts, ends: Array, prefix: Array, step: Array,
-    reach: Array, event_starts: Array, items: Array, event_of: Array, cursor: Array,
-    starts: Counts, out: Array,
-) -> None:  # fmt: skip
+    families: Families, data: Reachable, event_of: Array, cursor: Array, starts: Counts, out: Array
+) -> None:
     """Write each candidate's end events from its start. `cursor` is scratch by item, all 0."""
-    first = 0
-    while first < len(prefix):
-        joined, stop = step[first] >= JOIN, _kind_end(prefix, step, first)
+    step = families.step
+    first = np.uint64(0)
+    while first < len(step):
+        prefix, stop = family_at(families, first)
+        joined = step[first] >= JOIN
         for row in range(first, stop):
             cursor[step[row] & CODE] = starts[row] + 1
         done = np.uint64(0)
-        for place in _rows(low, high, prefix[first]):
-            begin, beyond = _within_reach(ends, place, joined, reach, event_starts, items)
+        for place in list_of(families, prefix):
+            begin, beyond = _within_reach(families.entries, place, joined, data)
             for entry in range(max(begin, done), beyond):
-                if cursor[items[entry]]:
-                    out[cursor[items[entry]] - _ONE] = event_of[entry]
-                    cursor[items[entry]] += _ONE
+                item = data.items[entry]
+                if cursor[item]:
+                    out[cursor[item] - ONE] = event_of[entry]
+                    cursor[item] += ONE
             done = beyond
         for row in range(first, stop):
             cursor[step[row] & CODE] = 0

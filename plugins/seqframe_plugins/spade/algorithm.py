@@ -1,11 +1,15 @@
-"""SPADE (Zaki, 2001): join the members of each equivalence class, depth first."""
+"""SPADE (Zaki, 2001): join the members of each equivalence class, depth first.
+
+A class holds the patterns of one prefix `P`. The temporal join of `<P x>` and `<P y>` makes
+`<P x y>` and `<P y x>`, and their equality join makes `<P (x y)>`.
+"""
 
 from __future__ import annotations
 
 import attrs
 import numpy as np
 
-from seqframe import CODE, JOIN, Batch, Closure, Kept, Proposals, Run, hookimpl
+from seqframe import JOIN, Batch, Closure, Kept, Proposals, Run, hookimpl
 from seqframe.arrays import Codes
 from seqframe_plugins.shared import joining
 from seqframe_plugins.shared.joining import Partners
@@ -41,11 +45,12 @@ class ClassJoin:
             return
         partners = joining.sibling_partners(patterns)
         if run.closure is Closure.CONTIGUOUS:
-            # The first unit to get here is the class of all items.
+            # The first unit of work to get here is the class of all items.
             pairs = run.memo(id(self), lambda: _frequent_pairs(run, kept))
             if patterns.size > 1:
                 partners = _with_pairs(partners, patterns, *pairs)
-        for rows, steps in partners.only(kept.extend & joining.frequent(run, kept)).pairs(run):
+        growing = kept.extend & joining.frequent(run, kept)
+        for rows, steps in partners.only(growing).pairs(run):
             survivors = yield kept.extended(rows, steps)
             yield from joining.units(run, survivors)
 
@@ -59,8 +64,10 @@ def _frequent_pairs(run: Run, items: Kept) -> tuple[Codes, Codes]:
 
 def _with_pairs(siblings: Partners, patterns: Batch, first: Codes, second: Codes) -> Partners:
     """Under max_gap `<P x y>` may be frequent when `<P y>` is not, but `<x y>` always is."""
-    alone, last = patterns.step < JOIN, patterns.step & CODE
+    alone = patterns.step < JOIN  # Only these end in an element of one item.
+    last = patterns.step[alone]
     low, high = siblings.low.copy(), siblings.high.copy()
-    pairs = np.searchsorted(first, last[alone] + [[0], [1]])
-    low[alone, 0], high[alone, 0] = len(siblings.pool) + pairs
+    # The first column holds the steps that start an element.
+    low[alone, 0] = len(siblings.pool) + np.searchsorted(first, last)
+    high[alone, 0] = len(siblings.pool) + np.searchsorted(first, last, "right")
     return Partners(np.concatenate([siblings.pool, second]), low, high)
