@@ -40,10 +40,6 @@ SURFACE = dict(
 PLUGINS = ROOT / "plugins"
 ENGINES_OWN = {"hooks", "parts", "wanted"}  # members of a run
 OF_NAMED_TUPLES = {"_asdict", "_fields", "_make", "_replace"}
-TOLERATED = {
-    "seqframe_plugins/counting/paths.py: seqframe.matching.tables.SLOTS",
-    "seqframe_plugins/counting/paths.py: seqframe.matching.tables.Tables",
-}
 
 
 def described(function):
@@ -138,7 +134,7 @@ def test_plugins_use_only_the_documented_surface():
         for path in paths
         for use in undocumented(path.read_text())
     }
-    assert sorted(uses - TOLERATED) == []
+    assert sorted(uses) == []
 
 
 @pytest.mark.parametrize(
