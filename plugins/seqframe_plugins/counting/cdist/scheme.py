@@ -45,7 +45,7 @@ class Cdist:
         def task(piece: tuple[int, int]) -> None:
             low, high = piece
             rows = slice(low, high)
-            scratch = Scratch.of(run, candidates.size)
+            scratch = tuple(Scratch.of(run, candidates.size))  # Numba types a plain tuple faster.
             own = spans.starts[low : high + 1], spans.first, spans.last
             count_disjoint(tables, scratch, steps[rows], own, windowed, counts[rows], bounds[rows])
 

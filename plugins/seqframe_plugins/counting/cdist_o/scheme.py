@@ -77,7 +77,9 @@ def _count(run: Run, steps: Codes, spans: Spans, growth: Growth) -> Counts:
         run.check(8 * paths.COLUMNS * room)
         table = np.empty((room, paths.COLUMNS), np.int64)
         scratch = paths.Scratch(table, new_cursors(size), np.empty(size, np.int64))
-        status = paths.count_paths(tables, limits, growth, task, scratch, state)
+        # Numba finds the type of a plain tuple much faster than that of a named one.
+        groups = map(tuple, (limits, growth, task, scratch))
+        status = paths.count_paths(tables, *groups, state)
     for row in np.flatnonzero(result[0] == paths.CROWDED):
         starts = spans.first[spans.starts[row] : spans.starts[row + 1]]
         result[:, row] = count_crowded(run, steps[row], starts, growth)
