@@ -12,11 +12,9 @@ from seqframe.testing import oracle
 
 ROOT = Path(__file__).parents[1]
 DATA_FOLDER = ROOT / "tests" / "data"
-SHARED = ROOT.parent / "shared"
 # The public files that benchmarks/README.md lists.
-PUBLIC_DATA = Path(os.environ.get("SEQFRAME_DATA") or SHARED / "data").resolve()
+PUBLIC_DATA = Path(os.environ.get("SEQFRAME_DATA") or ROOT.parent / "shared" / "data").resolve()
 needs_data = pytest.mark.skipif(not PUBLIC_DATA.is_dir(), reason="SEQFRAME_DATA names no folder")
-needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="../shared is absent")
 
 with Path(__file__).with_name("cases.jsonl").open() as lines:
     CASES = {case["name"]: case for case in map(json.loads, lines)}

@@ -2,7 +2,7 @@ import json
 
 import pytest
 from click.testing import CliRunner
-from support import ROOT, SHARED, needs_shared
+from support import PUBLIC_DATA, ROOT, needs_data
 
 import seqframe
 from seqframe.cli import main
@@ -66,16 +66,16 @@ def test_explain_and_plugins():
 
 
 def tuned_workloads():
-    path = SHARED / "bench" / "workloads.jsonl"
-    lines = path.read_text().splitlines() if path.exists() else []
+    path = ROOT / "benchmarks" / "workloads.jsonl"
+    lines = path.read_text().splitlines()
     rows = [row for row in map(json.loads, lines) if row["group"] in ("plain", "gap", "itemsets")]
     return [pytest.param(row, id=row["name"]) for row in rows]
 
 
-@needs_shared
+@needs_data
 @pytest.mark.parametrize("workload", tuned_workloads())
 def test_workloads(workload):
-    database = seqframe.read(SHARED / "data" / workload["file"])
+    database = seqframe.read(PUBLIC_DATA / workload["file"])
     for threads in 1, 2:
         found = seqframe.mine(database, **workload["mine"], threads=threads)
         assert (len(found), found.counts.sum()) == (workload["patterns"], workload["count_sum"])

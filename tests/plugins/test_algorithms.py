@@ -10,13 +10,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import (
     CASES,
-    SHARED,
+    PUBLIC_DATA,
+    ROOT,
     assert_as_oracle,
     databases,
     in_order,
     listed,
     mine_case,
-    needs_shared,
+    needs_data,
     timings,
 )
 
@@ -229,12 +230,12 @@ def test_non_generators_spare_a_join_from_being_weakened():
     assert "weakened" not in seqframe.explain(algorithm="spade", max_gap=2, use=["non-generator"])
 
 
-@needs_shared
+@needs_data
 @pytest.mark.parametrize("name", ["sepsis-gap", "helpdesk", "groceries", "machines-cwin"])
 def test_real_logs(name):
-    with (SHARED / "bench/workloads.jsonl").open() as lines:
+    with (ROOT / "benchmarks" / "workloads.jsonl").open() as lines:
         workload = next(each for each in map(json.loads, lines) if each["name"] == name)
-    database = seqframe.read(SHARED / "data" / workload["file"], **workload["read"])
+    database = seqframe.read(PUBLIC_DATA / workload["file"], **workload["read"])
     for algorithm in ALGORITHMS:
         found = seqframe.mine(database, algorithm=algorithm, **workload["mine"])
         assert (len(found), found.counts.sum()) == (workload["patterns"], workload["count_sum"])

@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import SHARED, databases, in_order, listed, needs_shared
+from support import PUBLIC_DATA, databases, in_order, listed, needs_data
 
 import seqframe
 from seqframe import InputError, OptionError
@@ -107,9 +107,9 @@ def test_interest_counts_an_excluded_parent():
     assert mined(PAIRS, interest=1.2, excludes="hot") == without
 
 
-@needs_shared
+@needs_data
 def test_foodmart():
-    logs = SHARED / "data" / "logs"
+    logs = PUBLIC_DATA / "logs"
     sales = seqframe.read(
         logs / "foodmart_sales.csv", sequence="customer", time="date", item="product"
     )

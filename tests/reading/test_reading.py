@@ -13,7 +13,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from click.testing import CliRunner
-from support import ROOT, SHARED, needs_shared
+from support import PUBLIC_DATA, ROOT, needs_data
 
 import seqframe
 from seqframe import InputError, OptionError, PluginError
@@ -295,7 +295,7 @@ def test_describe_shows_columns_ties_and_lookalikes(saved):
     )
 
 
-@needs_shared
+@needs_data
 @pytest.mark.parametrize(
     ("name", "sequences", "rows"),
     [
@@ -308,23 +308,21 @@ def test_describe_shows_columns_ties_and_lookalikes(saved):
     ],
 )
 def test_public_files_need_no_options(name, sequences, rows):
-    description = seqframe.describe(SHARED / "data" / name)
+    description = seqframe.describe(PUBLIC_DATA / name)
     assert (len(description.database), description.rows) == (sequences, rows)
 
 
-@needs_shared
+@needs_data
 def test_public_baskets_equal_their_spmf_conversion():
-    baskets, spmf = (
-        seqframe.read(SHARED / "data" / n) for n in ("cspade/test.txt", "spmf/QUEST.txt")
-    )
+    baskets, spmf = (seqframe.read(PUBLIC_DATA / n) for n in ("cspade/test.txt", "spmf/QUEST.txt"))
     assert baskets.names == spmf.names
     for field in "items", "event_starts", "sequence_starts":
         assert (getattr(baskets, field) == getattr(spmf, field)).all()
 
 
-@needs_shared
+@needs_data
 def test_the_user_decides_about_retail_rows_without_a_customer():
-    path = SHARED / "data/logs/online_retail.csv.gz"
+    path = PUBLIC_DATA / "logs/online_retail.csv.gz"
     with pytest.raises(InputError, match=r"135,080 with no sequence \(CustomerID\)"):
         seqframe.read(path, item="StockCode")
     assert len(seqframe.read(path, item="StockCode", missing="drop")) == 4372

@@ -18,7 +18,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.utils import estimator_checks
-from support import CASES, ROOT, SHARED, databases, listed, mine_case, needs_shared, timings
+from support import CASES, PUBLIC_DATA, ROOT, databases, listed, mine_case, needs_data, timings
 
 import seqframe
 from seqframe import Database, InputError, OptionError
@@ -193,9 +193,9 @@ def test_a_rule_by_hand():
         seqframe.rules(found, data, outcome="B")
 
 
-@needs_shared
+@needs_data
 def test_the_two_confidences_on_machine_events():
-    path = SHARED / "data/logs/machine_events.csv"
+    path = PUBLIC_DATA / "logs/machine_events.csv"
     database = seqframe.read(path, sequence="machine", time="time", item="event")
     rule = seqframe.rules("error1 -> failure comp1", database, max_gap="2d")
     assert rule["sequences", "prefix_sequences", "ends", "prefix_ends"].row(0) == (

@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
-from support import SHARED, needs_shared
+from support import PUBLIC_DATA, needs_data
 
 import seqframe
 from seqframe import Discretiser, InputError, OptionError, prepare
@@ -350,9 +350,9 @@ def test_no_path_is_written_over_another(tmp_path, monkeypatch, flags):
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 
-@needs_shared
+@needs_data
 def test_controls_come_from_the_time_of_the_targets():
-    path = SHARED / "data/logs/machine_events.csv"
+    path = PUBLIC_DATA / "logs/machine_events.csv"
     log = prepare(path, before="glob:failure*", lookback="2d", controls=3).unique("sequence")
     ends = log.select("group", end=pl.col("sequence").str.tail(19))
     targets, controls = (ends.filter(group=group)["end"] for group in ("target", "control"))
@@ -360,9 +360,9 @@ def test_controls_come_from_the_time_of_the_targets():
     assert targets.min() <= controls.min() and controls.max() <= targets.max()
 
 
-@needs_shared
+@needs_data
 def test_stock_prices_need_no_column_options():
-    path = SHARED / "data/logs/stock_prices.csv"
+    path = PUBLIC_DATA / "logs/stock_prices.csv"
     database = seqframe.read(prepare(path, discretise=Discretiser(change="relative"), number=True))
     prices = pl.read_csv(path, infer_schema=False).drop("date")
     assert (len(database), len(database.times), len(database.singletons)) == (1, len(prices), 20)
