@@ -27,6 +27,7 @@ from .engine.records import Closure as Closure
 from .engine.records import Counting as Counting
 from .engine.records import Extensions as Extensions
 from .engine.records import Holders as Holders
+from .engine.records import Measured as Measured
 from .engine.records import Occurrences as Occurrences
 from .engine.records import Outcome as Outcome
 from .engine.records import Spans as Spans

@@ -38,3 +38,25 @@ def pieces(starts: Array, budget: int) -> list[tuple[int, int]]:
         np.arange(starts[0], starts[-1], stride, dtype=starts.dtype)
     ).tolist()
     return list(pairwise(sorted({0, *cuts, rows})))
+
+
+def owners(starts: Array) -> Codes:
+    """For lists with these offsets, the list of each entry."""
+    return np.repeat(np.arange(len(starts) - 1, dtype=np.int32), np.diff(starts))
+
+
+def gather(starts: Array, lists: Array) -> tuple[Array, Counts]:
+    """The places of the entries of the chosen lists, and those lists' new offsets."""
+    lists = np.asarray(lists, np.int64)
+    sizes = starts[1:][lists] - starts[:-1][lists]
+    new = offsets(sizes)
+    return np.arange(new[-1]) + np.repeat(starts[:-1][lists] - new[:-1], sizes), new
+
+
+def totals(starts: Array, values: Array) -> Array:
+    """The sum of each of the lists `values[starts[i]:starts[i + 1]]`."""
+    sums = np.zeros(len(starts) - 1, np.result_type(values, np.int64))
+    filled = starts[1:] > starts[:-1]
+    if filled.any():
+        sums[filled] = np.add.reduceat(values[: starts[-1]], starts[:-1][filled], dtype=sums.dtype)
+    return sums

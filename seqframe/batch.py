@@ -188,6 +188,7 @@ class Kept:
     extend: Mask  # the others serve only as join partners
     notes: Mapping[str, Array] = attrs.Factory(dict)
     source: Kept | None = None  # what they grew from, until they have grown themselves
+    measures: Mapping[str, Array] = attrs.Factory(dict)  # each measure's values
     _states: dict[Any, Any] = attrs.Factory(dict)
 
     @staticmethod
@@ -211,6 +212,7 @@ class Kept:
             self.extend[rows],
             {key: note[rows] for key, note in self.notes.items()},
             self.source,
+            {name: values[rows] for name, values in self.measures.items()},
             {key: state[rows] for key, state in self._states.items() if sliced},
         )
 
@@ -250,9 +252,9 @@ class Kept:
         `grow(run, state, batch, notes)` turns the state of `batch.prefixes` into that of `batch`.
         For the empty pattern it gets `state=None`. A state must support `state[low:high]`.
         """
-        key = grow, run.timing
+        key = grow, run
         if key not in self._states:
-            notes = {} if run.retimed else self.notes
+            notes = {} if run.is_side_run else self.notes
             self._states[key] = _derive(run, grow, self.patterns, self.source, notes)
         return self._states[key]
 

@@ -11,6 +11,10 @@ A part may declare, as class attributes:
     monotone = True       if it lets a pattern be reported, it lets frequent super-patterns be too
     stable = True         a higher threshold only removes what is below it from a condenser's result
     truncates = True      a condenser returns the first patterns, and drops none for another's sake
+    approximate = True    a generator may miss patterns, as a beam search does
+    measure = "name"      what a measure's numbers are called (by default the plugin's name)
+    by_holders = True     a measure depends only on which sequences hold the pattern
+    columns = {...}       the columns that it needs, each with its `ColumnKind`
 """
 
 # mypy: disable-error-code="empty-body"
@@ -25,14 +29,15 @@ import pluggy
 if TYPE_CHECKING:
     from pathlib import Path
 
-    from seqframe.arrays import Mask
+    from seqframe.arrays import Counts, Mask
     from seqframe.batch import Candidates, Kept
-    from seqframe.database import Database
+    from seqframe.database import Database, Numbers
     from seqframe.database.timing import Timing
     from seqframe.engine.records import (
         Counting,
         Extensions,
         Holders,
+        Measured,
         Occurrences,
         Outcome,
         Support,
@@ -56,6 +61,11 @@ def rewrite_database(run: Run, database: Database) -> Database:
 @hookspec
 def limit_timing(run: Run) -> Timing:
     """Return timing limits. All hold together."""
+
+
+@hookspec(firstresult=True)
+def weigh_sequences(run: Run) -> Numbers:
+    """Return each sequence's weight, by which its count and its baseline are multiplied."""
 
 
 @hookspec(firstresult=True)
@@ -120,8 +130,21 @@ def list_holders(run: Run, kept: Kept) -> Holders | None:
 
 
 @hookspec(firstresult=True)
+def sum_weights(run: Run, candidates: Candidates, weights: Counts) -> Counts | None:
+    """Return the total weight of the sequences that hold each candidate, or 0 if it is infrequent.
+
+    A part asks for this with `run.sum_weights`. If no index answers, the holders are listed.
+    """
+
+
+@hookspec(firstresult=True)
 def count_support(run: Run, candidates: Candidates, occurrences: Occurrences) -> Support:
     """Return each candidate's count, and a bound for the patterns that grow from it."""
+
+
+@hookspec
+def measure_patterns(run: Run, candidates: Candidates, support: Support) -> Measured:
+    """Return a named number for each candidate that may be reported or grown, and its bound."""
 
 
 @hookspec
@@ -162,4 +185,4 @@ def read_patterns(path: Path) -> Any:
 
 HOOKS = tuple(name for name, spec in dict(globals()).items() if hasattr(spec, "seqframe_spec"))
 CHAINED_HOOKS = ("rewrite_database", "condense_patterns")
-INDEX_HOOKS = frozenset({"find_extensions", "locate_occurrences", "list_holders"})
+INDEX_HOOKS = frozenset({"find_extensions", "locate_occurrences", "list_holders", "sum_weights"})

@@ -4,6 +4,7 @@ import json
 import os
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import strategies as st
 
@@ -80,4 +81,27 @@ def timings(limits=("min_gap", "max_gap", "max_span", "window")):
         lambda t: (
             not t.get("min_gap") or t["min_gap"] < min(t.get("max_gap", 9), t.get("max_span", 9))
         )
+    )
+
+
+def row_databases(alphabet="abc", rows=6, sequences=4, **columns):
+    """Sequences of rows. `columns` are strategies; those named weight and group go by sequence."""
+    whole = {name: columns.pop(name) for name in ("weight", "group") if name in columns}
+    cells = {"time": st.integers(0, 5), "item": st.sampled_from(alphabet), **columns}
+    own = st.lists(st.fixed_dictionaries(cells), min_size=1, max_size=rows)
+    both = st.tuples(own, st.fixed_dictionaries(whole))
+    sequence = both.map(lambda pair: [{**row, **pair[1]} for row in pair[0]])
+    return st.lists(sequence, min_size=1, max_size=sequences)
+
+
+def database_of_rows(sequences):
+    rows = [row for sequence in sequences for row in sequence]
+    names = list(dict.fromkeys(row["item"] for row in rows))
+    return seqframe.Database.from_rows(
+        np.repeat(np.arange(len(sequences)), [len(sequence) for sequence in sequences]),
+        np.array([row["time"] for row in rows]),
+        np.array([names.index(row["item"]) for row in rows]),
+        names,
+        len(sequences),
+        columns={name: [row[name] for row in rows] for name in rows[0].keys() - {"time", "item"}},
     )

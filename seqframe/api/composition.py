@@ -98,6 +98,11 @@ class Engine:
         """The scheme and the other parts that change a count, for `counting_run`."""
         return [part for part in self.parts if part.hooks & roles.COUNTING_HOOKS]
 
+    @property
+    def columns(self) -> list[str]:
+        """The columns that its parts need, which a table must be read with."""
+        return columns_of(self.parts)
+
     def replacing(self, parts: Iterable[Any]) -> Engine:
         """An engine in which these parts replace those of the same name or role."""
         given = [*map(resolve, parts)]
@@ -214,7 +219,7 @@ class Engine:
 
 
 def complete(parts: Iterable[Part]) -> list[Part]:
-    """The parts with the default algorithm and scheme added. Two in one role are refused."""
+    """The parts with the defaults and the measures they need. Two in one role are refused."""
     parts = list(parts)
     for role in roles.SOLE_ROLES:
         names = [part.name for part in roles.in_role(parts, role)]
@@ -222,7 +227,16 @@ def complete(parts: Iterable[Part]) -> list[Part]:
             raise OptionError(f"{' and '.join(names)} are each a {role}. Name only one.")
         if not names and role in options.DEFAULTS:
             parts.append(resolve(options.DEFAULTS[role]))
+    for name in options.needed_measures(parts):
+        if all(part.measure != name for part in parts):
+            parts += [part for part in [resolve(name)] if part.measure]
     return parts
+
+
+def columns_of(parts: Iterable[Part]) -> list[str]:
+    """The columns that these parts declare that they need."""
+    names = (name for part in parts for name in getattr(part.plugin, "columns", ()))
+    return list(dict.fromkeys(names))
 
 
 def counting_run(
@@ -256,25 +270,26 @@ def counting_run(
 
 
 def _collect(plan: Plan, find: Callable[[Sink], None]) -> Patterns:
-    from seqframe.engine.collector import Collector
+    from seqframe.engine.collector import Collector, finished
 
-    run, collector = plan.run, Collector(plan.run, {**plan.details, "ordered": True})
+    run, collector = plan.run, Collector(plan.run, plan.details)
     try:
         with plan.ending():
             find(collector.add)
-            return run.hooks.condense_patterns(run=run, patterns=collector.patterns())
+            condensed = run.hooks.condense_patterns(run=run, patterns=collector.patterns())
+            return finished(run, condensed)
     except Stopped as stop:
-        stop.partial = attrs.evolve(collector.patterns()[: run.budget.max_patterns], partial=True)
+        found = finished(run, collector.patterns())
+        stop.partial = attrs.evolve(found[: run.budget.max_patterns], partial=True)
         del collector  # which the traceback would keep alive
         raise
 
 
 def _empty_partial(plan: Plan) -> Patterns:
-    from seqframe.results.patterns import Patterns
+    from seqframe.engine.collector import Collector, finished
 
-    names, baseline = plan.run.database.names, plan.run.counting.baseline
-    none = Patterns.from_elements([])
-    return attrs.evolve(none, names=names, baseline=baseline, partial=True, **plan.details)
+    none = Collector(plan.run, plan.details).patterns()
+    return attrs.evolve(finished(plan.run, none), partial=True)
 
 
 def as_database(data: Data, ties: Ties | None = None) -> Database:

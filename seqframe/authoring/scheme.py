@@ -35,7 +35,7 @@ class Sequence:
 
     def __init__(self, database: Database, number: int) -> None:
         self._database, self._number = database, number
-        self.id = number if database.ids is None else database.ids[number]
+        self.id = database.ids[number]
 
     @cached_property
     def events(self) -> Timeline:

@@ -11,8 +11,9 @@ from typing import Any, Literal, TypeAlias
 import attrs
 import numpy as np
 
-from seqframe.arrays import Array, Codes, Counts, Mask, offsets, usable
+from seqframe.arrays import Array, Codes, Counts, Mask, gather, offsets, owners, usable
 from seqframe.database.clock import MAX_TICK, Clock
+from seqframe.database.columns import Column, Rows
 from seqframe.errors import InputError, OptionError, suggest
 
 Item: TypeAlias = int | float | str
@@ -22,6 +23,7 @@ Ties: TypeAlias = Literal["together", "order"]
 MAX_ENTRIES = 1_000_000_000  # of sequences, of events, and of items over all events
 MAX_ALPHABET = 100_000_000
 NO_ITEM = -1
+NO_EVENT = -2
 _EMPTY = object()  # stands for the items of an empty event
 _PLAIN = frozenset({int, str})
 _AS_TABLE = (
@@ -45,6 +47,8 @@ class Database:
 
     Under `ties="together"` a sequence has one event for each time. Under `ties="order"` several
     events may have one time, and still follow each other.
+
+    `columns` holds further values of the source's rows, and `rows` says which rows those are.
     """
 
     names: tuple[Item, ...]
@@ -53,16 +57,20 @@ class Database:
     times: Counts
     sequence_starts: Codes
     clock: Clock = attrs.Factory(Clock)
-    ids: Sequence[Any] | None = None  # what the data calls each sequence
+    ids: Sequence[Any] = attrs.field(default=None)  # each sequence's name, or else its number
     singletons: tuple[tuple[Item, ...], ...] = ()  # sets of which an element holds at most one
     ties: Ties = "together"
     tied_rows: int = 0  # rows of the source that were merged with another of the same time
     hints: tuple[str, ...] = ()  # what the reader noticed, and only the user can judge
+    columns: Mapping[str, Column] = attrs.Factory(dict)
+    rows: Rows | None = None  # given if there are columns
 
     def __attrs_post_init__(self) -> None:
         """Kernels check no bounds, so no inconsistent database may exist."""
         _check_size(len(self.names), len(self.items), len(self.times), len(self))
         _check_ties(self.ties)
+        if self.ids is None or (isinstance(self.ids, range) and self.ids.start == 0):
+            object.__setattr__(self, "ids", range(len(self)))
         for field in ("items", "event_starts", "times", "sequence_starts"):
             dtype = np.int64 if field == "times" else np.int32
             object.__setattr__(self, field, usable(getattr(self, field), dtype))
@@ -74,9 +82,23 @@ class Database:
             and _ascends_within(self.times, self.sequence_starts, strictly=self.ties == "together")
             and self.items.min(initial=0) >= 0
             and self.items.max(initial=-1) < len(self.names)
-            and (self.ids is None or len(self.ids) == len(self))
+            and len(self.ids) == len(self)
         ):
             raise InputError("The database's arrays do not fit together. Use Database.from_rows.")
+        if self.columns and not self._columns_fit():
+            raise InputError(
+                "The database's columns no longer fit its items. Change those with keep_items, "
+                "keep_entries, with_entries or take, which move the columns along."
+            )
+
+    def _columns_fit(self) -> bool:
+        rows = self.rows
+        return (
+            rows is not None
+            and len(rows.sequence_starts) == len(self) + 1
+            and len(rows.entry_starts) == len(self.items) + 1
+            and all(len(column) == len(rows) for column in self.columns.values())
+        )
 
     @classmethod
     def from_rows(
@@ -89,6 +111,7 @@ class Database:
         *,
         ties: Ties = "together",
         row: Array | None = None,
+        columns: Mapping[str, Any] | None = None,
         **details: Any,
     ) -> Database:
         """From one row per item, in any order: its sequence's number, its tick, its code.
@@ -97,19 +120,30 @@ class Database:
         empty. Where a row of the source held several items, `row` gives each item that row's
         number. Rows with one time are one event, or with `ties="order"` follow each other: by
         `row`, or else as given. `details` are `clock`, `ids`, `singletons` and `hints`.
+
+        Each of the `columns` is a `Column` or a list, with a value for each item given here. The
+        code `NO_EVENT` only carries the values of a sequence that may be empty.
         """
         _check_ties(ties)
         _check_size(len(names), len(item), sequences)
         order = sorted(range(len(names)), key=lambda code: item_order(names[code]))
-        recode = np.full(len(names) + 1, NO_ITEM, np.int32)
-        recode[order] = np.arange(len(names))
+        recode = np.r_[np.argsort(order), NO_EVENT, NO_ITEM].astype(np.int32)
         item = recode[item]
 
+        given = {name: _as_column(values, len(item)) for name, values in (columns or {}).items()}
         keys = (sequence, time) if row is None else (sequence, time, row)
         if not _is_sorted(*keys):
             rows = np.lexsort(keys[::-1])
             sequence, time, item = sequence[rows], time[rows], item[rows]
             row = None if row is None else row[rows]
+            given = {name: column[rows] for name, column in given.items()}
+        if given:
+            row_starts = sequence.searchsorted(np.arange(sequences + 1)).astype(np.int64)
+            timed = np.flatnonzero(item != NO_EVENT)
+            sequence, time, item = sequence[timed], time[timed], item[timed]
+            row = None if row is None else row[timed]
+        row_item = item
+
         # Each of these masks compares an item with the one before it.
         same_time = (sequence[1:] == sequence[:-1]) & (time[1:] == time[:-1])
         same_row = np.zeros_like(same_time) if row is None else same_time & (row[1:] == row[:-1])
@@ -126,6 +160,11 @@ class Database:
             item, event_starts = item[real], offsets(real)[event_starts]
         starts: Array = sequence[opens].searchsorted(np.arange(sequences + 1, dtype=sequence.dtype))
         sorted_names = tuple(names[code] for code in order)
+        if given:
+            held = row_item != NO_ITEM
+            row_keys = (np.cumsum(opens) - 1)[held] << 32 | row_item[held]
+            entry = _entry_keys(owners(event_starts), item).searchsorted(row_keys)
+            details.update(columns=given, rows=Rows.of(row_starts, entry, timed[held], len(item)))
         return cls(sorted_names, item, event_starts, time[opens], starts, ties=ties, **details)
 
     @classmethod
@@ -224,12 +263,12 @@ class Database:
     @cached_property
     def sequence_of(self) -> Codes:
         """Each event's sequence."""
-        return _owners(self.sequence_starts)
+        return owners(self.sequence_starts)
 
     @cached_property
     def event_of(self) -> Codes:
         """The event of each entry of `items`."""
-        return _owners(self.event_starts)
+        return owners(self.event_starts)
 
     @cached_property
     def sequences_holding(self) -> Counts:
@@ -245,22 +284,63 @@ class Database:
 
     def keep_items(self, wanted: Mask) -> Database:
         """Without the other items' entries. Codes, events and times stay as they are."""
-        kept = wanted[self.items]
+        return self.keep_entries(wanted[self.items])
+
+    def keep_entries(self, kept: Mask) -> Database:
+        """With only these entries of `items`. Codes, events and times stay as they are."""
+        items, rows = self.items[kept], self.rows
+        if rows is not None:
+            rows = rows.moved(np.flatnonzero(kept), np.arange(len(items)), len(items))
         starts: Array = offsets(kept)[self.event_starts]
-        return attrs.evolve(self, items=self.items[kept], event_starts=starts)
+        return attrs.evolve(self, items=items, event_starts=starts, rows=rows)
+
+    def with_entries(self, names: tuple[Item, ...], entries: Array, items: Array) -> Database:
+        """With other items in the same events, such as the ancestors of these.
+
+        Each of `items` is a code in the sorted `names`. It goes into the event of its place in
+        `entries`, and takes that entry's rows along.
+        """
+        keys = _entry_keys(self.event_of[entries], items)
+        distinct = np.sort(keys)
+        distinct = distinct[np.diff(distinct, prepend=-1) != 0]
+        rows = self.rows
+        if rows is not None:
+            rows = rows.moved(entries, distinct.searchsorted(keys), len(distinct))
+        starts: Array = offsets(np.bincount(distinct >> 32, minlength=len(self.times)))
+        codes: Array = distinct & 0xFFFFFFFF
+        return attrs.evolve(self, names=names, items=codes, event_starts=starts, rows=rows)
 
     def take(self, sequences: Array) -> Database:
         """Only the sequences with these numbers, in this order. Codes stay as they are."""
-        events, sequence_starts = _gather(self.sequence_starts, sequences)
-        entries, event_starts = _gather(self.event_starts, events)
+        sequences = np.asarray(sequences, np.int64)
+        events, sequence_starts = gather(self.sequence_starts, sequences)
+        entries, event_starts = gather(self.event_starts, events)
+        rows, columns = self.rows, self.columns
+        if rows is not None:
+            rows, old_rows = rows.take(sequences, entries, owners(event_starts[sequence_starts]))
+            columns = {name: column[old_rows] for name, column in columns.items()}
         return attrs.evolve(
             self,
             items=self.items[entries],
-            event_starts=event_starts,
+            event_starts=usable(event_starts, np.int32),
             times=self.times[events],
-            sequence_starts=sequence_starts,
-            ids=[s if self.ids is None else self.ids[s] for s in np.asarray(sequences).tolist()],
+            sequence_starts=usable(sequence_starts, np.int32),
+            ids=[self.ids[number] for number in sequences.tolist()],
+            columns=columns,
+            rows=rows,
         )
+
+
+def _entry_keys(events: Array, items: Array) -> Counts:
+    """Keys that ascend as the entries of `items` do."""
+    return events.astype(np.int64) << 32 | items
+
+
+def _as_column(values: Any, rows: int) -> Column:
+    column = values if isinstance(values, Column) else Column.of(values)
+    if len(column) != rows:
+        raise InputError(f"A column has {len(column):,} values for {rows:,} rows.")
+    return column
 
 
 def _check_size(alphabet: int, *sizes: int) -> None:
@@ -304,18 +384,6 @@ def _ascends_within(values: Array, starts: Array, strictly: bool = True) -> bool
     ascends(values[1:], values[:-1], out=fine[1:-1])
     fine[starts] = True
     return bool(fine.all())
-
-
-def _owners(starts: Array) -> Codes:
-    return np.repeat(np.arange(len(starts) - 1, dtype=np.int32), np.diff(starts))
-
-
-def _gather(starts: Array, lists: Array) -> tuple[Array, Array]:
-    """The entries of the chosen lists, and their new offsets."""
-    lists = np.asarray(lists, np.int64)
-    sizes = starts[1:][lists] - starts[:-1][lists]
-    new = offsets(sizes)
-    return np.arange(new[-1]) + np.repeat(starts[:-1][lists] - new[:-1], sizes), new
 
 
 def _flatten(sequences: Iterable[Any]) -> tuple[Array, list[Any]]:

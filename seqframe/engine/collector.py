@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Mapping
 from itertools import pairwise
 from threading import Lock
 from typing import Any, TypeAlias
 
+import attrs
 import numpy as np
 
 from seqframe.arrays import Array, Codes, Counts, Mask
 from seqframe.batch import Batch
 from seqframe.engine.run import Run
+from seqframe.engine.threshold import as_seen
 from seqframe.errors import PluginError, Stopped
 from seqframe.results.patterns import Patterns
 from seqframe.results.trie import flatten, scatter
@@ -20,6 +23,7 @@ Chunk: TypeAlias = tuple[Codes, Counts]  # the nodes and counts of ascending pat
 
 MAX_NODES = 2**31 - 1
 _FINISHING = 24  # bytes a node that `patterns` allocates
+_PER_MEASURE = 24  # more bytes, for the values and for ordering by them
 _DIRECT = 1 << 20  # counts below this are their own ranks
 
 
@@ -35,8 +39,11 @@ class Collector:
         self._size = 0
         self._largest = 0
         self._chunks: defaultdict[int, list[Chunk]] = defaultdict(list)
+        self._measured: list[tuple[Codes, dict[str, Array]]] = []
 
-    def add(self, batch: Batch, counts: Counts, reported: Mask | None) -> None:
+    def add(
+        self, batch: Batch, counts: Counts, reported: Mask | None, measures: Mapping[str, Array]
+    ) -> None:
         """Take the reported rows of a batch: all of them if `reported` is None."""
         rows = slice(None) if reported is None else np.flatnonzero(reported)
         counts = counts[rows]
@@ -44,9 +51,12 @@ class Collector:
         self._run.budget.check_memory(self._run.statistics, 2 * _FINISHING * len(counts))
         nodes = self._store(batch, rows)
         with self._lock:
-            self._run.budget.promised = self._size * _FINISHING
+            self._run.budget.promised = self._size * (_FINISHING + _PER_MEASURE * len(measures))
             self._largest = max(self._largest, largest)
             self._chunks[batch.size].append((nodes, counts))
+            if measures:
+                own = {name: values[rows] for name, values in measures.items()}
+                self._measured.append((nodes, own))
 
     def _store(self, batch: Batch, rows: Array | slice) -> Codes:
         """Make nodes for these rows, and first for those of their prefixes that have none."""
@@ -91,7 +101,24 @@ class Collector:
         chunks = [chunk for size in sorted(levels) for chunk in levels[size] or ()]
         nodes, counts = _by_count(chunks, self._largest)
         names, baseline = run.database.names, run.counting.baseline
-        return Patterns(names, parent, step, nodes, counts, baseline, **self._details)
+        measures = {name: self._values(name)[nodes] for name in run.measures}
+        details = {**self._details, "measures": measures, "ordered": True}
+        return Patterns(names, parent, step, nodes, counts, baseline, **details)
+
+    def _values(self, name: str) -> Array:
+        """A measure's value for each node that was reported."""
+        by_node = np.empty(self._size)
+        for nodes, measures in self._measured:
+            by_node[nodes] = measures[name]
+        return by_node
+
+
+def finished(run: Run, patterns: Patterns) -> Patterns:
+    """Patterns as users get them: in the order that they asked for, with counts on their scale."""
+    if patterns.ordered:
+        patterns = patterns.ranked(run.ranked_by)
+    counts, baseline = (as_seen(n, run.counting) for n in (patterns.counts, patterns.baseline))
+    return attrs.evolve(patterns, counts=counts, baseline=baseline, by=run.ranked_by)
 
 
 def _lined_up(parent: Codes, step: Codes, chunks: list[Chunk], size: int) -> list[Chunk] | None:

@@ -10,13 +10,14 @@ import numpy as np
 
 from seqframe.arrays import Array, Counts, Mask, usable
 from seqframe.batch import Candidates, Kept
-from seqframe.database import Database
+from seqframe.database import Database, Numbers
 from seqframe.database.timing import Timing
 from seqframe.engine.records import (
     Closure,
     Counting,
     Extensions,
     Holders,
+    Measured,
     Occurrences,
     Spans,
     Support,
@@ -83,12 +84,39 @@ def _offsets(values: Any, rows: int) -> Counts:
     return starts
 
 
+def _weakened(run: Run, closure: Closure) -> Closure:
+    """Under max_gap, dropping an element from the middle may leave a gap that is too wide."""
+    return closure if run.timing.max_gap is None else min(closure, Closure.CONTIGUOUS)
+
+
 def _counting(run: Run, result: Any, rows: int) -> Counting:
     counting = expect(result, Counting)
-    if run.timing.max_gap is None:
-        return counting
-    # Dropping an element from the middle may leave a gap that is too wide.
-    return attrs.evolve(counting, closure=min(counting.closure, Closure.CONTIGUOUS))
+    return attrs.evolve(counting, closure=_weakened(run, counting.closure))
+
+
+def _weights(run: Run, result: Any, rows: int) -> Numbers:
+    weights = expect(result, Numbers)
+    return Numbers(_counts(weights.values, len(run.database), "weights"), int(weights.scale))
+
+
+def _sums(run: Run, result: Any, rows: int) -> Counts:
+    return usable(_array(result, rows, "iu", "whole numbers as sums"), np.int64)
+
+
+def _floats(values: Any, rows: int, what: str) -> Array:
+    floats = _array(values, rows, "iufb", f"numbers as {what}").astype(np.float64, copy=False)
+    if np.isnan(floats).any():
+        raise Breach(f"{what} that are not a number (NaN)")
+    return floats
+
+
+def _measured(run: Run, result: Any, rows: int) -> Measured:
+    measured = expect(result, Measured)
+    values = _floats(measured.values, rows, "values")
+    bounds = None if measured.bounds is None else _floats(measured.bounds, rows, "bounds")
+    if not np.isfinite(values).all():
+        raise Breach("values that are infinite")
+    return Measured(values, bounds, _weakened(run, measured.closure), measured.name)
 
 
 def _extensions(run: Run, result: Any, rows: int) -> Extensions:
@@ -155,9 +183,18 @@ _CHECKS: dict[str, Callable[[Run, Any, int], Any]] = {
     "declare_counting": _counting,
     "find_extensions": _extensions,
     "list_holders": _holders,
+    "weigh_sequences": _weights,
+    "sum_weights": _sums,
+    "measure_patterns": _measured,
     "prune_candidates": _mask,
     "locate_occurrences": _occurrences,
     "count_support": _support,
     "check_constraints": _verdict,
 }
-_REQUIRED = {"rewrite_database", "declare_counting", "count_support", "condense_patterns"}
+_REQUIRED = {
+    "rewrite_database",
+    "declare_counting",
+    "count_support",
+    "measure_patterns",
+    "condense_patterns",
+}

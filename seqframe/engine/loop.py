@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import reduce
 from operator import and_, or_
 from time import perf_counter
@@ -10,13 +10,14 @@ from typing import TypeAlias
 
 import numpy as np
 
-from seqframe.arrays import Counts, Mask
+from seqframe.arrays import Array, Counts, Mask
 from seqframe.batch import Batch, Candidates, Kept
+from seqframe.engine.measuring import verdicts_on_measures
 from seqframe.engine.records import Extensions, Occurrences, Outcome, Support
 from seqframe.engine.run import Run
 
-# Receives a batch, its counts, and which of its rows to report (None for all).
-Sink: TypeAlias = Callable[[Batch, Counts, Mask | None], None]
+# Receives a batch, its counts, which of its rows to report (None for all), and its measures.
+Sink: TypeAlias = Callable[[Batch, Counts, Mask | None, Mapping[str, Array]], None]
 
 
 def search(run: Run, sink: Sink) -> None:
@@ -68,7 +69,10 @@ def settle(run: Run, proposal: Candidates | Extensions, sink: Sink) -> Kept:
     if len(counted):
         occurrences = None if sequences is None else Occurrences(sequences)
         support = run.count(counted, occurrences=occurrences)
+        if run.measures:
+            support = run.measure(counted, support)
         verdicts = hooks.check_constraints(run=run, candidates=counted, support=support)
+        verdicts += verdicts_on_measures(run, support)
     else:
         support, verdicts = Support(np.zeros(0, np.int64), np.zeros(0, np.int64)), []
 
@@ -84,8 +88,9 @@ def settle(run: Run, proposal: Candidates | Extensions, sink: Sink) -> Kept:
     hooks.observe_outcome(run=run, outcome=outcome)
 
     patterns = Batch(counted.names, counted.prefixes, counted.prefix, counted.step, counted.size)
+    values = {name: measured.values for name, measured in support.measures.items()}
     survivors = Kept(
-        patterns, support.counts, support.bounds, extended, counted.notes, counted.source
+        patterns, support.counts, support.bounds, extended, counted.notes, counted.source, values
     )
     if not kept.all():
         survivors, reported = survivors[kept], reported[kept]
@@ -93,7 +98,8 @@ def settle(run: Run, proposal: Candidates | Extensions, sink: Sink) -> Kept:
         counted.source.source = None  # frees the states of the generation before
     often, found = int(np.count_nonzero(frequent)), int(np.count_nonzero(reported))
     if found:
-        sink(survivors.patterns, survivors.counts, None if found == len(survivors) else reported)
+        rows = None if found == len(survivors) else reported
+        sink(survivors.patterns, survivors.counts, rows, survivors.measures)
     run.statistics.add_batch(outcome, tallied, often, found, perf_counter() - began)
     return survivors
 

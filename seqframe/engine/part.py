@@ -111,6 +111,13 @@ class Part:
         """The hooks that it answers itself. These give it its role."""
         return frozenset(marking.hook for marking in self.methods.values() if not marking.wraps)
 
+    @property
+    def measure(self) -> str | None:
+        """The name of its numbers, if it is a measure."""
+        if "measure_patterns" not in self.answers:
+            return None
+        return getattr(self.plugin, "measure", None) or self.name
+
     def objection(self, run: Run, hook: str) -> str | None:
         """Why its answer to this hook would be wrong in this run, if it would."""
         if hook not in self.answers:

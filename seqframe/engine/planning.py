@@ -15,11 +15,18 @@ from seqframe.engine.records import Closure
 from seqframe.engine.roles import in_role, replaces
 from seqframe.engine.run import Run
 from seqframe.engine.threshold import MinSupport, to_count
+from seqframe.engine.weights import Weights
 from seqframe.errors import OptionError
 from seqframe.hookspecs import HOOKS
 
 # The hooks that are asked before the recipe's parts are known.
-_FIRST_HOOKS = ("rewrite_database", "limit_timing", "declare_counting", "choose_parts")
+_FIRST_HOOKS = (
+    "rewrite_database",
+    "limit_timing",
+    "weigh_sequences",
+    "declare_counting",
+    "choose_parts",
+)
 
 
 @attrs.frozen
@@ -40,6 +47,7 @@ def plan_search(
     _add_recipe(run, without, fallbacks)
     _settle_generator(run, fallbacks)
     _settle_indexes(run)
+    _name_measures(run)
     run.connect().start()
 
 
@@ -57,10 +65,9 @@ def _understand(run: Run, timing: Timing | None = None) -> None:
     run.database = hooks.rewrite_database(run=run, database=run.database)
     run.timing = timing or reduce(and_, hooks.limit_timing(run=run), Timing())
     run.timing.check()
-    run.counting = hooks.declare_counting(run=run)
-    if run.counting is None:
-        raise OptionError("A counting scheme must implement declare_counting too.")
-    run.closure = run.counting.closure
+    if weights := hooks.weigh_sequences(run=run):
+        run.weights = Weights(*weights)
+    run.declare_counting()
 
 
 def _add_recipe(run: Run, without: Collection[str], fallbacks: Fallbacks) -> None:
@@ -87,9 +94,8 @@ def _settle_generator(run: Run, fallbacks: Fallbacks) -> None:
     # Siblings that fail only a spared limit are kept, so joins are as sound as without that limit.
     spared = run.timing.limits & set().union(*filter(None, run.declared("spares", *HOOKS)))
     if spared and run.joins == "siblings":
-        relaxed = run.fork(timing=run.timing.without(spared))
-        if relaxed.hooks.declare_counting(run=relaxed).closure is Closure.ALL:
-            run.closure = Closure.ALL
+        relaxed = run.side_run(timing=run.timing.without(spared))
+        run.closure = Closure.ALL if relaxed.closure is Closure.ALL else run.closure
 
     if objection := generator.objection(run, "generate_candidates"):
         fallback = fallbacks.resolve(fallbacks.generator)
@@ -112,3 +118,13 @@ def _settle_indexes(run: Run) -> None:
     only_locates = "find_extensions" not in first.answers and not first.objection(run, hook)
     wrapped = any(hook in part.hooks - part.answers for part in run.parts)
     run.relocates = only_locates or wrapped
+
+
+def _name_measures(run: Run) -> None:
+    run.measures = tuple(part.measure for part in run.parts if part.measure)
+    for name in run.measures:
+        if run.measures.count(name) > 1 or name in ("pattern", "count", "support"):
+            raise OptionError(
+                f"Two columns of the answer would be named {name!r}. Use that measure once, or "
+                "give one of them another `measure` name."
+            )

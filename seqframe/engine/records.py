@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from enum import IntEnum
 from typing import Literal
 
 import attrs
 
-from seqframe.arrays import Array, Codes, Counts, Mask
+from seqframe.arrays import Array, Codes, Counts, Mask, totals
 from seqframe.batch import Candidates, Kept
 
 
@@ -30,6 +30,14 @@ class Counting:
     needs: Literal["sequences", "spans"] = "spans"
     per_sequence: int | None = None  # the most that one sequence adds to a count, if limited
     counts_sequences: bool = False  # whether a count is just the number of sequences that hold it
+    # The engine sets these two where sequences have weights.
+    scale: int | None = None  # counts and the baseline are this many times what users see
+    sums_weights: bool = False  # whether a count is just the weight of the sequences that hold it
+
+    @property
+    def by_holders(self) -> bool:
+        """Whether a count depends only on which sequences hold the pattern."""
+        return self.counts_sequences or self.sums_weights
 
 
 @attrs.frozen(eq=False)
@@ -59,6 +67,10 @@ class Holders:
     starts: Counts
     sequences: Codes
 
+    def totals(self, weights: Array) -> Array:
+        """For each pattern, the sum of its sequences' weights."""
+        return totals(self.starts, weights.take(self.sequences))
+
 
 @attrs.frozen(eq=False)
 class Extensions:
@@ -72,11 +84,23 @@ class Extensions:
 
 
 @attrs.frozen(eq=False)
+class Measured:
+    """A measure's value for each candidate, and if it can, a bound for what grows from each."""
+
+    values: Array
+    bounds: Array | None = None
+    closure: Closure = Closure.PREFIX  # the sub-patterns whose bound holds for a pattern's value
+    name: str | None = None  # the engine fills this in
+
+
+@attrs.frozen(eq=False)
 class Support:
     """Each candidate's count, and a bound on the count of any pattern that it is a prefix of."""
 
     counts: Counts
     bounds: Counts
+    # The engine adds these before constraints are checked. They are 0 where the bound is too low.
+    measures: Mapping[str, Measured] = attrs.Factory(dict)
 
 
 @attrs.frozen(eq=False, kw_only=True)

@@ -15,6 +15,8 @@ ROLES = {
     "generate_candidates": "generator",
     "find_extensions": "index",
     "locate_occurrences": "index",
+    "measure_patterns": "measure",
+    "weigh_sequences": "weighting",
     "condense_patterns": "condenser",
     "check_constraints": "constraint",
     "limit_timing": "constraint",
@@ -26,10 +28,10 @@ ROLES = {
     "write_patterns": "writer",
 }
 # A composition has one part in each of these roles. A user's own replaces the recipe's.
-SOLE_ROLES = ("algorithm", "generator", "index", "counting scheme")
+SOLE_ROLES = ("algorithm", "generator", "index", "counting scheme", "weighting")
 # The hooks that change a count. The others only choose which patterns are reported, or how fast.
 COUNTING_HOOKS = frozenset(
-    {"rewrite_database", "limit_timing", "declare_counting", "count_support"}
+    {"rewrite_database", "limit_timing", "weigh_sequences", "declare_counting", "count_support"}
 )
 
 

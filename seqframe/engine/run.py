@@ -2,23 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from threading import Event, Lock
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import attrs
 import numpy as np
 
-from seqframe.arrays import Codes, Mask
+from seqframe.arrays import Codes, Counts, Mask, usable
 from seqframe.batch import Batch, Candidates, Kept
 from seqframe.database import Database
 from seqframe.database.timing import Timing
 from seqframe.engine.budget import Budget
+from seqframe.engine.measuring import measure
 from seqframe.engine.part import Part
 from seqframe.engine.records import Closure, Counting, Extensions, Holders, Occurrences, Support
+from seqframe.engine.weights import Weights
 from seqframe.engine.wiring import connect
 from seqframe.engine.workers import Workers
-from seqframe.errors import Stopped
+from seqframe.errors import OptionError, Stopped, suggest
 from seqframe.hookspecs import HOOKS
 from seqframe.results.statistics import Statistics
 
@@ -44,8 +46,13 @@ class Run:
     joins: Literal["siblings", "level"] | None = "siblings"  # the generator's declaration
     wanted: Mask | None = None  # the items not excluded
     relocates: bool = False  # whether extensions that were found must still be located
-    retimed: bool = False  # true in the copy that counts under other timing, where no note holds
+    is_side_run: bool = False  # it counts another run's batches, whose notes do not hold in it
+    weights: Weights | None = None  # of the sequences, if they have any
+    measures: tuple[str, ...] = ()  # the names of the parts' measures
+    minimums: Mapping[str, float] = attrs.Factory(dict)  # the least value to report, by measure
+    ranked_by: str | None = None  # the measure that orders the answer, in place of the count
     hooks: Any = attrs.field(default=None, init=False)
+    _weighs: bool = False  # whether the scheme leaves the weights to the engine
     _whole: Database | None = None
     statistics: Statistics = attrs.Factory(Statistics)
     notes: list[tuple[Any, str]] = attrs.Factory(list)
@@ -64,7 +71,8 @@ class Run:
     def min_sequences(self) -> int:
         """How many sequences must hold a pattern for it to be frequent."""
         most = self.counting.per_sequence
-        return max(1, -(-self.threshold // most)) if most else 1
+        least = max(1, -(-self.threshold // most)) if most else 1
+        return self.weights.fewest_sequences(least) if self.weights else least
 
     @property
     def wanted_items(self) -> Codes:
@@ -77,7 +85,19 @@ class Run:
         """Whether every frequent super-pattern of a reported pattern is reported too."""
         hooks = "prune_candidates", "check_constraints", "condense_patterns"
         claims = self.declared("monotone", *hooks)
+        if not all(map(self.measures_holders, self.minimums)):
+            return False
         return all(claim(self) if callable(claim) else claim for claim in claims)
+
+    @property
+    def approximate(self) -> bool:
+        """Whether the generator may miss patterns, and find others in another search."""
+        return any(self.declared("approximate", "generate_candidates"))
+
+    def measures_holders(self, name: str) -> bool:
+        """Whether a measure depends only on which sequences hold the pattern."""
+        plugins = (part.plugin for part in self.parts if part.measure == name)
+        return all(getattr(plugin, "by_holders", False) for plugin in plugins)
 
     @property
     def stable(self) -> bool:
@@ -92,6 +112,25 @@ class Run:
     def raise_threshold(self, count: int) -> None:
         """Report nothing below this count from now on."""
         self.threshold = max(self.threshold, int(count))
+
+    def raise_minimum(self, name: str, value: float) -> None:
+        """Report nothing below this value of a measure from now on."""
+        self._require_measure(name)
+        least = max(self.minimums.get(name, -np.inf), float(value))
+        self.minimums = {**self.minimums, name: least}  # Other threads are reading the old one.
+
+    def rank_by(self, name: str) -> None:
+        """In `start_run`: order the answer by this measure, descending."""
+        self._require_measure(name)
+        self.ranked_by = name
+
+    def _require_measure(self, name: str) -> None:
+        if name not in self.measures:
+            known = ", ".join(self.measures) or "none"
+            raise OptionError(
+                f"There is no measure {name!r}.{suggest(name, self.measures)} This run has "
+                f"{known}. Add its plugin with --use; `seqframe plugins` lists those installed."
+            )
 
     def exclude(self, items: Mask) -> None:
         """In `start_run`: remove these items from the database, so that none is ever proposed."""
@@ -125,6 +164,14 @@ class Run:
         kept = patterns if isinstance(patterns, Kept) else Kept.of(patterns)
         return self.hooks.list_holders(run=self, kept=kept)
 
+    def sum_weights(self, candidates: Candidates, weights: Counts) -> Counts:
+        """The total of each candidate's sequences' whole weights. It may be 0 if that is rare."""
+        if weights.shape != (len(self.database),) or weights.dtype.kind not in "iub":
+            raise ValueError(f"weights must be {len(self.database)} whole numbers, one a sequence")
+        whole = usable(weights, np.int64)
+        sums = self.hooks.sum_weights(run=self, candidates=candidates, weights=whole)
+        return self.holders(candidates).totals(whole) if sums is None else sums
+
     def count(
         self,
         candidates: Candidates,
@@ -134,20 +181,28 @@ class Run:
     ) -> Support:
         """Count a batch, under other timing if that is given. It is located first, if need be."""
         if timing is not None and timing != self.timing:
-            other = self.memo(timing, lambda: self._retimed(timing))
+            other = self.memo(timing, lambda: self.side_run(timing=timing))
             other.threshold = self.threshold
             return other.count(attrs.evolve(candidates, notes={}))
+        if self.weights is not None and self._weighs:
+            return self.weights.count(self, candidates, occurrences)
         occurrences = occurrences or self.locate(candidates)
         return self.hooks.count_support(run=self, candidates=candidates, occurrences=occurrences)
 
-    def trial(self, threshold: int) -> Patterns:
-        """The run's answer at another threshold. The work counts in this run's statistics."""
+    def measure(self, candidates: Candidates, support: Support) -> Support:
+        """The support with every measure, of the candidates that may be reported or grown."""
+        return measure(self, candidates, support)
+
+    def trial(self, threshold: int, minimums: Mapping[str, float] | None = None) -> Patterns:
+        """The run's answer at a higher threshold or minimums. Its work counts in the statistics."""
         from seqframe.engine.collector import Collector
         from seqframe.engine.loop import grow_patterns
 
         trial = self.fork(threshold=threshold)
         try:
             trial.start()
+            for name, least in (minimums or {}).items():
+                trial.raise_minimum(name, least)
             collector = Collector(trial, {})
             grow_patterns(trial, collector.add)
             return trial.hooks.condense_patterns(run=trial, patterns=collector.patterns())
@@ -173,12 +228,22 @@ class Run:
             fresh["whole"] = None
         return attrs.evolve(self, **{**fresh, **changes}, memos={}, making={}).connect()
 
-    def _retimed(self, timing: Timing) -> Run:
+    def side_run(self, **changes: Any) -> Run:
+        """A fork that counts this run's batches another way, as part of its work."""
         shared = {"statistics": self.statistics, "budget": self.budget}
-        other = self.fork(timing=timing, retimed=True, **shared)
-        other.counting = other.hooks.declare_counting(run=other)
-        other.closure = other.counting.closure
+        other = self.fork(**changes, **shared, is_side_run=True)
+        other.declare_counting()
         return other
+
+    def declare_counting(self) -> None:
+        """Ask the scheme what a count means, and weigh that unless the scheme has."""
+        counting = self.hooks.declare_counting(run=self)
+        if counting is None:
+            raise OptionError("A counting scheme must implement declare_counting too.")
+        self._weighs = counting.scale is None
+        if self.weights is not None and self._weighs:
+            counting = self.weights.declare(self, counting)
+        self.counting, self.closure = counting, counting.closure
 
     def map(self, function: Callable[[T], R], tasks: Iterable[T]) -> list[R]:
         """Share one hook's work among the run's threads, with a `check` before each task."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from queue import Empty, Queue
 from threading import Lock, Thread
@@ -12,8 +12,9 @@ from typing import Any
 
 import numpy as np
 
-from seqframe.arrays import Codes, Counts, Mask, offsets
+from seqframe.arrays import Array, Codes, Counts, Mask, offsets
 from seqframe.batch import Batch
+from seqframe.engine.collector import finished
 from seqframe.engine.loop import Sink
 from seqframe.engine.run import Run
 from seqframe.results.patterns import Patterns
@@ -65,20 +66,24 @@ class _Packer:
         self.queue: Queue[Patterns] = Queue(maxsize=2)
         self._run, self._details = run, details
         self._room = run.budget.max_patterns
-        self._pending: list[tuple[Codes, Counts]] = [
-            (np.empty((0, 1), np.int32), np.empty(0, np.int64))
+        none = {name: np.empty(0) for name in run.measures}
+        self._pending: list[tuple[Codes, Counts, dict[str, Array]]] = [
+            (np.empty((0, 1), np.int32), np.empty(0, np.int64), none)
         ]
         self._steps, self._due = 0, monotonic() + _SECONDS
         self._lock = Lock()
 
-    def add(self, batch: Batch, counts: Counts, reported: Mask | None) -> None:
+    def add(
+        self, batch: Batch, counts: Counts, reported: Mask | None, measures: Mapping[str, Array]
+    ) -> None:
         rows = max(1, _STEPS // batch.size)
         for low in range(0, len(batch), rows):
             some = slice(low, low + rows)
             chosen = slice(None) if reported is None else reported[some]
             steps = (batch if len(batch) <= rows else batch[some]).steps[chosen]
+            own = {name: values[some][chosen] for name, values in measures.items()}
             with self._lock:
-                self._pending.append((steps, counts[some][chosen]))
+                self._pending.append((steps, counts[some][chosen], own))
                 self._steps += steps.size
                 if self._steps >= _STEPS or monotonic() > self._due:
                     self.flush()
@@ -86,12 +91,15 @@ class _Packer:
     def flush(self) -> None:
         if not self._pending:
             return
-        matrices, counts = zip(*self._pending, strict=True)
+        run = self._run
+        matrices, counts, measured = zip(*self._pending, strict=True)
         sizes = np.repeat([each.shape[1] for each in matrices], [len(each) for each in matrices])
+        measures = {name: np.concatenate([own[name] for own in measured]) for name in run.measures}
         patterns = Patterns.from_steps(
-            self._run.database.names, offsets(sizes), np.concatenate(matrices, axis=None),
-            np.concatenate(counts), self._run.counting.baseline, **self._details,
-        )[: self._room]  # fmt: skip
+            run.database.names, offsets(sizes), np.concatenate(matrices, axis=None),
+            np.concatenate(counts), run.counting.baseline, measures=measures, **self._details,
+        )  # fmt: skip
+        patterns = finished(run, patterns[: self._room])
         if self._room is not None:
             self._room -= len(patterns)
         self.queue.put(patterns)

@@ -6,7 +6,7 @@ import math
 import numbers
 import re
 from fractions import Fraction
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from seqframe.database.clock import exact
 from seqframe.engine.records import Counting
@@ -26,12 +26,17 @@ def to_number(value: object) -> Fraction | None:
 
 
 def to_count(min_support: MinSupport, counting: Counting) -> int:
-    """An integer is a count. A float or a percentage is a share of the baseline, rounded up."""
+    """An integer is a count. A float or a percentage is a share of the baseline, rounded up.
+
+    Where sequences have weights, a float above 1 is a count too.
+    """
     if min_support is None:
         return 0
     text = str(min_support).strip()
-    whole = isinstance(min_support, numbers.Integral) or re.fullmatch(r"[-+]?\d+", text)
+    whole = isinstance(min_support, numbers.Integral) or bool(re.fullmatch(r"[-+]?\d+", text))
     amount = to_number(text) or 0
+    if counting.scale and amount > 1 and not text.endswith("%"):
+        whole = True
     # Some schemes count past their baseline, so only there may a share pass 1.
     if not 0 < amount <= (1 if not whole and counting.per_sequence == 1 else MAX_COUNT):
         raise OptionError(
@@ -39,7 +44,7 @@ def to_count(min_support: MinSupport, counting: Counting) -> int:
             "or a share above 0 and up to all, such as 5% or 0.05."
         )
     if whole:
-        return int(amount)
+        return min(MAX_COUNT, math.ceil(amount * (counting.scale or 1)))
     if counting.baseline is None:
         raise OptionError(
             f"min_support is the share {min_support}, but this way of counting has no baseline "
@@ -52,7 +57,14 @@ def describe(count: int, counting: Counting) -> str:
     """The threshold as it was understood: `count ≥ 5 of 4,372 sequences (0.11%)`."""
     if not count:
         return "no threshold given"
+    unit = f"weighted {counting.unit}" if counting.scale else counting.unit
+    least = as_seen(count, counting)
     if not counting.baseline:
-        return f"count ≥ {count:,} {counting.unit}"
+        return f"count ≥ {least:,} {unit}"
     share = float(f"{100 * count / counting.baseline:.2g}")
-    return f"count ≥ {count:,} of {counting.baseline:,} {counting.unit} ({share:g}%)"
+    return f"count ≥ {least:,} of {as_seen(counting.baseline, counting):,} {unit} ({share:g}%)"
+
+
+def as_seen(count: Any, counting: Counting) -> Any:
+    """A count, or an array of them, as users see it: a float if the weights are not whole."""
+    return count if count is None or counting.scale in (None, 1) else count / counting.scale

@@ -7,6 +7,7 @@ from time import perf_counter
 from types import GeneratorType, SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
+import attrs
 import numpy as np
 import pluggy
 
@@ -87,7 +88,7 @@ class _Guard:
 
     def __init__(self, run: Run, part: Part, marking: Marking, method: Callable[..., Any]) -> None:
         self.run, self.name, self.hook, self.method = run, part.name, marking.hook, method
-        self.wraps = marking.wraps
+        self.wraps, self.measure = marking.wraps, part.measure
         self.blame = part.blamed(self.hook)
         self.spec = getattr(hookspecs, self.hook)
         offered = OFFERED[self.hook]
@@ -127,6 +128,8 @@ class _Guard:
         if self.hook == "prune_candidates" and checked is not None:
             checked = checked.view(Passed)
             checked.pruner = getattr(result, "pruner", None) or self.name
+        if self.hook == "measure_patterns" and not self.wraps:
+            checked = attrs.evolve(checked, name=self.measure)
         return checked
 
     def _record(self, result: Any, rows: int, began: float) -> None:

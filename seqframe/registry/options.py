@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
     from seqframe.api.plan import Plan
     from seqframe.batch import Elements
-    from seqframe.database import Duration, Item, Ties
+    from seqframe.database import Duration, Item, PerSequence, Ties
     from seqframe.engine.part import Part
 
 # A plugin's name, "name:key=value", a pair (name, options), a class or an instance.
@@ -37,6 +37,8 @@ IMPLIED = {"singletons": "singletons"}  # a plugin joins the run if the database
 CLUSTER = "partitions"  # connects to a cluster, reads data there, and plans the runs on it
 _KEYWORD_ROLES = {"algorithm": {"algorithm", "generator"}, "counting": {"counting scheme"}}
 SCHEME = "counting"  # in the table: the option belongs to whichever scheme is chosen
+MEASURES = "measures"  # likewise: it belongs to each measure that has such a field
+GROUP_MEASURE = "wracc"  # measures the groups if no other is named
 
 
 @attrs.frozen
@@ -80,6 +82,9 @@ class CountingKeywords(TypedDict, total=False):
     ]
     taxonomy: Annotated[
         "Pairs | None", Option("taxonomy", "pairs", "FILE", "Child and parent pairs.")
+    ]
+    weight: Annotated[
+        "PerSequence | None", Option("weight", "column", "COL", "How much each sequence counts.")
     ]
 
 
@@ -129,6 +134,17 @@ class QuestionKeywords(CountingKeywords, total=False):
     top_k: Annotated[
         int | None, Option("top-k", "k", "K", "Only the first K patterns. Needs no --min-support.")
     ]
+    by: Annotated[str | None, Option("by", "name", "MEASURE", "Order by this measure, descending.")]
+    at_least: Annotated[
+        Mapping[str, float] | None,
+        Option("at-least", "values", "MEASURE=N", "A measure's least value to report.", "repeated"),
+    ]
+    group: Annotated[
+        "PerSequence | None", Option(MEASURES, "group", "COL", "Each sequence's label, for wracc.")
+    ]
+    target: Annotated[
+        "Item | None", Option(MEASURES, "target", "LABEL", "The label to set against the others.")
+    ]
     non_generators: Annotated[
         bool | None, _flag("non-generator", "List the non-generators.", "show")
     ]
@@ -174,6 +190,8 @@ OPTIONS = {
 
 def plugins_for(keywords: Mapping[str, Any]) -> list[PartSpec]:
     """The parts that a question's keywords ask for."""
+    from seqframe.registry.resolving import resolve
+
     asked: dict[str, dict[str, Any]] = {}
     for keyword, value in keywords.items():
         if keyword not in QuestionKeywords.__annotations__:
@@ -192,7 +210,36 @@ def plugins_for(keywords: Mapping[str, Any]) -> list[PartSpec]:
         counting = counting or DEFAULTS["counting scheme"], asked.pop(SCHEME)
     chosen = {"algorithm": keywords.get("algorithm"), "counting": counting}
     in_roles = [_in_role(keyword, part) for keyword, part in chosen.items() if part is not None]
-    return [*in_roles, *asked.items(), *listed(keywords.get("use"))]
+    used = listed(keywords.get("use"))
+    if grouping := asked.pop(MEASURES, None):
+        named = [resolve(spec) for spec in asked.items() if spec[0] in ("by", "at-least")]
+        used = _with_grouping(used, needed_measures(named), grouping)
+    return [*in_roles, *asked.items(), *used]
+
+
+def needed_measures(parts: "Iterable[Part]") -> list[str]:
+    """The measures that these parts ask for and that are installed under their own names."""
+    from seqframe.registry import discovery
+
+    names = (name for part in parts for name in getattr(part.plugin, "needs_measures", ()))
+    return [name for name in dict.fromkeys(names) if name in discovery.installed()]
+
+
+def _with_grouping(used: list[PartSpec], needed: list[str], grouping: dict[str, Any]) -> list[Any]:
+    """The parts to use, with the group and the target given to each measure that takes them."""
+    from seqframe.registry import discovery
+    from seqframe.registry.resolving import option_fields, parse
+
+    def takes_groups(name: str) -> bool:
+        return grouping.keys() <= option_fields(discovery.load(name)).keys()
+
+    specs = [parse(spec) if isinstance(spec, str) else spec for spec in used]
+    takers = {spec[0]: spec[1] for spec in specs if type(spec) is tuple and takes_groups(spec[0])}
+    others = [spec for spec in specs if type(spec) is not tuple or spec[0] not in takers]
+    for name in filter(takes_groups, needed):
+        takers.setdefault(name, {})
+    takers = takers or {GROUP_MEASURE: {}}
+    return [*others, *((name, {**grouping, **own}) for name, own in takers.items())]
 
 
 def _in_role(keyword: str, given: PartSpec) -> "Part":

@@ -73,7 +73,7 @@ def _frame(column: pl.Series, patterns: Patterns) -> pl.DataFrame:
     return pl.DataFrame({"pattern": column, "count": patterns.counts, "support": support})
 
 
-def shares(part: Array, whole: Array | int) -> pl.Series:
+def shares(part: Array, whole: Array | float) -> pl.Series:
     """`part / whole`, which is null where `whole` is 0."""
     undefined = np.full(len(part), np.nan)
     return pl.Series(np.divide(part, whole, out=undefined, where=whole != 0), nan_to_null=True)

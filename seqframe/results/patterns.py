@@ -30,8 +30,9 @@ class Pattern:
     """One pattern, such as `(("a",), ("b", "c"))`: a, then b and c together."""
 
     elements: Elements
-    count: int
+    count: int | float  # a float only if sequences have weights that are not whole
     support: float | None
+    measures: Mapping[str, float] = attrs.field(factory=dict, hash=False, repr=False)
 
     def __str__(self) -> str:
         return show(self.elements)
@@ -42,6 +43,7 @@ class Patterns:
     """Patterns with their counts.
 
     `mine` and `load` give canonical order: by count descending, then size, then that of tuples.
+    If `by` names one of the `measures`, its values come before the counts.
     Pattern `r` is node `nodes[r]` of a trie, in which node `n` is node `parent[n]` (-1 for none)
     followed by `step[n]`.
     """
@@ -50,8 +52,8 @@ class Patterns:
     parent: Codes
     step: Codes
     nodes: Codes
-    counts: Counts
-    baseline: int | None
+    counts: Array
+    baseline: int | float | None
     statistics: Statistics | None = None
     config: dict[str, Any] = attrs.Factory(dict)  # the composition and versions that reproduce it
     extras: dict[str, Any] = attrs.Factory(dict)  # what parts added, such as a trace
@@ -59,6 +61,8 @@ class Patterns:
     ties: Ties | None = None  # how the data was read, if that is known
     partial: bool = False  # the run was stopped, so patterns are missing
     ordered: bool = False  # the rows are known to be in canonical order
+    measures: Mapping[str, Array] = attrs.Factory(dict)  # a float for each pattern, by name
+    by: str | None = None  # the measure that orders them
 
     @classmethod
     def from_steps(
@@ -121,7 +125,16 @@ class Patterns:
         if isinstance(rows, int | np.integer):
             return next(iter(self[np.array([rows])]))
         ordered = self.ordered and _keeps_order(rows)
-        return attrs.evolve(self, nodes=self.nodes[rows], counts=self.counts[rows], ordered=ordered)
+        measures = {name: values[rows] for name, values in self.measures.items()}
+        nodes, counts = self.nodes[rows], self.counts[rows]
+        return attrs.evolve(self, nodes=nodes, counts=counts, measures=measures, ordered=ordered)
+
+    def ranked(self, by: str | None) -> Patterns:
+        """In descending order of a measure, and otherwise as they are. None changes nothing."""
+        if by is None:
+            return self
+        rows = np.argsort(-self.measures[by], kind="stable")
+        return attrs.evolve(self[rows], by=by, ordered=self.ordered and self.by in (None, by))
 
     def in_order(self) -> Patterns:
         """The same patterns in canonical order, such as those of a stream's batch or of `count`."""
@@ -129,15 +142,18 @@ class Patterns:
             return self
         rows = _by_size_and_items(*self.flat())
         rows = rows[np.argsort(-self.counts[rows], kind="stable")]
-        return attrs.evolve(self[rows], ordered=True)
+        return attrs.evolve(self[rows].ranked(self.by), ordered=True)
 
     def __iter__(self) -> Iterator[Pattern]:
         for some, starts, flat in self.slices():
             steps, bounds = flat.tolist(), pairwise(starts.tolist())
-            for (start, end), count in zip(bounds, some.counts.tolist(), strict=True):
-                yield Pattern(spell(steps[start:end], self.names), count, self.share(count))
+            columns = [values.tolist() for values in (some.counts, *some.measures.values())]
+            for (start, end), count, *own in zip(bounds, *columns, strict=True):
+                measures = dict(zip(self.measures, own, strict=True)) if own else {}
+                elements = spell(steps[start:end], self.names)
+                yield Pattern(elements, count, self.share(count), measures)
 
-    def share(self, count: int) -> float | None:
+    def share(self, count: float) -> float | None:
         """The support that a count amounts to, if there is a baseline."""
         return count / self.baseline if self.baseline else None
 

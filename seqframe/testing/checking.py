@@ -228,7 +228,7 @@ class _Trial:
         found = mine(
             question.database, self.reference.threshold, use=[part, self], **question.arguments
         )
-        listed = [(pattern.elements, pattern.count) for pattern in found]
+        listed = [(pattern.elements, int(pattern.count)) for pattern in found]
         if listed != in_order(expected):
             hint = _HINTS.get(role_of(part) or "", "")
             raise Flaw(self._difference(dict(listed), expected) + hint)
@@ -278,7 +278,7 @@ class _Trial:
         ties = ", ties='order'" if question.ties == "order" else ""
         code = [
             f"database = seqframe.Database.from_timelines({timelines}{ties})",
-            *([f"database = attrs.evolve(database, ids={database.ids})"] if database.ids else []),
+            *([f"database = attrs.evolve(database, ids={database.ids})"] if question.like else []),
             f"seqframe.mine(database, {self.reference.threshold}{keywords}, use=[{shown}])",
         ]
         hint = _UNLIKE if self.cause is not None and question.like is None else ""

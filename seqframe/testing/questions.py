@@ -63,7 +63,7 @@ class Question:
     @property
     def database(self) -> Database:
         database, like = Database.from_timelines(self.all_timelines, ties=self.ties), self.like
-        if like is not None and like.ids is not None:
+        if like is not None and not isinstance(like.ids, range):
             database = attrs.evolve(database, ids=list(islice(cycle(like.ids), len(database))))
         if like is not None and like.clock.datetimes:
             clock = Clock(Fraction(24 * 60 * 60), datetimes=True, utc=like.clock.utc)

@@ -142,7 +142,7 @@ class Reference:
             timing = self._data(run)[1]
             lines, ids = [*attrs.evolve(run.whole, clock=Clock())], run.whole.ids
             by_id = "id" in inspect.signature(self.definition.function).parameters
-            extras = [{"id": ids[n] if ids else n} if by_id else {} for n in range(len(lines))]
+            extras = [{"id": ids[n]} if by_id else {} for n in range(len(lines))]
             for pattern, count in counts.items():
                 due = sum(
                     self.definition.function(line, pattern, timing, **extra)

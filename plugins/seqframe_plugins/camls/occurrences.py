@@ -160,4 +160,5 @@ def _holding(run: Run, itemsets: Itemsets) -> Database:
     numbers = np.repeat(np.arange(len(sizes)), sizes)
     _, items = unpair_keys(np.sort(pair_keys(events, numbers)))
     starts: Array = offsets(np.bincount(events, minlength=len(run.database.times)))
-    return attrs.evolve(run.database, names=itemsets.names, items=items, event_starts=starts)
+    bare = attrs.evolve(run.database, columns={}, rows=None)
+    return attrs.evolve(bare, names=itemsets.names, items=items, event_starts=starts)

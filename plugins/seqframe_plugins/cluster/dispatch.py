@@ -34,7 +34,7 @@ def plan_on(
         if why is None:
             plan.run.note(client, f"the search is split by prefix into {len(threads)} shares")
             question = prefixes.Question(
-                engine.parts, engine.without, plan.run.threshold, limits.get("max_patterns")
+                engine.parts, engine.without, plan.min_support, limits.get("max_patterns")
             )
             return plan, partial(prefixes.search, client, threads, plan.run, database, question)
         plan.run.finish()

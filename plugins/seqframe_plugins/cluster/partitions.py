@@ -86,6 +86,8 @@ class Partitions:
             needs="sequences",
             per_sequence=None if None in most else max(filter(None, most), default=None),
             counts_sequences=each[0].counts_sequences,
+            scale=each[0].scale,
+            sums_weights=each[0].sums_weights,
         )
 
     @hookimpl

@@ -23,7 +23,7 @@ class Question:
 
     parts: Sequence[Any]
     without: Sequence[str]
-    threshold: int
+    min_support: Any
     max_patterns: int | None
 
 
@@ -119,7 +119,9 @@ class _Log:
 
 def _search_share(database: Database, question: Question, share: Share) -> _Log:
     engine = Engine([*question.parts, share], question.without)
-    plan = engine.plan(database, question.threshold, threads=1, max_patterns=question.max_patterns)
+    plan = engine.plan(
+        database, question.min_support, threads=1, max_patterns=question.max_patterns
+    )
     log = _Log(plan.run.statistics)
     numbers: dict[Batch, int] = {}
 

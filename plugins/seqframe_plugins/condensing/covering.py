@@ -49,7 +49,7 @@ class Covering:
     def _objection(self, run: Run) -> str | None:
         """Why the search cannot be pruned, if it cannot."""
         counting = run.counting
-        if not counting.counts_sequences:
+        if not counting.by_holders:
             return "the scheme does not count sequences"
         if run.timing.limits or counting.closure != Closure.ALL:
             return "a super-pattern may miss the timing limits"

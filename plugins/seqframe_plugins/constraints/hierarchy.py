@@ -118,12 +118,8 @@ class Hierarchy:
         items = np.array([code[name] for name in database.names], np.int32)[database.items]
         run.check(48 * (len(items) + np.diff(self.ancestors.starts)[items].sum()))
         places, ancestors = self.ancestors.pairs(items)
-        events = database.event_of.astype(np.int64) << 32
-        keys = np.sort(np.concatenate([events | items, events[places] | ancestors]))
-        keys = keys[np.diff(keys, prepend=-1) != 0]
-        starts: Array = offsets(np.bincount(keys >> 32, minlength=len(database.times)))
-        items = (keys & 0xFFFFFFFF).astype(np.int32)
-        return attrs.evolve(database, names=self.names, items=items, event_starts=starts)
+        entries = np.concatenate([np.arange(len(items)), places])
+        return database.with_entries(self.names, entries, np.concatenate([items, ancestors]))
 
 
 def _key(some: Array, others: Array) -> Counts:

@@ -11,7 +11,7 @@ import attrs
 import numpy as np
 
 from seqframe import Candidates, Holders, Kept, Run, hookimpl
-from seqframe.arrays import Array
+from seqframe.arrays import Array, Counts
 from seqframe_plugins.shared.table_index import TableIndex, frequent_items
 
 MAX_TABLE_BYTES = 1 << 30
@@ -68,3 +68,11 @@ class Bitsets(TableIndex):
         from seqframe_plugins.lapin.bitsets import ends_of
 
         return kept.derive(run, ends_of).holders(run)
+
+    @hookimpl
+    def sum_weights(self, run: Run, candidates: Candidates, weights: Counts) -> Counts | None:
+        if candidates.size == 1 or not self.serves(run):
+            return None
+        from seqframe_plugins.lapin.bitsets import ends_of
+
+        return candidates.prefix_state(run, ends_of).sum_weights(run, candidates, weights)

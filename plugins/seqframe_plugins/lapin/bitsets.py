@@ -89,6 +89,19 @@ class Ends:
         starts, sequence_of = self.starts - self.starts[0], Tables.of(run).slots.sequence_of
         return holders_of_ends(starts, entries & 1, entries >> 1, sequence_of)
 
+    def sum_weights(self, run: Run, extensions: Batch, weights: Counts) -> Counts:
+        """The total weight of the sequences that hold each extension of these patterns."""
+        tables = Tables.of(run)
+        widest = int(np.diff(self.starts).max(initial=0)) + 1
+        gathered = np.empty((len(tables.follows) + 2, widest), np.uint64)
+        holder = np.full(2 * tables.words + 1, -1, np.int32)
+        sums = np.zeros(len(extensions), np.int64)
+        kernels.sum_weights(
+            tables.follows, tables.slots.slot_of, tables.slots.sequence_of, weights, self.starts,
+            self.entries, extensions.prefix, extensions.step, sums, gathered, holder,
+        )  # fmt: skip
+        return sums
+
 
 class Tally(NamedTuple):
     """Extensions in ascending order."""

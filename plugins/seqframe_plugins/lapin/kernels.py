@@ -206,6 +206,42 @@ def project(
     return len(prefix)
 
 
+@bare_kernel
+def sum_weights(
+    follows: Array, slot_of: Codes, sequence_of: Codes, weights: Counts, starts: Counts,
+    entries: Array, prefix: Codes, step: Codes, sums: Counts, gathered: Array, holder: Codes,
+) -> None:  # fmt: skip
+    """Add up the weights of the sequences that hold each (prefix, step).
+
+    `gathered` caches, for the ends of the prefix `holder[row]` that have any weight, the rows of
+    `follows` with each bit once a sequence, and then those ends' entries and their weights.
+    """
+    words = u64(len(holder) - 1) >> ONE
+    ends, own_weights, count = gathered[-2], gathered[-1], ZERO
+    for child in range(len(prefix)):
+        parent, slot = prefix[child], slot_of[u64(step[child] & CODE)]
+        row = u64(step[child] >= JOIN) * words + (u64(slot) >> SIX)
+        if slot < 0 or row >= u64(len(follows)):
+            continue
+        if holder[-1] != parent:
+            holder[-1], count = parent, ZERO
+            for at in range(u64(starts[parent]), u64(starts[parent + 1])):
+                weight = weights[u64(sequence_of[entries[at] >> ONE])]
+                ends[count], own_weights[count] = entries[at], weight
+                count += u64(weight != 0)
+        bitsets = gathered[row]
+        if holder[row] != parent:
+            holder[row], seen = parent, ZERO
+            for at in range(count):
+                seen &= (ends[at] & ONE) - ONE
+                bitsets[at] = follows[row, ends[at] >> ONE] & ~seen
+                seen |= bitsets[at]
+        bit, total = ONE << (u64(slot) & BIT), ZERO
+        for at in range(count):
+            total += own_weights[at] if bitsets[at] & bit else ZERO
+        sums[child] = total
+
+
 @inlined
 def _having(bitsets: Array, block: Word, count: Word, bit: Word) -> Word:
     """Which of the `count` bitsets from `block` on, but at most 64, have this bit."""

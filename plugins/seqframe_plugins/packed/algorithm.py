@@ -5,8 +5,8 @@ from __future__ import annotations
 import attrs
 import numpy as np
 
-from seqframe import Candidates, Kept, Run, hookimpl
-from seqframe.arrays import Array, offsets
+from seqframe import Candidates, Holders, Kept, Run, hookimpl
+from seqframe.arrays import Array, Counts, offsets
 from seqframe_plugins.shared.table_index import TableIndex
 
 # What fits the fields of the kernels' words.
@@ -62,3 +62,19 @@ class PackedSuffixes(TableIndex):
 
         lengths = prefixes.derive(run, frequent_suffixes).lengths
         return offsets(lengths + _ITEMS_PER_PATTERN) // _ITEMS_PER_END
+
+    @hookimpl
+    def list_holders(self, run: Run, kept: Kept) -> Holders | None:
+        from seqframe_plugins.packed.suffixes import frequent_suffixes, tracks_sequences
+
+        if not self.serves(run) or not tracks_sequences(run):
+            return None
+        return kept.derive(run, frequent_suffixes).holders()
+
+    @hookimpl
+    def sum_weights(self, run: Run, candidates: Candidates, weights: Counts) -> Counts | None:
+        from seqframe_plugins.packed.suffixes import frequent_suffixes, tracks_sequences
+
+        if not self.serves(run) or not tracks_sequences(run):
+            return None
+        return Kept.of(candidates).derive(run, frequent_suffixes).sum_weights(weights)

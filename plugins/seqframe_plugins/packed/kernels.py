@@ -9,6 +9,7 @@ stops, and the extensions get a text of their own, with only the frequent items.
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -48,13 +49,15 @@ def measure(starts: Codes, sizes: Codes, entries: Array, lengths: Counts) -> Non
 @bare_kernel
 def expand(
     text: Array, item_of: Codes, starts: Codes, sizes: Codes, entries: Array, least: int,
-    widest: int, found: Array, children: Array, copy: Array, near: Array,
+    widest: int, found: Array, children: Array, copy: Array, owners: Codes, child_owners: Codes,
+    near: Array,
     every: Array, seen: Array, last: Array, cursor: Array, chosen: Array,
 ) -> tuple[Word, Word]:  # fmt: skip
     """Fill `found` with each frequent extension's prefix, step, sequences, start and size.
 
     Their entries go to `children`. Without max_gap (`widest` is -1) their text goes to `copy`. The
     rest is scratch space; `seen` holds a slot's ends in its high half and its sequences in the low.
+    Unless `owners` is empty, `child_owners` gets each of those entries' sequences.
     Returns how many extensions are frequent, and how many were met.
     """
     size, tallied, written, copied = ZERO, ZERO, ZERO, u64(len(copy) - 64)
@@ -89,6 +92,11 @@ def expand(
             cursor[slot] = written
             size, written = size + ONE, written + ends
         if widest < 0:
+            if len(owners):
+                _hand_out_owners(near, count, cursor, spare, owners[starts[prefix] :], child_owners)
+                for column in range(size - frequent, size):
+                    slot = chosen[column + frequent - size] >> FIELD_BITS >> FIELD_BITS
+                    cursor[slot] = found[3, column]
             copied = _hand_out_suffixes(near, count, cursor, spare, children, copy, copied)
         else:
             _hand_out_ends(near, count, cursor, spare, children)
@@ -134,6 +142,53 @@ def _hand_out_ends(near: Array, count: Word, cursor: Array, spare: Word, childre
         place = cursor[slot]
         children[place] = near[at] >> OPENS
         cursor[slot] = place + u64(place != spare)
+
+
+@inlined
+def _hand_out_owners(
+    near: Array, count: Word, cursor: Array, spare: Word, owners: Codes, child_owners: Codes
+) -> None:
+    """In the order of `_hand_out_suffixes`. Each of the prefix's entries is one sequence."""
+    while count:
+        count -= ONE
+        word = near[count]
+        place = cursor[word & SLOT]
+        take = u64(place != spare) & word >> OPENS
+        child_owners[place if take else spare] = owners[((word & SEQUENCE) >> SLOT_BITS) - ONE]
+        cursor[word & SLOT] = place + take
+
+
+@bare_kernel
+def sum_weights(
+    starts: Codes, sizes: Codes, entries: Array, sequence_of: Codes, by_entry: bool,
+    weights: Counts, sums: Counts,
+) -> None:  # fmt: skip
+    """Add up the weights of each pattern's sequences, which go by entry or else by position."""
+    for row in range(len(starts)):
+        total: Any = 0
+        for at in range(u64(starts[row]), u64(starts[row] + sizes[row])):
+            entry = u64(entries[at])
+            sequence = sequence_of[at if by_entry else entry >> ONE]
+            total += weights[u64(sequence)] * np.int64(entry & ONE)
+        sums[row] = total
+
+
+@bare_kernel
+def list_holders(
+    starts: Codes, sizes: Codes, entries: Array, sequence_of: Codes, by_entry: bool,
+    offsets: Counts, sequences: Codes,
+) -> None:  # fmt: skip
+    """Likewise list them, ascending. Without max_gap a pattern's entries may run either way."""
+    size = ZERO
+    for row in range(len(starts)):
+        first, stop = u64(starts[row]), u64(starts[row] + sizes[row])
+        backwards = by_entry and first < stop and sequence_of[first] > sequence_of[stop - ONE]
+        for at in range(first, stop):
+            entry = u64(entries[at])
+            own = first + stop - ONE - at if backwards else at
+            sequences[size] = sequence_of[own if by_entry else entry >> ONE]
+            size += entry & ONE
+        offsets[row + 1] = size
 
 
 @inlined

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import attrs
 import numpy as np
 
-from seqframe import Batch, Run, Stopped
+from seqframe import Batch, Holders, Run, Stopped
 from seqframe.arrays import Array, Codes, Counts
 from seqframe.reach import Reach
 from seqframe_plugins.packed import kernels
@@ -33,15 +33,7 @@ class Store:
     widest: int  # the most positions that max_gap spans, or NO_GAP
     text: Array
     entries: Array
-
-    def suffixes(self, starts: Codes, sizes: Codes) -> Suffixes:
-        """The patterns whose entries lie at these places."""
-        if self.widest == NO_GAP:
-            lengths = np.empty(len(sizes), np.int64)
-            kernels.measure(starts, sizes, self.entries, lengths)
-        else:
-            lengths = np.minimum(sizes * np.int64(self.widest), len(self.text))
-        return Suffixes(self, starts, sizes, lengths)
+    owners: Codes  # each entry's sequence, if the text no longer tells and the run will ask
 
 
 class Expansion(NamedTuple):
@@ -55,17 +47,47 @@ class Expansion(NamedTuple):
     store: Store
 
 
-@attrs.frozen(eq=False)
+@attrs.define(eq=False)
 class Suffixes:
     """Pattern `r` has `sizes[r]` of the store's entries, from `starts[r]` on."""
 
     store: Store
     starts: Codes
     sizes: Codes
-    lengths: Counts  # at least the size of each one's projected database
+    _lengths: Counts | None = None
 
     def __getitem__(self, rows: slice) -> Suffixes:
         return Suffixes(self.store, self.starts[rows], self.sizes[rows], self.lengths[rows])
+
+    @property
+    def lengths(self) -> Counts:
+        """At least the size of each pattern's projected database."""
+        store = self.store
+        if self._lengths is None and store.widest == NO_GAP:
+            self._lengths = np.empty(len(self.sizes), np.int64)
+            kernels.measure(self.starts, self.sizes, store.entries, self._lengths)
+        elif self._lengths is None:
+            self._lengths = np.minimum(self.sizes * np.int64(store.widest), len(store.text))
+        return self._lengths
+
+    def holders(self) -> Holders:
+        """The sequences of each pattern's entries."""
+        total = int(self.sizes.sum())
+        self.store.run.check(4 * total)
+        starts, sequences = np.zeros(len(self.sizes) + 1, np.int64), np.empty(total + 1, np.int32)
+        kernels.list_holders(*self._with_sequences(), starts, sequences)
+        return Holders(starts, sequences[: starts[-1]])
+
+    def sum_weights(self, weights: Counts) -> Counts:
+        """The total weight of each pattern's sequences."""
+        sums = np.empty(len(self.sizes), np.int64)
+        kernels.sum_weights(*self._with_sequences(), weights, sums)
+        return sums
+
+    def _with_sequences(self) -> tuple[Codes, Codes, Array, Codes, bool]:
+        store, by_entry = self.store, self.store.widest == NO_GAP
+        sequence_of = store.owners if by_entry else _slots(store.run).sequence_of
+        return self.starts, self.sizes, store.entries, sequence_of, by_entry
 
     @cached_property
     def expansion(self) -> Expansion:
@@ -77,21 +99,23 @@ class Suffixes:
         if total > _MAX_ENTRIES:
             raise Stopped(f"A projection passed {_MAX_ENTRIES:,} entries. Raise min_support.")
         most_found = min(total // least, alphabet * len(self.sizes)) + 1
-        run.check(10 * total + 20 * most_found + 8 * longest)
+        run.check(14 * total + 20 * most_found + 8 * longest)
 
         copies_text = store.widest == NO_GAP
         found = np.empty((5, most_found), np.int32)
         children = np.empty(total + 1, store.entries.dtype)
         copy = np.empty(2 * PADDING + total * copies_text, np.uint16)
+        owners = np.empty(len(children) * bool(len(store.owners)), np.int32)
         near = np.empty(longest + PADDING, np.uint64)
         scratch = np.zeros((5, alphabet + 1), np.uint64)
         scratch[0] = np.arange(alphabet + 1)
         size, tallied = kernels.expand(
             store.text, store.item_of, self.starts, self.sizes, store.entries, least, store.widest,
-            found, children, copy, near, *scratch,
+            found, children, copy, store.owners, owners, near, *scratch,
         )  # fmt: skip
         prefix, step, sequences, starts, sizes = (row[:size].copy() for row in found)
-        grown = attrs.evolve(store, text=copy if copies_text else store.text, entries=children)
+        text = copy if copies_text else store.text
+        grown = attrs.evolve(store, text=text, entries=children, owners=owners)
         return Expansion(prefix, step, sequences, {_STARTS: starts, _SIZES: sizes}, tallied, grown)
 
     def extended(self, batch: Batch, notes: Mapping[str, Array]) -> Suffixes:
@@ -100,7 +124,7 @@ class Suffixes:
         if _STARTS not in notes:
             places = places_of(batch.prefix, batch.step, found.prefix, found.step)
             notes = {key: np.append(note, np.int32(0))[places] for key, note in found.notes.items()}
-        return found.store.suffixes(notes[_STARTS], notes[_SIZES])
+        return Suffixes(found.store, notes[_STARTS], notes[_SIZES])
 
 
 def frequent_suffixes(
@@ -131,8 +155,21 @@ def _of_items(run: Run, batch: Batch, frequent_only: bool) -> Suffixes:
     )
     starts, sizes = np.zeros((2, len(batch)), np.int32)
     starts[known], sizes[known] = offsets[:-1], np.diff(offsets)
-    store = Store(run, frequent_only, slots.item_of, widest, slots.text, entries)
-    return store.suffixes(starts, sizes)
+    owners = np.empty(0, np.int32)
+    if first_only and tracks_sequences(run):
+        positions = (entries[:-1] & 0xFFFFFFFF) >> 1
+        owners = np.append(slots.sequence_of[positions], np.int32(0))
+    store = Store(run, frequent_only, slots.item_of, widest, slots.text, entries, owners)
+    return Suffixes(store, starts, sizes)
+
+
+def tracks_sequences(run: Run) -> bool:
+    """Without max_gap it costs time to know each entry's sequence, so only some runs do."""
+    return run.timing.max_gap is not None or run.weights is not None or bool(run.measures)
+
+
+def _slots(run: Run) -> Slots:
+    return run.memo(_text, lambda: _text(run))[0]
 
 
 def _text(run: Run) -> tuple[Slots, int]:

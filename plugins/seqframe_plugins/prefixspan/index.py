@@ -19,7 +19,7 @@ from seqframe import (
     Run,
     hookimpl,
 )
-from seqframe.arrays import Array
+from seqframe.arrays import Array, Counts
 
 if TYPE_CHECKING:
     from seqframe_plugins.prefixspan.projected import Projection
@@ -64,6 +64,12 @@ class ProjectionIndex:
         if run.timing.window:
             return None
         return kept.derive(run, _frequent_suffixes).holders()
+
+    @hookimpl
+    def sum_weights(self, run: Run, candidates: Candidates, weights: Counts) -> Counts | None:
+        if run.timing.window:
+            return None
+        return candidates.prefix_state(run, _frequent_suffixes).sum_weights(candidates, weights)
 
 
 def _frequent_suffixes(

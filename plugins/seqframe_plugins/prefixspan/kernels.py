@@ -223,3 +223,30 @@ def project(
                 at += ONE
         for child in range(low, high):
             cursor[step[child] & CODE] = 0
+
+
+@bare_kernel
+def sum_weights(
+    text: Array, starts: Counts, entries: Array, rules: Rules, prefix: Codes, step: Codes,
+    sequence_of: Codes, weights: Counts, sums: Counts, by_item: Array, last: Array,
+) -> None:  # fmt: skip
+    """Add up the weights of the sequences that hold each (prefix, step)."""
+    high, sequence = 0, u64(0)
+    while high < len(prefix):
+        low, parent, joining = high, prefix[high], step[high] // JOIN
+        while high < len(prefix) and prefix[high] == parent and step[high] // JOIN == joining:
+            by_item[step[high] & CODE] = 0
+            high += 1
+        at, end = u64(0), u64(starts[parent + 1])
+        for row in range(u64(starts[parent]), end):
+            _fetch_ahead(text, entries, row)
+            sequence += entries[row] & ONE
+            at, stop = _stretch(text, entries, row, end, at, rules, joining)
+            weight = u64(weights[sequence_of[text[at] >> HALF]]) if text[at] < stop else u64(0)
+            while weight and text[at] < stop:
+                item = text[at] & LOW
+                by_item[item] += weight * u64(last[item] != sequence)
+                last[item] = sequence
+                at += ONE
+        for child in range(low, high):
+            sums[child] = by_item[step[child] & CODE]

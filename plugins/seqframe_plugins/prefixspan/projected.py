@@ -136,6 +136,15 @@ class Projection:
         positions = (self.entries[self.starts[0] : self.starts[-1]] & kernels.LOW) >> 1
         return self.starts - self.starts[0], (self.text[positions] >> 32).astype(np.int32)
 
+    def sum_weights(self, batch: Batch, weights: Counts) -> Counts:
+        """The total weight of the sequences that hold each of some one-step extensions."""
+        sums = np.zeros(len(batch), np.int64)
+        kernels.sum_weights(
+            self.text, self.starts, self.entries, self.rules, batch.prefix, batch.step,
+            self.run.database.sequence_of, weights, sums, *self._scratch(2),
+        )  # fmt: skip
+        return sums
+
     def holders(self) -> Holders:
         """The sequences of each pattern's entries."""
         starts, events = self.end_events()

@@ -11,10 +11,10 @@ import numpy as np
 from seqframe.api.composition import as_database
 from seqframe.api.mining import mine
 from seqframe.arrays import Array
-from seqframe.database import Database, Ties
+from seqframe.database import Database, Ties, as_read
 from seqframe.errors import InputError, OptionError
 from seqframe.registry.options import MineKeywords
-from seqframe.toolbox.analysis.labels import as_read, index_of
+from seqframe.toolbox.analysis.labels import index_of
 from seqframe.toolbox.analysis.matches import extra, matrix
 
 if not TYPE_CHECKING:

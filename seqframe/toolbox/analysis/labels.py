@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import polars as pl
 
-from seqframe.database import Database
+from seqframe.database import Database, as_read
 from seqframe.errors import InputError
 
 # What a column is called that holds a pandas index with no name, without spaces and punctuation.
@@ -21,7 +20,7 @@ def labels_of(
     database: Database, groups: Any, group: str | None, sequence: str | None
 ) -> list[str]:
     """Each sequence's label, as text. `group` and `sequence` name a table's columns."""
-    ids = ids_in(database)
+    ids = database.ids
     index = index_of(groups)
     if index is not None and groups.shape[1:] == (1,) and group in (None, *groups.columns):
         groups = groups.iloc[:, 0]
@@ -35,20 +34,9 @@ def labels_of(
     return _joined(ids, _pairs_in_table(groups, ids, group, sequence))
 
 
-def ids_in(database: Database) -> Sequence[Any]:
-    """What the data calls each sequence, or else its number from 0."""
-    return range(len(database)) if database.ids is None else database.ids
-
-
 def index_of(values: Any) -> Any:
     """The index of a pandas Series or DataFrame, or else None."""
     return values.index if hasattr(values, "iloc") else None
-
-
-def as_read(name: Any) -> str:
-    """An id as it would be in a file that was read: 7, 7.0 and " 7" are one."""
-    text = unicodedata.normalize("NFC", str(name).strip())
-    return re.sub(r"^(-?[0-9]+)\.0+$", r"\1", text)
 
 
 def _spelling(ids: Iterable[Any], given: Iterable[Any]) -> Callable[[Any], str] | None:

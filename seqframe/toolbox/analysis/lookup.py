@@ -16,6 +16,7 @@ from seqframe.batch import CODE, JOIN, Batch, Candidates, Elements
 from seqframe.database import Database, Item
 from seqframe.database.naming import is_wildcard
 from seqframe.engine.budget import to_threads
+from seqframe.engine.collector import finished
 from seqframe.engine.part import Part, hooks_of
 from seqframe.engine.roles import COUNTING_HOOKS, sole_roles
 from seqframe.engine.run import Run
@@ -132,11 +133,12 @@ class Lookup:
                 some = rows[low : low + at_once]
                 counts[some] = self._count(steps[starts[some, None] + np.arange(size)])
         parts = config.settled(self.parts, self.run)
-        return attrs.evolve(
+        counted = attrs.evolve(
             self.patterns, counts=self.spread(counts), baseline=self.run.counting.baseline,
             statistics=None, config=config.record(parts, (), None, shared=True), extras={},
-            parts=parts, ties=self.run.database.ties, ordered=False,
+            parts=parts, ties=self.run.database.ties, ordered=False, measures={},
         )  # fmt: skip
+        return finished(self.run, counted)
 
     @property
     def at_once(self) -> int:

@@ -139,9 +139,7 @@ def ids_of(database: Database) -> pl.Series:
     """What the data calls each sequence, or else its number from 0."""
     import polars as pl
 
-    return pl.Series(
-        np.arange(len(database)) if database.ids is None else database.ids, strict=False
-    )
+    return pl.Series(database.ids, strict=False)
 
 
 def times_of(database: Database, events: Array) -> pl.Series:

@@ -191,7 +191,9 @@ def _mirrored(database: Database) -> Database:
         event_starts=len(order) - database.event_starts[::-1],
         times=-database.times[::-1],
         sequence_starts=events - database.sequence_starts[::-1],
-        ids=None,
+        ids=database.ids[::-1],
+        columns={},
+        rows=None,
     )
 
 

@@ -126,7 +126,7 @@ class Report:
         return " ".join(notices)
 
 
-def _rank(pattern: Pattern) -> tuple[int, int, list[list[tuple[bool, Item]]]]:
+def _rank(pattern: Pattern) -> tuple[float, int, list[list[tuple[bool, Item]]]]:
     """The key of canonical order."""
     items = [[item_order(item) for item in element] for element in pattern.elements]
     return -pattern.count, sum(map(len, items)), items

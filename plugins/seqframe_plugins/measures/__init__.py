@@ -1,0 +1,1 @@
+"""Weights, measures, and the plugins that filter and rank by measures."""

@@ -1,0 +1,139 @@
+"""A database's columns as parts need them: checked, and by row or by sequence."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+
+from seqframe.arrays import Array, owners
+from seqframe.database.columns import BLANK, DIGITS, Column, Numbers
+from seqframe.errors import InputError, suggest
+
+if TYPE_CHECKING:
+    from seqframe.database.sequences import Database
+
+# A column's name, a value for each id, or one for each sequence in turn.
+PerSequence: TypeAlias = str | Mapping[Any, Any] | Sequence[Any]
+
+_LARGEST = 1e18
+
+
+def row_values(database: Database, name: str) -> Column:
+    """A column, with a value for each row."""
+    if name not in database.columns:
+        kept = ", ".join(map(repr, database.columns)) or "none"
+        raise InputError(
+            f"The data has no column {name!r}.{suggest(name, database.columns)} It keeps {kept}. "
+            f"Read a table with keep=[{name!r}] (--keep)."
+        )
+    return database.columns[name]
+
+
+def row_numbers(database: Database, name: str, *, negative: bool = True) -> Numbers:
+    """A column's number for each row. Each row that holds an item must have one."""
+    column = row_values(database, name)
+    assert database.rows is not None
+    rows = database.rows.entry_rows
+    if (place := _first_fault(column[rows], negative)) is not None:
+        entry = int(database.rows.entry_starts.searchsorted(place, "right")) - 1
+        event = int(database.event_of[entry])
+        item, time = database.names[database.items[entry]], database.times[event]
+        sequence = database.ids[database.sequence_of[event]]
+        where = f"{item!r} at {database.clock.time(time)} in the sequence {sequence!r}"
+        raise _no_number(name, column[rows[place : place + 1]], where, negative)
+    return _as_numbers(column, DIGITS)
+
+
+def sequence_values(database: Database, source: PerSequence, option: str) -> Column:
+    """One value for each sequence, none of them blank. `option` names the source in errors."""
+    if isinstance(source, str):
+        column, option = _by_sequence(database, source), source
+    elif isinstance(source, Mapping):
+        column = _joined(database, source)
+    elif len(source) == len(database):
+        column = Column.of(source)
+    else:
+        raise InputError(f"{option} has {len(source):,} values for {len(database):,} sequences.")
+    blank = np.flatnonzero(column.codes == BLANK)
+    if len(blank):
+        others = f" and {len(blank) - 1:,} more" if len(blank) > 1 else ""
+        raise InputError(
+            f"{option!r} has no value for the sequence {database.ids[blank[0]]!r}{others}. "
+            "Give each sequence one, or filter it out."
+        )
+    return column
+
+
+def sequence_numbers(
+    database: Database, source: PerSequence, option: str, *, digits: int = DIGITS
+) -> Numbers:
+    """One number of 0 or more for each sequence."""
+    column = sequence_values(database, source, option)
+    if (place := _first_fault(column, negative=False)) is not None:
+        name = source if isinstance(source, str) else option
+        where = f"the sequence {database.ids[place]!r}"
+        raise _no_number(name, column[np.array([place])], where, negative=False)
+    return _as_numbers(column, digits)
+
+
+def as_read(name: Any) -> str:
+    """An id or a label as it would be in a file that was read: 7, 7.0 and " 7" are one."""
+    text = unicodedata.normalize("NFC", str(name).strip())
+    return re.sub(r"^(-?[0-9]+)\.0+$", r"\1", text)
+
+
+def _by_sequence(database: Database, name: str) -> Column:
+    column = row_values(database, name)
+    assert database.rows is not None
+    sequence = owners(database.rows.sequence_starts)
+    codes = np.full(len(database), BLANK, np.int32)
+    codes[sequence] = column.codes
+    for row in np.flatnonzero(codes[sequence] != column.codes)[:1]:
+        both = Column(column.labels, np.array([column.codes[row], codes[sequence[row]]])).tolist()
+        first, second = ("a blank" if value is None else repr(value) for value in both)
+        raise InputError(
+            f"{name!r} must have one value in each sequence, but has {first} and {second} in the "
+            f"sequence {database.ids[sequence[row]]!r}. Give all its rows the same."
+        )
+    return Column(column.labels, codes)
+
+
+def _joined(database: Database, values: Mapping[Any, Any]) -> Column:
+    """By id. Ids are compared as they are written, or else as they would be read."""
+    column = Column.of(values.values())
+    loosely = dict(zip(map(as_read, values), column.codes.tolist(), strict=True))
+    exactly = dict(zip(map(str, values), column.codes.tolist(), strict=True))
+    codes = [exactly.get(str(name), loosely.get(as_read(name), BLANK)) for name in database.ids]
+    return Column(column.labels, np.array(codes, np.int32))
+
+
+def _floats(column: Column) -> Array:
+    """Each label as a number, or NaN if it is none."""
+    if column.labels.dtype.kind in "iuf":
+        return column.labels
+    is_number = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?").fullmatch
+    return np.array([float(text) if is_number(text) else np.nan for text in column.labels])
+
+
+def _as_numbers(column: Column, digits: int) -> Numbers:
+    """Labels that are no numbers belong to no row that counts."""
+    labels = _floats(column)
+    return Column(np.where(np.abs(labels) < _LARGEST, labels, 0), column.codes).numbers(digits)
+
+
+def _first_fault(column: Column, negative: bool) -> int | None:
+    labels = _floats(column)
+    fine = np.append((np.abs(labels) < _LARGEST) & (negative | (labels >= 0)), False)
+    faults = np.flatnonzero(~fine[column.codes])
+    return int(faults[0]) if len(faults) else None
+
+
+def _no_number(name: str, cell: Column, where: str, negative: bool) -> InputError:
+    (value,) = cell.tolist()
+    wanted = "a number" if negative else "a number of 0 or more"
+    found = "blank" if value is None else repr(value)
+    return InputError(f"{name!r} is {found} for {where}. Give it {wanted}, below 10^18.")
