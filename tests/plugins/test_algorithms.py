@@ -139,6 +139,18 @@ def test_candidates_do_not_depend_on_batches_or_threads(algorithm, timing, wides
     assert run(2) == whole
 
 
+@pytest.mark.parametrize("widest", [1, 3])
+def test_the_occurrence_index_flags_what_a_second_count_would(widest):
+    database = random_database(widest, widest)
+
+    def mined(index):
+        found = seqframe.mine(database, 3 * widest, algorithm="camls", max_gap=4, use=[index])
+        levels = found.statistics.levels
+        return listed(found), {size: (at.generated, at.pruned) for size, at in levels.items()}
+
+    assert mined("occurrence-index") == mined("scan")
+
+
 @settings(max_examples=settings().max_examples // 5)
 @given(
     use=st.tuples(st.sampled_from(GENERATORS), st.sampled_from(INDEXES[:3])),

@@ -39,7 +39,7 @@ class OccurrenceIndex:
             return Occurrences(extension.count(lists_by(run, times.earliest_ends)))
         if run.closure is Closure.ALL and prefixes.size:  # Then non-generators are kept.
             ungapped = extension.count(lists_by(run, times.earliest_ends))
-            candidates.notes = {**notes, UNGAPPED: ungapped >= run.min_sequences}
+            candidates.notes = {**notes, UNGAPPED: ungapped}
         return Occurrences(extension.count_within_gap(lists_by(run, times.every_end)))
 
 

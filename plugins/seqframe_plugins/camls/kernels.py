@@ -150,7 +150,13 @@ def look_up(
             continue
         for row in range(first, stop):
             by_itemset[step[row]] = row + ONE if len(out) else np.uint64(0)
+        last_place = np.uint64(families.high[prefix]) - ONE
         for place in list_of(families, prefix):
+            coming = np.uint64(table.lines[entries[min(place + AHEAD, last_place)].sequence])
+            prefetch(table.item, coming)
+            prefetch(table.last, coming)
+            if len(out):
+                prefetch(table.starts, coming)
             sequence = np.uint64(entries[place].sequence)
             start = _start(entries, place, after)
             line, end = np.uint64(table.lines[sequence]), np.uint64(table.lines[sequence + ONE])

@@ -7,8 +7,8 @@ import attrs
 from seqframe import Candidates, Closure, Elements, Run, Support, Verdict, hookimpl
 from seqframe.arrays import Mask
 
-# An index may leave this note: whether enough sequences hold each candidate if max_gap is ignored.
-UNGAPPED = "frequent without max_gap"
+# An index may leave this note: how many sequences hold each candidate if max_gap is ignored.
+UNGAPPED = "sequences without max_gap"
 
 
 class NonGenerators(dict[Elements, int]):
@@ -51,8 +51,11 @@ class NonGenerator:
         if run.timing.max_gap is None or candidates.size == 1 or not (sparing or self.show):
             return None
         frequent = support.bounds >= run.threshold
-        flagged = candidates.notes.get(UNGAPPED, True) & ~frequent
-        if UNGAPPED not in candidates.notes or self.show:
+        flagged = ~frequent
+        ungapped = candidates.notes.get(UNGAPPED)
+        if ungapped is not None:
+            flagged &= ungapped >= run.min_sequences
+        if ungapped is None or self.show:
             flagged = self._count_again(run, candidates, flagged)
         # What is frequent now stays a partner, even if a later part raises the threshold.
         return Verdict(spare=frequent | flagged) if sparing else None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 import attrs
@@ -13,6 +13,7 @@ from seqframe.arrays import Array, Codes, Counts, offsets
 from seqframe.reach import Reach
 from seqframe_plugins.camls import kernels
 from seqframe_plugins.camls.levels import Itemsets
+from seqframe_plugins.camls.non_generator import UNGAPPED
 from seqframe_plugins.shared.joining import pair_keys, unpair_keys
 from seqframe_plugins.shared.timetable import Timetable, timetable
 from seqframe_plugins.shared.vertical import (
@@ -36,6 +37,7 @@ class ItemsetTimes:
     """Where each itemset occurs, and from that where patterns of them do."""
 
     database: Database
+    starts: Counts | None = None  # Where the numbers of each width start, if there are several.
 
     @staticmethod
     def of_items(run: Run) -> ItemsetTimes:
@@ -43,7 +45,23 @@ class ItemsetTimes:
 
     @staticmethod
     def of_itemsets(run: Run, itemsets: Itemsets) -> ItemsetTimes:
-        return run.memo(itemsets, lambda: ItemsetTimes(_holding(run, itemsets)))
+        return run.memo(itemsets, lambda: ItemsetTimes(_holding(run, itemsets), itemsets.starts))
+
+    def of_width(self, run: Run, itemset: int) -> Database:
+        """The database with only the itemsets that are as wide as this one."""
+        if self.starts is None:
+            return self.database
+        width = int(np.searchsorted(self.starts, itemset, "right"))
+        low, high = self.starts[width - 1 : width + 1]
+
+        def select() -> Database:
+            items = self.database.items
+            run.check(16 * len(items))
+            kept = (low <= items) & (items < high)
+            starts: Array = offsets(kept)[self.database.event_starts]
+            return attrs.evolve(self.database, items=items[kept], event_starts=starts)
+
+        return run.memo((self, width), select)
 
     def every_end(self, run: Run, parents: EndLists | None, batch: Batch, _: object) -> EndLists:
         """For `Kept.derive`: every event at which an occurrence ends. max_gap needs them all."""
@@ -52,7 +70,7 @@ class ItemsetTimes:
         return Sweep(run, self.database, parents, batch.prefix, batch.step).lists()
 
     def earliest_ends(
-        self, run: Run, parents: EndLists | None, batch: Batch, _: object
+        self, run: Run, parents: EndLists | None, batch: Batch, notes: Mapping[str, Array]
     ) -> EndLists:
         """For `Kept.derive`: one `ENTRY` for each sequence, however long. It ignores max_gap."""
         if parents is None or batch.prefixes is None:
@@ -60,7 +78,9 @@ class ItemsetTimes:
             lists.entries["sequence"] = np.arange(len(self.database))
             lists.entries["first"] = self.database.sequence_starts[:-1]
             return lists
-        return Extension(run, self, batch.prefixes, batch.prefix, batch.step).lists(parents)
+        extension = Extension(run, self, batch.prefixes, batch.prefix, batch.step)
+        counts = notes[UNGAPPED] if UNGAPPED in notes else extension.count(parents)
+        return extension.lists(parents, counts)
 
     def tables(self, run: Run) -> tuple[Timetable, kernels.Grid | None]:
         """The timetable and, if that is small or full enough, the same as a grid."""
@@ -100,8 +120,9 @@ class Extension:
     itemset: Codes
 
     def count_within_gap(self, parents: EndLists) -> Counts:
-        """How many sequences hold each, given the prefixes' `every_end`."""
-        sweep = Sweep(self.run, self.times.database, parents, self.prefix, self.itemset)
+        """How many sequences hold each, given the prefixes' `every_end`. All add one width."""
+        database = self.times.of_width(self.run, self.itemset[0])
+        sweep = Sweep(self.run, database, parents, self.prefix, self.itemset)
         return sweep.count()[0]
 
     def count(self, parents: EndLists) -> Counts:
@@ -110,9 +131,9 @@ class Extension:
         self._advance(parents, counts, _NOWHERE)
         return counts
 
-    def lists(self, parents: EndLists) -> EndLists:
-        """Their own `earliest_ends`."""
-        lists = EndLists.empty(self.run, self.count(parents), kernels.ENTRY, spare=1)
+    def lists(self, parents: EndLists, counts: Counts) -> EndLists:
+        """Their own `earliest_ends`, given their `count`."""
+        lists = EndLists.empty(self.run, counts, kernels.ENTRY, spare=1)
         self._advance(parents, lists.low.copy(), lists.entries)
         return lists
 
