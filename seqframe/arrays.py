@@ -8,6 +8,20 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+__all__ = [
+    "Array",
+    "Codes",
+    "Counts",
+    "Mask",
+    "Word",
+    "gather",
+    "offsets",
+    "owners",
+    "pieces",
+    "totals",
+    "usable",
+]
+
 Array: TypeAlias = NDArray[Any]
 Codes: TypeAlias = NDArray[np.int32]  # items, steps, events and rows
 Counts: TypeAlias = NDArray[np.int64]

@@ -14,6 +14,8 @@ from seqframe.database import Database, Item
 if TYPE_CHECKING:
     from seqframe.engine.run import Run
 
+__all__ = ["CODE", "JOIN", "encode", "spell"]
+
 Elements: TypeAlias = tuple[tuple[Item, ...], ...]  # a readable pattern: (("a",), ("b", "c"))
 State = TypeVar("State")
 

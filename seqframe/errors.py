@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import Any
 
+__all__ = ["suggest"]  # The errors are offered by `seqframe` itself.
+
 
 class SeqframeError(Exception):
     """The base of all errors. Its message names the cause, the place and the remedy."""

@@ -13,6 +13,8 @@ from numba.extending import intrinsic
 
 from seqframe.system.kernel_cache import KernelCache
 
+__all__ = ["bare_kernel", "inlined", "kernel", "lowest_bit", "prefetch"]
+
 
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile on first call, cache on disk, and release the GIL.

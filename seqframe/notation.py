@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from seqframe.batch import Elements
     from seqframe.database import Item
 
+__all__ = ["ARROWS", "BRACKETS", "LEGEND", "Style", "literal", "parse", "read_name", "show", "word"]
+
 _WORD = r'(?:(?!->)[^\s<>()+,"\\→])+'
 _WORDS = rf"{_WORD}(?: {_WORD})*"
 _NUMBER = r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:e[-+]?[0-9]+)?"

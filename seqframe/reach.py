@@ -32,6 +32,8 @@ from seqframe.jit import kernel
 if TYPE_CHECKING:
     from seqframe.engine.run import Run
 
+__all__ = ["Reach"]
+
 
 @attrs.frozen(eq=False, slots=False)
 class Reach:

@@ -13,6 +13,16 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+__all__ = [
+    "add_bits",
+    "at_least_64",
+    "bit_counters",
+    "equal_32",
+    "having_16",
+    "spread_4",
+    "store_counters",
+]
+
 _WORD = ir.IntType(64)
 _BYTES = ir.VectorType(ir.IntType(8), 64)
 

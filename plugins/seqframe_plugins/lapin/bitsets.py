@@ -24,7 +24,7 @@ _SEQUENCES, _WORDS = "bitset sequences", "bitset words"
 
 @attrs.frozen(eq=False)
 class Tables:
-    """One run's text and bitsets. `bitset_kernels` has the layout."""
+    """One run's text and bitsets. `kernels.py` has the layout."""
 
     slots: Slots
     words: int

@@ -3,8 +3,9 @@
 The paper's three steps, and where each is:
 
 1. Scan a prefix's projected database for frequent items: `run.extensions`, which an index answers.
-2. Append each to the prefix, and output the pattern: the first `yield`.
-3. Project on each new pattern, and recurse: the second.
+2. Append each to the prefix, and output the pattern: `yield extensions`.
+3. Project on each new pattern, and recurse: `yield from _units`. The loop calls the generator again
+   with each unit, and the index projects it when it is first asked about.
 """
 
 from __future__ import annotations
@@ -35,7 +36,7 @@ class PrefixGrowth:
     """Extend each prefix by the items that are frequent in its projected database."""
 
     thread_safe = True
-    joins = None
+    joins = None  # No pattern is kept as another's join partner.
 
     @hookimpl
     def generate_candidates(self, run: Run, kept: Kept) -> Proposals:

@@ -48,6 +48,7 @@ class ProjectionIndex:
 
     @hookimpl
     def locate_occurrences(self, run: Run, candidates: Candidates) -> Occurrences:
+        # Another generator's candidates may hold items that the frequent suffixes have lost.
         found_here = ENTRIES in candidates.notes
         suffixes = _frequent_suffixes if found_here else _whole_suffixes
         prefixes = candidates.prefix_state(run, suffixes)

@@ -33,7 +33,7 @@ class Tally(NamedTuple):
 class Projection:
     """Pattern `r` ends at `entries[starts[r]:starts[r + 1]]`, which point into `text`.
 
-    With a window these are a superset of the true ends. `projection_kernels` has the layout.
+    With a window these are a superset of the true ends. `kernels.py` has the layout.
     """
 
     run: Run
@@ -41,12 +41,13 @@ class Projection:
     starts: Counts
     entries: Array
     frequent_only: bool  # whether items may be dropped where they are infrequent
-    empty_pattern: bool = False
+    empty_pattern: bool = False  # whether this is the whole database, which no gap limits
 
     @staticmethod
     def of_database(run: Run, frequent_only: bool) -> Projection:
         """The projection of the empty pattern: every sequence, whole."""
         database = run.database
+        # Each entry points just before its sequence's first item.
         heads = database.event_starts[database.sequence_starts].astype(np.uint64)
         ends = database.sequence_starts[1:].astype(np.uint64)
         entries = (ends << 32 | heads[:-1] << 1 | 1)[heads[:-1] < heads[1:]]
