@@ -21,7 +21,9 @@ from seqframe.engine.roles import sole_roles
 from seqframe.engine.run import Run
 from seqframe.errors import Interrupted, OptionError, Stopped
 from seqframe.hookspecs import HOOKS, INDEX_HOOKS
+from seqframe.notation import printable
 from seqframe.registry import config
+from seqframe.results.numbers import in_full
 
 _CLOSURES = {
     Closure.ALL: "every sub-pattern bounds a pattern's count",
@@ -46,9 +48,19 @@ class Plan:
 
     @property
     def question(self) -> str:
-        """The threshold as it was understood, and how many rows were merged for their times."""
+        """The question as it was understood, and how many rows were merged for their times."""
+        return self.stated(ordered=True)
+
+    def stated(self, *, ordered: bool) -> str:
+        """The `question`. A stream is not `ordered`, unless its answer is condensed."""
         run = self.run
         line = threshold.describe(run.threshold, run.counting)
+        for name, least in run.minimums.items():
+            line += f", {printable(name)} ≥ {in_full(least)}"
+        if run.ranked_by is not None:
+            ordered = ordered or bool(self.answering("condense_patterns"))
+            order = "ordered by" if ordered else "written as found, not ordered by"
+            line += f"; {order} {printable(run.ranked_by)}"
         if tied := run.database.tied_rows:
             line += f"; {tied:,} rows that tie in time count as together (or use --ties order)"
         return line

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 _KEYS = ("min_support", "without", "parts", "versions")
 _UNWRITTEN = "unwritten"  # lists what a part held that no file can: it must be supplied again
+_MOST_OUTSIDE_VALUES = 1000  # that a saved result holds for one option
 
 
 @attrs.frozen
@@ -68,7 +69,7 @@ def load(source: str | os.PathLike[str] | Mapping[str, Any], given: Iterable[Par
             if _UNWRITTEN in options:
                 raise OptionError(
                     f"{place} could not hold the {', '.join(options[_UNWRITTEN])} of {name}. "
-                    f"Pass an instance of {name} again, in use=[...] or with --use."
+                    f"Give {name} again: by its keywords, in use=[...] or with --use."
                 )
             parts.append((name, dict(options)))
     return Config(parts, list(without), source.get("min_support"))
@@ -106,6 +107,23 @@ def record(
         "parts": {name: each[0] if len(each) == 1 else each for name, each in tables.items()},
         "versions": dict(map(discovery.package_of, entries)),
     }
+
+
+def without_outside_values(config: dict[str, Any], parts: Iterable[Part]) -> dict[str, Any]:
+    """For a file: long lists and mappings that stand in for a part's `columns` are unwritten."""
+
+    def shortened(options: Any) -> Any:
+        if isinstance(options, list):
+            return [*map(shortened, options)]
+        sizes = {key: len(each) for key, each in options.items() if isinstance(each, list | dict)}
+        long = [key for key, size in sizes.items() if size > _MOST_OUTSIDE_VALUES]
+        kept = {key: each for key, each in options.items() if key not in long}
+        return {**kept, _UNWRITTEN: [*options.get(_UNWRITTEN, ()), *long]} if long else options
+
+    tables = config.get("parts", {})
+    takers = {part.name for part in parts if hasattr(part.plugin, "columns")} & tables.keys()
+    changed = {name: shortened(tables[name]) for name in takers}
+    return {**config, "parts": {**tables, **changed}} if changed else config
 
 
 def dumps(config: Mapping[str, Any]) -> str:

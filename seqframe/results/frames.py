@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
+import attrs
 import numpy as np
 import polars as pl
 
@@ -26,7 +27,8 @@ def to_frame(patterns: Patterns, nested: bool) -> pl.DataFrame:
 def spelt(patterns: Patterns, style: Style = BRACKETS) -> pl.Series:
     """Each pattern as text."""
     require_polars()
-    chunks = [str(chunk[:-1], "utf-8") for chunk in lines([patterns], style, lambda *_: ("", "\n"))]
+    bare = attrs.evolve(patterns, measures={})
+    chunks = [str(chunk[:-1], "utf-8") for chunk in lines([bare], style, lambda *_: ("", "\n"))]
     return pl.Series("pattern", chunks, pl.String).str.split("\n").explode()
 
 
@@ -41,7 +43,9 @@ def item_type(names: tuple[Item, ...]) -> type[pl.DataType] | None:
 def nested_schema(patterns: Patterns) -> pl.Schema:
     """The columns of the frames that `nested_frames` makes of these patterns."""
     pattern = pl.List(pl.List(item_type(patterns.names) or pl.String))
-    return pl.Schema({"pattern": pattern, "count": pl.Int64(), "support": pl.Float64()})
+    count = pl.Float64() if patterns.fractional else pl.Int64()
+    floats = dict.fromkeys(["support", *patterns.measures], pl.Float64())
+    return pl.Schema({"pattern": pattern, "count": count, **floats})
 
 
 def nested_frames(batches: Iterable[Patterns]) -> Iterator[pl.DataFrame]:
@@ -70,7 +74,8 @@ def lists(values: pl.Series, owners: Array) -> pl.Series:
 
 def _frame(column: pl.Series, patterns: Patterns) -> pl.DataFrame:
     support = shares(patterns.counts, patterns.baseline or 0)
-    return pl.DataFrame({"pattern": column, "count": patterns.counts, "support": support})
+    columns = {"pattern": column, "count": patterns.counts, "support": support}
+    return pl.DataFrame({**columns, **patterns.measures})
 
 
 def shares(part: Array, whole: Array | float) -> pl.Series:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from html import escape
 
-from seqframe.notation import ARROWS, LEGEND
-from seqframe.results.patterns import PARTIAL, Patterns
+from seqframe.notation import ARROWS, LEGEND, printable
+from seqframe.results.numbers import in_brief, with_commas
+from seqframe.results.patterns import PARTIAL, Pattern, Patterns
 
 IN_A_NOTEBOOK = 30
 
@@ -14,17 +15,24 @@ def notebook_view(patterns: Patterns) -> str:
     """A table of the first patterns."""
     left = "style='text-align:left'"
     rows = "".join(
-        f"<tr><td>{p.count:,}</td><td>{'' if p.support is None else f'{p.support:.2%}'}</td>"
-        f"<td {left}><code>{escape(ARROWS.show(p.elements))}</code></td></tr>"
+        f"<tr>{_figures(p)}<td {left}><code>{escape(ARROWS.show(p.elements))}</code></td></tr>"
         for p in patterns[:IN_A_NOTEBOOK]
     )
     first = f"The first {IN_A_NOTEBOOK} of " if len(patterns) > IN_A_NOTEBOOK else ""
     notice = f"<p><strong>{PARTIAL}</strong></p>" if patterns.partial else ""
+    order = f" by {escape(printable(patterns.by))}" if patterns.by and patterns.ordered else ""
+    measures = "".join(f"<th>{escape(printable(name))}</th>" for name in patterns.measures)
     return (
-        f"<div>{notice}<p>{first}{amount(len(patterns))}. {escape(LEGEND)}.</p><table><thead><tr>"
-        f"<th>count</th><th>support</th><th {left}>pattern</th></tr></thead>"
-        f"<tbody>{rows}</tbody></table></div>"
+        f"<div>{notice}<p>{first}{amount(len(patterns))}{order}. {escape(LEGEND)}.</p>"
+        f"<table><thead><tr><th>count</th><th>support</th>{measures}"
+        f"<th {left}>pattern</th></tr></thead><tbody>{rows}</tbody></table></div>"
     )
+
+
+def _figures(pattern: Pattern) -> str:
+    share = "" if pattern.support is None else f"{pattern.support:.2%}"
+    cells = [with_commas(pattern.count), share, *map(in_brief, pattern.measures.values())]
+    return "".join(f"<td>{cell}</td>" for cell in cells)
 
 
 def amount(total: int) -> str:

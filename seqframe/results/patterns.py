@@ -14,8 +14,10 @@ import numpy as np
 from seqframe.arrays import Array, Codes, Counts, offsets, usable
 from seqframe.batch import CODE, JOIN, Elements, spell
 from seqframe.database import Item, Ties, item_order
-from seqframe.errors import InputError
-from seqframe.notation import ARROWS, parse, show
+from seqframe.errors import InputError, OptionError, suggest
+from seqframe.notation import ARROWS, parse, printable, show
+from seqframe.results.alignment import aligned
+from seqframe.results.numbers import in_brief, in_full
 from seqframe.results.statistics import Statistics
 
 if TYPE_CHECKING:
@@ -25,14 +27,20 @@ _IN_REPR = 10
 PARTIAL = "This result is partial: its run was stopped, so patterns are missing."
 
 
-@attrs.frozen
+@attrs.frozen(repr=False)
 class Pattern:
     """One pattern, such as `(("a",), ("b", "c"))`: a, then b and c together."""
 
     elements: Elements
     count: int | float  # a float only if sequences have weights that are not whole
     support: float | None
-    measures: Mapping[str, float] = attrs.field(factory=dict, hash=False, repr=False)
+    measures: Mapping[str, float] = attrs.field(factory=dict, hash=False)
+
+    def __repr__(self) -> str:
+        fields = f"elements={self.elements!r}, count={self.count!r}, support={self.support!r}"
+        if self.measures:
+            fields += f", measures={self.measures!r}"
+        return f"Pattern({fields})"
 
     def __str__(self) -> str:
         return show(self.elements)
@@ -71,14 +79,19 @@ class Patterns:
         starts: Counts,
         steps: Array,
         counts: Array,
-        baseline: int | None,
+        baseline: float | None,
         **details: Any,
     ) -> Patterns:
         """The inverse of `flat`. The patterns stay in the order given."""
         parent = np.arange(-1, len(steps) - 1, dtype=np.int32)
         parent[starts[:-1]] = -1
         steps, nodes = usable(steps, np.int32), (starts[1:] - 1).astype(np.int32)
-        return cls(names, parent, steps, nodes, np.asarray(counts, np.int64), baseline, **details)
+        counts = np.asarray(counts)
+        fractional = counts.dtype.kind == "f" and (
+            isinstance(baseline, float) or (counts % 1).any()
+        )
+        counts = np.asarray(counts, np.float64 if fractional else np.int64)
+        return cls(names, parent, steps, nodes, counts, baseline, **details)
 
     @classmethod
     def from_elements(cls, patterns: Iterable[Any]) -> Patterns:
@@ -133,6 +146,11 @@ class Patterns:
         """In descending order of a measure, and otherwise as they are. None changes nothing."""
         if by is None:
             return self
+        if by not in self.measures:
+            known = ", ".join(self.measures) or "none"
+            raise OptionError(
+                f"There is no measure {by!r}.{suggest(by, self.measures)} This result has {known}."
+            )
         rows = np.argsort(-self.measures[by], kind="stable")
         return attrs.evolve(self[rows], by=by, ordered=self.ordered and self.by in (None, by))
 
@@ -153,12 +171,17 @@ class Patterns:
                 elements = spell(steps[start:end], self.names)
                 yield Pattern(elements, count, self.share(count), measures)
 
+    @property
+    def fractional(self) -> bool:
+        """Whether the counts are floats, as they are where weights are not whole."""
+        return self.counts.dtype.kind == "f"
+
     def share(self, count: float) -> float | None:
         """The support that a count amounts to, if there is a baseline."""
         return count / self.baseline if self.baseline else None
 
     def to_frame(self, *, nested: bool = False) -> pl.DataFrame:
-        """A Polars frame of pattern, count and support.
+        """A Polars frame of pattern, count, support and each measure.
 
         A pattern is text such as `<a (b c)>`, or with `nested` a list of lists of items.
         """
@@ -167,9 +190,17 @@ class Patterns:
         return to_frame(self, nested)
 
     def __repr__(self) -> str:
-        rows = [f"{p.count:>7}  {ARROWS.show(p.elements)}" for p in self[:_IN_REPR]]
+        cells = (
+            [[f"{'count':>7}", *map(printable, self.measures), "pattern"]] if self.measures else []
+        )
+        for each in self[:_IN_REPR]:
+            measures = map(in_brief, each.measures.values())
+            cells.append([f"{in_full(each.count):>7}", *measures, ARROWS.show(each.elements)])
+        rows = aligned(cells, left=[1 + len(self.measures)]).splitlines()
         more = ["    ..."] if len(self) > _IN_REPR else []
         title = f"{len(self):,} pattern{'s' * (len(self) != 1)}"
+        if self.by and self.ordered:
+            title += f" by {printable(self.by)}"
         if self.partial:
             title = f"{title}. {PARTIAL}"
         return "\n".join([title, *rows, *more])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
@@ -17,11 +17,11 @@ if TYPE_CHECKING:
     from seqframe.notation import Style
     from seqframe.results.patterns import Patterns
 
-# From a count and its support, the text before and after the pattern.
-Around: TypeAlias = Callable[[int, float | None], tuple[str, str]]
+# From a count, its support and the measures by name, the text before and after the pattern.
+Around: TypeAlias = Callable[[float, float | None, Mapping[str, float]], tuple[str, str]]
 
 # A line is made of pieces: glue, a name, glue, a name, ..., glue. A row of `pieces` says where one
-# lies in `text`. The glue comes first, then the names by code, then the heads and tails by count.
+# lies in `text`. The glue comes first, then the names by code, then the heads and the tails.
 _TOGETHER, _THEN, _FIRST, _LAST, _NAMES = 0, 1, 5, 7, 9
 
 
@@ -32,10 +32,9 @@ def lines(batches: Iterable[Patterns], style: Style, around: Around) -> Iterator
         if lexicon is None or lexicon.names is not batch.names:
             lexicon = _Lexicon(batch.names, style)
         for some, starts, steps in batch.slices():
-            counts, ranks = _distinct(some.counts)
-            affixes = (around(count, some.share(count)) for count in counts.tolist())
-            pieces, text = lexicon.covering(steps, [part for pair in affixes for part in pair])
-            heads = len(pieces) - 2 * len(counts) + 2 * ranks
+            rows, ranks = _distinct([some.counts, *some.measures.values()])
+            pieces, text = lexicon.covering(steps, _affixes(some, rows, around))
+            heads = len(pieces) - 2 * len(rows) + 2 * ranks
             assemble = sparing(_assemble, len(steps) <= 2000)
             out = np.empty(room, np.uint8)
             while (size := assemble(starts, steps, heads, pieces, text, out)) > room:
@@ -43,11 +42,35 @@ def lines(batches: Iterable[Patterns], style: Style, around: Around) -> Iterator
             yield out[:size].data
 
 
-def _distinct(counts: Counts) -> tuple[Counts, Counts]:
-    """Like `np.unique` with its inverse, but quick on the runs of an ordered result."""
-    firsts = np.flatnonzero(np.diff(counts, prepend=-1))
-    values, ranks = np.unique(counts[firsts], return_inverse=True)
-    return values, np.repeat(ranks, np.diff(firsts, append=len(counts)))
+def _distinct(columns: list[Array]) -> tuple[Counts, Counts]:
+    """A row for each combination of values, and which of those each row is.
+
+    It is quick on the runs of an ordered result. Floats are compared by their bits.
+    """
+    bits = [each.view(f"i{each.itemsize}") for each in columns]
+    differs = np.zeros(len(bits[0]), np.bool_)
+    differs[0] = True
+    for each in bits:
+        differs[1:] |= each[1:] != each[:-1]
+    firsts = np.flatnonzero(differs)
+    values, ranks = np.unique(bits[0][firsts], return_inverse=True)
+    for each in bits[1:]:
+        own = np.unique(each[firsts], return_inverse=True)[1]
+        values, ranks = np.unique(ranks * len(firsts) + own, return_inverse=True)
+    rows = np.empty(len(values), np.int64)
+    rows[ranks] = firsts
+    return rows, np.repeat(ranks, np.diff(firsts, append=len(differs)))
+
+
+def _affixes(patterns: Patterns, rows: Counts, around: Around) -> list[str]:
+    """The head and the tail of each of these rows."""
+    counts = patterns.counts[rows].tolist()
+    measured: list[dict[str, float]] = [{} for _ in counts]
+    for name, values in patterns.measures.items():
+        for measures, value in zip(measured, values[rows].tolist(), strict=True):
+            measures[name] = value
+    pairs = map(around, counts, map(patterns.share, counts), measured)
+    return [text for pair in pairs for text in pair]
 
 
 class _Lexicon:

@@ -6,7 +6,11 @@ from .header import PARTIAL as PARTIAL
 from .header import Header as Header
 from .header import read_header as read_header
 from .header import read_names as read_names
+from .lines import in_brief as in_brief
+from .lines import in_full as in_full
+from .lines import peek as peek
 from .lines import write_lines as write_lines
 from .rows import COLUMNS as COLUMNS
 from .rows import check_last_row as check_last_row
+from .rows import further_columns as further_columns
 from .rows import patterns_from_rows as patterns_from_rows

@@ -5,10 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+import numpy as np
+
 from seqframe.database import Item, item_order
+from seqframe.registry.config import without_outside_values
 from seqframe.results.patterns import PARTIAL as PARTIAL
 from seqframe.results.patterns import Patterns, is_name
-from seqframe.writing.rows import is_count
+from seqframe.writing.rows import COLUMNS, is_count
 
 VERSION = 2
 # What a result says of itself since version 2: fields of `Patterns`, with the values they may have.
@@ -50,14 +53,16 @@ class Header:
 
     def fields(self) -> dict[str, Any]:
         """What to store as JSON, for `read_header`."""
-        baseline = self.first.baseline
+        first, baseline = self.first, self.first.baseline
+        optional = {"fractional": first.fractional, "measures": [*first.measures], "by": first.by}
         return {
             "version": VERSION,
-            "baseline": None if baseline is None else int(baseline),
-            "config": self.first.config,
-            "ties": self.first.ties,
+            "baseline": baseline.item() if isinstance(baseline, np.generic) else baseline,
+            "config": without_outside_values(first.config, first.parts),
+            "ties": first.ties,
             "partial": self.partial,
             "ordered": self._ordered and self._filled <= 1,
+            **{key: value for key, value in optional.items() if value},
         }
 
 
@@ -69,7 +74,11 @@ def read_header(header: Any) -> dict[str, Any]:
     baseline_fits = baseline is None or is_count(baseline)
     if not baseline_fits or not all(map(_holds_options, config.get("parts", {}).values())):
         raise ValueError("its header is malformed")
-    details = {"baseline": baseline, "config": config}
+    measures, by = header.get("measures", []), header.get("by")
+    distinct = {name for name in measures if type(name) is str}.difference(COLUMNS)
+    if type(measures) is not list or len(distinct) != len(measures) or by not in (None, *measures):
+        raise ValueError("its measures' names are malformed")
+    details = {"baseline": baseline, "config": config, "by": by}
     if header["version"] == 1:  # every run merged its ties
         return {**details, "ties": "together" if config else None}
     for key, choices in _FACTS.items():

@@ -37,8 +37,9 @@ def load(path: str | os.PathLike[str], format: str | None = None) -> Patterns:
     Returns
     -------
     Patterns
-        In canonical order. A `.seqframe` or Parquet file carries the configuration and the ties
-        that they were mined with. `partial` is true if the file says so or ends in `.partial`.
+        In canonical order, or in that of the measure `by` which they were ranked. A `.seqframe` or
+        Parquet file carries the configuration and the ties that they were mined with. `partial` is
+        true if the file says so or ends in `.partial`.
 
     Examples
     --------

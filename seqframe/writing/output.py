@@ -52,13 +52,19 @@ def write(
         It then ends with an empty batch that is partial.
         """
         nonlocal partial
-        last = Patterns.from_elements([])
+        last, columns = Patterns.from_elements([]), None
         try:
             for batch in [patterns] if isinstance(patterns, Patterns) else patterns:
                 if not isinstance(batch, Patterns):
                     raise OptionError(
                         f"write takes Patterns or batches of them, not {type(batch).__name__}. "
                         "Select rows with a slice or a mask, as in patterns[:10]."
+                    )
+                own = (batch.fractional, *batch.measures)
+                columns = columns or own
+                if own != columns:
+                    raise OptionError(
+                        "These batches differ in their measures or weights. Write each apart."
                     )
                 partial |= batch.partial
                 last = batch

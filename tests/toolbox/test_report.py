@@ -87,6 +87,29 @@ def test_names_stay_text(visit, tmp_path):
     assert column(page, 3) == [*map(phrase, MARKUP)]
 
 
+def measured(name):
+    found = Patterns.from_elements(["a", "b", "c"])
+    measures = {name: np.array([-np.inf, 10, 9.5])}
+    return attrs.evolve(found, counts=np.array([1200.0625, 2, 3]), measures=measures).ranked(name)
+
+
+def test_measures_are_columns_that_sort(visit, tmp_path):
+    seqframe.report(measured(MARKUP[0]), tmp_path / "report.html")
+    page = visit(tmp_path / "report.html")
+    assert (column(page, 2), column(page, 4)) == (["2", "3", "1,200.0625"], ["10", "9.5", "-inf"])
+    for name, order in ("count", "acb"), (MARKUP[0], "bca"), (MARKUP[0], "acb"):
+        page.get_by_role("button", name=name).click()
+        assert column(page, 1) == list(order)
+    assert page.title() == "3 patterns · seqframe"
+
+
+def test_plot_top_draws_the_measure_that_ranks():
+    axes = seqframe.plot_top(measured("$\\bad$"), axes=Figure().add_subplot())
+    assert [bar.get_width() for bar in axes.patches] == [10, 9.5, -10]
+    assert axes.texts[-1].get_text() == r"1,200.0625, \$\bad\$ -inf"
+    axes.figure.savefig(io.BytesIO())
+
+
 def test_plot_top():
     found = seqframe.mine([["$\\bad$", "b"], ["$\\bad$"]], 1)
     axes = seqframe.plot_top(found, 2, axes=Figure().add_subplot())

@@ -21,7 +21,7 @@ class Tabs:
 
     @seqframe.hookimpl
     def write_patterns(self, batches, file):
-        writing.write_lines(file, batches, notation.BRACKETS, lambda count, _: (f"{count}\t", "\n"))
+        writing.write_lines(file, batches, notation.BRACKETS, lambda n, *_: (f"{n}\t", "\n"))
 
     @seqframe.hookimpl
     def read_patterns(self, path):

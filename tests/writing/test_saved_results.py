@@ -102,8 +102,9 @@ def test_a_partial_file_says_so(suffix, flags):
         path = shutil.move(path, f"renamed.{suffix}")
     assert seqframe.load(path).partial
     shown = run("show", path, "--report", "page.html")
-    for text in shown.stdout, shown.stderr, Path("page.html").read_text("utf-8"):
-        assert "is partial" in text
+    for text in shown.output, Path("page.html").read_text("utf-8"):
+        assert text.count("is partial") == 1
+    assert "is partial" in run("show", path, "--to", "csv").stderr
     assert "pass as whole" in run("show", path, "-o", "whole.csv").stderr
     assert run("show", path, "-o", "part.csv.partial").exit_code == 0
 

@@ -54,7 +54,7 @@ def command(
 
         def announce(plan: Plan) -> None:
             plans.append(plan)
-            click.echo(plan.question, err=True)
+            click.echo(plan.stated(ordered=not unordered), err=True)
             if save_config:
                 _save(plan, save_config)
             if output.path or not unordered:

@@ -29,7 +29,7 @@ def command(result: str, top: int | None, config: bool, **flags: Any) -> None:
         output.check()
     patterns = seqframe.load(result)
     check_paths(output.paths, [result, *files_among(patterns.config.get("parts"))])
-    if patterns.partial:
+    if patterns.partial and (config or not output.prints_table):  # A table ends by saying so.
         click.echo(PARTIAL, err=True)
     if config:
         _write_config(patterns, result, output.path)

@@ -72,6 +72,11 @@ class PatternOutput:
         """Every file that may be written."""
         return [self.path, files.partial_of(self.path), self.report]
 
+    @property
+    def prints_table(self) -> bool:
+        """Whether a table for people goes to standard output."""
+        return self.path in (None, "-") and formats.format_of(None, self.format) == "table"
+
     def check(self) -> None:
         """Refuse, before any work, an unknown format or an unwritable path."""
         check_paths(self.paths)

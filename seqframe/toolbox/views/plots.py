@@ -12,7 +12,8 @@ from seqframe.errors import OptionError
 from seqframe.notation import ARROWS, phrase, printable
 from seqframe.registry.keywords import takes
 from seqframe.registry.options import LookupKeywords
-from seqframe.results.patterns import Patterns
+from seqframe.results.numbers import in_brief, with_commas
+from seqframe.results.patterns import Pattern, Patterns
 from seqframe.toolbox.analysis.lookup import GivenPatterns, Lookup
 from seqframe.toolbox.analysis.matches import extra, ids_of, occurrences, times_of
 
@@ -26,7 +27,7 @@ _MARKERS = "oDs^vP*X"
 
 
 def plot_top(patterns: Patterns, top: int = 20, *, axes: Axes | None = None) -> Axes:
-    """A bar for the count of each of the `top` patterns.
+    """A bar for each of the `top` patterns: its count, or the measure `by` which it is ranked.
 
     Parameters
     ----------
@@ -44,15 +45,24 @@ def plot_top(patterns: Patterns, top: int = 20, *, axes: Axes | None = None) -> 
     """
     shown = list(patterns.in_order()[:top])
     axes = _axes(axes, len(shown))
-    bars = axes.barh(range(len(shown)), [pattern.count for pattern in shown])
-    figures = [f"{p.count:,}" + ("" if p.support is None else f" ({p.support:.1%})") for p in shown]
-    axes.bar_label(bars, figures, padding=3)
+    by = patterns.by
+    lengths = np.array([each.count if by is None else each.measures[by] for each in shown], float)
+    longest = np.abs(lengths[np.isfinite(lengths)]).max(initial=0) or 1
+    bars = axes.barh(range(len(shown)), lengths.clip(-longest, longest))
+    axes.bar_label(bars, [*map(_figures, shown)], padding=3)
     _name_rows(axes, [ARROWS.show(pattern.elements) for pattern in shown])
     title = f"{len(shown):,} of {len(patterns):,} patterns"
-    axes.set(xlabel="count", title=f"{title} of a partial result" if patterns.partial else title)
-    axes.locator_params(axis="x", integer=True)
-    axes.margins(x=0.25)
+    axes.set_title(f"{title} of a partial result" if patterns.partial else title)
+    axes.set_xlabel(_label(printable(by or "count")))
+    axes.locator_params(axis="x", integer=by is None and not patterns.fractional)
+    axes.margins(x=0.25 + 0.35 * len(patterns.measures))
     return axes
+
+
+def _figures(pattern: Pattern) -> str:
+    share = "" if pattern.support is None else f" ({pattern.support:.1%})"
+    measures = [f"{_label(printable(name))} {in_brief(x)}" for name, x in pattern.measures.items()]
+    return ", ".join([with_commas(pattern.count) + share, *measures])
 
 
 @takes(LookupKeywords)

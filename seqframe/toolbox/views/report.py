@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Iterable, Iterator
+from functools import partial
 from html import escape
 from importlib.resources import files
 from pathlib import PurePath
@@ -14,10 +15,11 @@ from typing import Any
 import numpy as np
 
 from seqframe.arrays import Mask
-from seqframe.database import Database, Item, item_order
+from seqframe.database import Database, item_order
 from seqframe.notation import phrase, printable
 from seqframe.registry import config
 from seqframe.results.notebook import amount
+from seqframe.results.numbers import in_brief, with_commas
 from seqframe.results.patterns import PARTIAL, Pattern, Patterns
 from seqframe.writing.files import Target, whole
 from seqframe.writing.header import Header
@@ -70,15 +72,16 @@ class Report:
             batch = batch[_may_precede(batch, self._rows[-1])]
         if len(batch):
             rows = [*self._rows, *batch.in_order()[:IN_A_REPORT]]
-            self._rows = sorted(rows, key=_rank)[:IN_A_REPORT]
+            self._rows = sorted(rows, key=partial(_rank, by=batch.by))[:IN_A_REPORT]
 
     def finish(self, passing: Iterable[Patterns], path: Target) -> None:
         """Let the remaining batches pass, and write the page."""
         for _ in passing:
             pass
-        rows = [
-            [[list(map(phrase, element)) for element in row.elements], str(row.count), row.support]
-            for row in self._rows
+        rows = [*map(_cells, self._rows)]
+        headings = [
+            f'<th data-key="{number}"><button>{escape(printable(name))}</button></th>'
+            for number, name in enumerate(self._header.first.measures)
         ]
         settings = [printable(line) for line in config.dumps(self._config()).splitlines()]
         if len(settings) > _CONFIG_LINES:
@@ -89,6 +92,7 @@ class Report:
             summary=escape(self._summary()),
             notice=escape(self._notice()),
             config=escape("\n".join(settings) or "Not recorded."),
+            measures="".join(headings),
             rows=json.dumps(rows, separators=(",", ":")).replace("<", "\\u003c"),
         )
         with whole(path) as file:
@@ -104,14 +108,16 @@ class Report:
                 return PurePath(value).name
             return value
 
-        return shown(self._header.first.config)
+        return shown(self._header.fields()["config"])
 
     def _summary(self) -> str:
         facts = []
         if (data := self._database) is not None:
             facts.append(f"The data has {len(data):,} sequences and {len(data.times):,} events.")
         if baseline := self._header.first.baseline:
-            facts.append(f"Support is the count as a share of {baseline:,}.")
+            facts.append(f"Support is the count as a share of {with_commas(baseline)}.")
+        if by := self._header.first.by:
+            facts.append(f"The patterns are ranked by {printable(by)}.")
         if self._header.first.ties == "order":
             facts.append("Rows with one time follow each other.")
         return " ".join(facts)
@@ -126,15 +132,26 @@ class Report:
         return " ".join(notices)
 
 
-def _rank(pattern: Pattern) -> tuple[float, int, list[list[tuple[bool, Item]]]]:
+def _cells(pattern: Pattern) -> list[Any]:
+    """A row as the page's script takes it. Numbers that JSON could not hold are text."""
+    elements = [list(map(phrase, element)) for element in pattern.elements]
+    measures = [[in_brief(value), json.dumps(value)] for value in pattern.measures.values()]
+    return [elements, str(pattern.count), pattern.support, *measures]
+
+
+def _rank(pattern: Pattern, by: str | None) -> tuple[Any, ...]:
     """The key of canonical order."""
     items = [[item_order(item) for item in element] for element in pattern.elements]
-    return -pattern.count, sum(map(len, items)), items
+    value = 0 if by is None else pattern.measures[by]
+    return -value, -pattern.count, sum(map(len, items)), items
 
 
 def _may_precede(batch: Patterns, last: Pattern) -> Mask:
-    """False for the rows that their count and size alone put after `last`."""
-    may = batch.counts >= last.count
-    tied = np.flatnonzero(batch.counts == last.count)
+    """False for the rows that their measure, count and size alone put after `last`."""
+    may, tied = batch.counts >= last.count, batch.counts == last.count
+    if batch.by is not None:
+        values, least = batch.measures[batch.by], last.measures[batch.by]
+        may = (values > least) | ((values == least) & may)
+        tied &= values == least
     may[tied] = np.diff(batch[tied].flat()[0]) <= sum(map(len, last.elements))
     return may

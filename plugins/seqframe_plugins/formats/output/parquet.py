@@ -6,7 +6,6 @@ import io
 import json
 import math
 from collections.abc import Iterable, Iterator
-from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
@@ -21,7 +20,7 @@ HEADER_KEY = "seqframe"
 
 @attrs.frozen
 class ParquetFormat:
-    """Parquet: pattern (a list of lists), count and support."""
+    """Parquet: pattern (a list of lists), count, support and any measures."""
 
     thread_safe = True
     suffixes = (".pq",)
@@ -35,14 +34,13 @@ class ParquetFormat:
 
         reclaim_ctrl_c()
         header = writing.Header()
-        batches = header.passing(batches)
-        first = next(batches, header.first)
+        first, batches = writing.peek(header.passing(batches))
 
         def metadata() -> dict[str, str]:
             fields = {**header.fields(), "items_as_json": writing.item_type(first.names) is None}
             return {HEADER_KEY: json.dumps(fields)}
 
-        frames = writing.nested_frames(chain([first], batches))
+        frames = writing.nested_frames(batches)
         sink_frames(frames, writing.nested_schema(first), metadata, file)
 
     @hookimpl
@@ -56,14 +54,20 @@ class ParquetFormat:
             note = pl.read_parquet_metadata(io.BytesIO(content)).get(HEADER_KEY)
             header = json.loads(note) if note else {}
             details = writing.read_header(header) if note else {}
-            rows = pl.read_parquet(content, columns=list(writing.COLUMNS)).iter_rows()
+            table = pl.read_parquet(content)
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
             raise ValueError(str(error).splitlines()[0]) from None
+        measures = header.get("measures", []) if note else writing.further_columns(table.columns)
+        places = {name: place for place, name in enumerate(table.columns)}
+        rows = table[:, [places[name] for name in (*writing.COLUMNS, *measures)]].iter_rows()
         if header.get("items_as_json"):
             rows = _with_items_parsed(rows)
         if details.get("baseline"):
             rows = _agreeing(rows, details["baseline"])
-        return attrs.evolve(writing.patterns_from_rows(rows), **details)
+        found = writing.patterns_from_rows(rows, measures)
+        if header.get("fractional"):
+            details["counts"] = found.counts.astype(float)  # even if there are none
+        return attrs.evolve(found, **details)
 
 
 def _with_items_parsed(rows: Iterable[tuple[Any, ...]]) -> Iterator[tuple[Any, ...]]:
@@ -71,9 +75,10 @@ def _with_items_parsed(rows: Iterable[tuple[Any, ...]]) -> Iterator[tuple[Any, .
         yield [map(read_name, items) for items in pattern], *rest
 
 
-def _agreeing(rows: Iterable[tuple[Any, ...]], baseline: int) -> Iterator[tuple[Any, ...]]:
+def _agreeing(rows: Iterable[tuple[Any, ...]], baseline: float) -> Iterator[tuple[Any, ...]]:
     """The same rows. Version 1 has no checksum, but a damaged count no longer fits its support."""
-    for pattern, count, support in rows:
+    for row in rows:
+        count, support = row[1:3]
         if not math.isclose(count / baseline, support):
             raise ValueError("its count and its support disagree")
-        yield pattern, count, support
+        yield row

@@ -1,7 +1,8 @@
 """The `.seqframe` format: a result's own arrays, in a ZIP file.
 
 `header.json` holds the version, what the result says of itself, the items' names and the number of
-batches. `B/FIELD` is one little-endian array of batch B's trie.
+batches. `B/FIELD` is one little-endian array of batch B's trie, and `B/measureN` holds its values
+of the measure that is number N in the header.
 """
 
 from __future__ import annotations
@@ -21,7 +22,6 @@ from seqframe import CODE, JOIN, OptionError, Patterns, hookimpl, writing
 from seqframe.arrays import Array
 
 _HEADER = "header.json"
-_FIELDS = {"parent": "<i4", "step": "<i4", "nodes": "<i4", "counts": "<i8"}
 
 
 @attrs.frozen
@@ -58,14 +58,23 @@ class SavedFormat:
             raise ValueError(str(error)) from None
 
 
+def _types(fractional: bool, measures: int) -> dict[str, str]:
+    """The arrays of a batch, in order, with their types."""
+    trie = dict.fromkeys(("parent", "step", "nodes"), "<i4")
+    measured = {f"measure{number}": "<f8" for number in range(measures)}
+    return {**trie, "counts": "<f8" if fractional else "<i8", **measured}
+
+
 def _write_batch(archive: zipfile.ZipFile, number: int, batch: Patterns) -> None:
-    for field, values in _pruned(batch).items():
-        stored = np.ascontiguousarray(values, _FIELDS[field])
+    arrays = [*_pruned(batch), batch.counts, *batch.measures.values()]
+    types = _types(batch.fractional, len(batch.measures))
+    for (field, dtype), values in zip(types.items(), arrays, strict=True):
+        stored = np.ascontiguousarray(values, dtype)
         with archive.open(f"{number}/{field}", "w", force_zip64=True) as member:
             member.write(stored.view(np.uint8).data)
 
 
-def _pruned(patterns: Patterns) -> dict[str, Array]:
+def _pruned(patterns: Patterns) -> tuple[Array, Array, Array]:
     """The trie's arrays. A small selection leaves behind the nodes that it does not use."""
     parent, step, nodes = patterns.parent, patterns.step, patterns.nodes
     if 2 * len(nodes) < len(parent):
@@ -76,7 +85,7 @@ def _pruned(patterns: Patterns) -> dict[str, Array]:
             front = parent[front]
         number, used = np.r_[np.cumsum(used[:-1]) - 1, -1], used[:-1]
         parent, step, nodes = number[parent[used]], step[used], number[nodes]
-    return {"parent": parent, "step": step, "nodes": nodes, "counts": patterns.counts}
+    return parent, step, nodes
 
 
 def _read_archive(archive: zipfile.ZipFile) -> Patterns:
@@ -84,11 +93,13 @@ def _read_archive(archive: zipfile.ZipFile) -> Patterns:
     header = json.loads(archive.read(_HEADER))
     details = writing.read_header(header)
     names = writing.read_names(header["names"])
-    arrays = {field: [np.empty(0, dtype)] for field, dtype in _FIELDS.items()}
+    measures = header.get("measures", [])
+    types = _types(header.get("fractional", False), len(measures))
+    arrays = {field: [np.empty(0, dtype)] for field, dtype in types.items()}
     before = 0
     for number in range(header["batches"]):
-        trie = {f: np.frombuffer(archive.read(f"{number}/{f}"), t) for f, t in _FIELDS.items()}
-        _check_trie(len(names), **trie)
+        trie = {f: np.frombuffer(archive.read(f"{number}/{f}"), t) for f, t in types.items()}
+        _check_trie(len(names), *trie.values())
         if before:
             trie["parent"] = np.where(trie["parent"] < 0, -1, trie["parent"] + before)
             trie["nodes"] = trie["nodes"] + before
@@ -97,16 +108,20 @@ def _read_archive(archive: zipfile.ZipFile) -> Patterns:
             raise ValueError("it is too large to hold in memory")
         for field, values in trie.items():
             arrays[field].append(values)
-    parent, step, nodes, counts = (np.concatenate(arrays.pop(field)) for field in _FIELDS)
+    parent, step, nodes, counts, *values = (np.concatenate(arrays.pop(field)) for field in types)
+    details["measures"] = dict(zip(measures, values, strict=True))
     return Patterns(names, parent, step, nodes, counts, **details)
 
 
-def _check_trie(alphabet: int, parent: Array, step: Array, nodes: Array, counts: Array) -> None:
+def _check_trie(
+    alphabet: int, parent: Array, step: Array, nodes: Array, counts: Array, *measures: Array
+) -> None:
     """Kernels check no bounds, so no malformed trie may get past here."""
     joins = step >= JOIN
     if not (
         len(parent) == len(step)
         and len(nodes) == len(counts)
+        and all(len(values) == len(nodes) and not np.isnan(values).any() for values in measures)
         and ((parent >= -1) & (parent < np.arange(len(parent), dtype=np.int32))).all()
         and ((step >= 0) & (step & CODE < alphabet)).all()
         and (parent[joins] >= 0).all()

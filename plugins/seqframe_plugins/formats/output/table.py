@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from itertools import chain
 from typing import IO
 
 import attrs
 
 from seqframe import Patterns, hookimpl, writing
-from seqframe.notation import ARROWS, LEGEND
+from seqframe.arrays import Array
+from seqframe.notation import ARROWS, LEGEND, printable
 from seqframe.writing import ON_A_TERMINAL
+
+_SAMPLE = 1000  # about how many values settle a column's width
 
 
 @attrs.frozen
@@ -42,15 +45,34 @@ class TableFormat:
         file.write(f"\n{amount}. {LEGEND}.\n".encode() if total else b"\nNo patterns.\n")
 
     def _write(self, batches: Iterable[Patterns], file: IO[bytes]) -> None:
+        first, batches = writing.peek(batches)
         rest = filter(len, batches)
-        first = next(rest, None)
-        baseline = (first and first.baseline) or 0
-        width = max(5, len(str(max(baseline, first.counts.max() if first else 0))))
+        first = next(rest, first)
+        baseline = int(first.baseline or 0) if len(first) else 0
+        width = max(5, len(str(baseline)), _width(first.counts, writing.in_full))
         decimals = min(3, max(1, len(str(baseline)) - 2))
+        names = [
+            printable(name).rjust(_width(values, writing.in_brief))
+            for name, values in first.measures.items()
+        ]
 
-        def around(count: int, support: float | None) -> tuple[str, str]:
+        def around(
+            count: float, support: float | None, measures: Mapping[str, float]
+        ) -> tuple[str, str]:
             share = "-" if support is None else f"{support:.{decimals}%}"
-            return f"{count:>{width}} {share:>8}  ", "\n"
+            head = f"{writing.in_full(count):>{width}} {share:>8}  "
+            for name, value in zip(names, measures.values(), strict=True):
+                head += f"{writing.in_brief(value):>{len(name)}}  "
+            return head, "\n"
 
-        file.write(f"{'count':>{width}}  support  pattern\n".encode())
-        writing.write_lines(file, chain([first] if first else [], rest), ARROWS, around)
+        headings = ["count".rjust(width), "support", *names, "pattern"]
+        file.write(f"{'  '.join(headings)}\n".encode())
+        writing.write_lines(file, chain([first], rest), ARROWS, around)
+
+
+def _width(values: Array, spell: Callable[[float], str]) -> int:
+    """That of the largest value, and of a sample of the others. A wider one shifts its row."""
+    if not len(values):
+        return 0
+    sample = [values.max().item(), *values[:: 1 + len(values) // _SAMPLE].tolist()]
+    return max(len(spell(value)) for value in sample)
