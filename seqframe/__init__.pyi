@@ -1,7 +1,7 @@
 from .api.cluster import read_partitioned as read_partitioned
 from .api.composition import Engine as Engine
-from .api.composition import as_database as as_database
 from .api.composition import counting_run as counting_run
+from .api.data import as_database as as_database
 from .api.mining import compose as compose
 from .api.mining import explain as explain
 from .api.mining import mine as mine

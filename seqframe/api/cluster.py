@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+import os
+from collections.abc import Mapping
 from typing import Any
 
+from seqframe.api.data import as_database, keeping
+from seqframe.errors import OptionError
 from seqframe.registry import discovery, options
 
 
@@ -19,3 +23,15 @@ def read_partitioned(source: Any, client: Any, **options: Any) -> Any:
     Pass the result to `mine`, with the same `client`.
     """
     return cluster_plugin().read(source, client, options)
+
+
+def read_for_cluster(data: Any, client: Any, columns: list[str], given: Mapping[str, Any]) -> Any:
+    """`as_database` for a run on a cluster, where the workers read what lies in parts."""
+    if hasattr(type(data), "futures"):  # It comes from `read_partitioned`.
+        for key in given:
+            raise OptionError(f"The data is read already, so give {key} to read_partitioned.")
+        return data
+    is_folder = isinstance(data, str | os.PathLike) and os.path.isdir(os.path.expanduser(data))
+    if is_folder or hasattr(data, "map_partitions"):
+        return read_partitioned(data, client, **keeping(columns, given))
+    return as_database(data, columns=columns, options=given)

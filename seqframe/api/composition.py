@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 import attrs
 
-from seqframe.api.cluster import cluster_plugin
+from seqframe.api.cluster import cluster_plugin, read_for_cluster
+from seqframe.api.data import as_database, take_reading
 from seqframe.api.plan import Plan, no_data
-from seqframe.database import Database, Ties
+from seqframe.database import Database
 from seqframe.database.clock import Duration
 from seqframe.database.timing import Timing
 from seqframe.engine import planning, roles
@@ -19,6 +20,7 @@ from seqframe.engine.part import Part
 from seqframe.engine.run import Run
 from seqframe.engine.threshold import MinSupport
 from seqframe.errors import OptionError, Stopped
+from seqframe.reading.keywords import SourceKeywords
 from seqframe.registry import config, discovery, options
 from seqframe.registry.keywords import listed, takes
 from seqframe.registry.options import ConfigSource, PartSpec, RunKeywords
@@ -29,6 +31,10 @@ if TYPE_CHECKING:
     from seqframe.results.patterns import Patterns
 
 _FALLBACKS = planning.Fallbacks(options.DEFAULT_GENERATOR, options.DEFAULT_INDEXES, resolve)
+
+
+class EngineKeywords(RunKeywords, SourceKeywords, total=False):
+    """The keywords of one run, and those of `read` for its data."""
 
 
 class Engine:
@@ -125,7 +131,7 @@ class Engine:
         data, min_support, threads, max_patterns, time_limit
             As for `seqframe.mine`.
         """
-        database = as_database(data)
+        database = as_database(data, columns=self.columns)
         budget = Budget(positive(max_patterns, "max_patterns"), to_seconds(time_limit))
         threads = to_threads(threads)
         min_support = self.min_support if min_support is None else min_support
@@ -152,9 +158,9 @@ class Engine:
         _, *lines = str(self.plan(no_data(), 1)).splitlines()
         return "\n".join(["no data is given, so what depends on it may differ in a run", *lines])
 
-    @takes(RunKeywords)
+    @takes(EngineKeywords)
     def mine(
-        self, data: Data, min_support: MinSupport = None, **keywords: Unpack[RunKeywords]
+        self, data: Data, min_support: MinSupport = None, **keywords: Unpack[EngineKeywords]
     ) -> Patterns:
         """Every pattern that meets the threshold and the constraints, in canonical order.
 
@@ -165,9 +171,9 @@ class Engine:
         """
         return _collect(*self._start(data, min_support, **keywords))
 
-    @takes(RunKeywords)
+    @takes(EngineKeywords)
     def stream(
-        self, data: Data, min_support: MinSupport = None, **keywords: Unpack[RunKeywords]
+        self, data: Data, min_support: MinSupport = None, **keywords: Unpack[EngineKeywords]
     ) -> Iterator[Patterns]:
         """The same patterns in batches, unordered. Only a condensed answer is ever held whole.
 
@@ -205,10 +211,13 @@ class Engine:
         **limits: Any,
     ) -> tuple[Plan, Callable[[Sink], None]]:
         """The plan, and the function that carries it out."""
+        reading = take_reading(limits)
         if client is None:
-            plan = self.plan(data, min_support, **limits)
+            database = as_database(data, columns=self.columns, options=reading)
+            plan = self.plan(database, min_support, **limits)
             find: Callable[[Sink], None] = plan.search
         else:
+            data = read_for_cluster(data, client, self.columns, reading)
             plan, find = cluster_plugin().plan(client, self, data, min_support, limits)
             plan = attrs.evolve(plan, named=tuple(self.parts))
         if not plan.run.threshold:
@@ -290,27 +299,3 @@ def _empty_partial(plan: Plan) -> Patterns:
 
     none = Collector(plan.run, plan.details).patterns()
     return attrs.evolve(finished(plan.run, none), partial=True)
-
-
-def as_database(data: Data, ties: Ties | None = None) -> Database:
-    """The database that `mine` makes of its data.
-
-    Parameters
-    ----------
-    data
-        A `Database`, nested lists, a path or a DataFrame.
-    ties
-        How to read the rows of a path or a DataFrame that have one time.
-
-    Examples
-    --------
-    >>> len(seqframe.as_database([["a"], ["a", "b"]]))
-    2
-    """
-    if isinstance(data, Database):
-        return data
-    if isinstance(data, list | tuple):
-        return Database.from_sequences(data)
-    from seqframe.reading import read
-
-    return read(data, ties=ties)

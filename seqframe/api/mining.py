@@ -5,18 +5,30 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any, Unpack
 
-from seqframe.api.composition import Engine
+from seqframe.api.composition import Engine, EngineKeywords
+from seqframe.api.data import as_database, take_reading
 from seqframe.engine.threshold import MinSupport
+from seqframe.reading.keywords import SourceKeywords
 from seqframe.registry.keywords import listed, takes
-from seqframe.registry.options import MineKeywords, QuestionKeywords, RunKeywords, plugins_for
+from seqframe.registry.options import MineKeywords, QuestionKeywords, plugins_for
 
 if TYPE_CHECKING:
     from seqframe.reading.sources import Data
     from seqframe.results.patterns import Patterns
 
 
-@takes(MineKeywords)
-def mine(data: Data, min_support: MinSupport = None, **keywords: Unpack[MineKeywords]) -> Patterns:
+class SearchKeywords(MineKeywords, SourceKeywords, total=False):
+    """The keywords of a question and its run, and those of `read` for the data."""
+
+
+class ExplainKeywords(QuestionKeywords, SourceKeywords, total=False):
+    """The keywords of a question, and those of `read` for the data."""
+
+
+@takes(SearchKeywords)
+def mine(
+    data: Data, min_support: MinSupport = None, **keywords: Unpack[SearchKeywords]
+) -> Patterns:
     """Every frequent pattern, the commonest first.
 
     Parameters
@@ -36,9 +48,9 @@ def mine(data: Data, min_support: MinSupport = None, **keywords: Unpack[MineKeyw
     return compose(**question).mine(data, min_support, **run)
 
 
-@takes(MineKeywords)
+@takes(SearchKeywords)
 def stream(
-    data: Data, min_support: MinSupport = None, **keywords: Unpack[MineKeywords]
+    data: Data, min_support: MinSupport = None, **keywords: Unpack[SearchKeywords]
 ) -> Iterator[Patterns]:
     """What `mine` finds, in unordered batches and in memory that does not grow with the answer.
 
@@ -56,9 +68,9 @@ def stream(
     return compose(**question).stream(data, min_support, **run)
 
 
-@takes(QuestionKeywords)
+@takes(ExplainKeywords)
 def explain(
-    data: Data | None = None, min_support: MinSupport = None, **keywords: Unpack[QuestionKeywords]
+    data: Data | None = None, min_support: MinSupport = None, **keywords: Unpack[ExplainKeywords]
 ) -> str:
     """What `mine` would run for these arguments, and why.
 
@@ -72,7 +84,12 @@ def explain(
     >>> "level-join" in seqframe.explain(algorithm="gsp")
     True
     """
-    return compose(**keywords).explain(data, min_support)
+    question: dict[str, Any] = dict(keywords)
+    reading = take_reading(question)
+    engine = compose(**question)
+    if data is not None:
+        data = as_database(data, columns=engine.columns, options=reading)
+    return engine.explain(data, min_support)
 
 
 @takes(QuestionKeywords)
@@ -104,5 +121,5 @@ def compose(*, min_support: MinSupport = None, **keywords: Unpack[QuestionKeywor
 def _split(keywords: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
     """The keywords that compose the engine, and those that concern one run of it."""
     question = dict(keywords)
-    run = {key: question.pop(key) for key in RunKeywords.__annotations__ if key in question}
+    run = {key: question.pop(key) for key in EngineKeywords.__annotations__ if key in question}
     return question, run

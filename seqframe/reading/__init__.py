@@ -6,6 +6,7 @@
    through the steps in `pieces`, and decides between them whatever depends on a whole column.
 3. Those steps read the cells (`columns`), code the ids and items (`labels`) and parse the times
    (`times`, with `numbers`, `dates` and `directives`). `schemas` and `witnesses` keep parts alike.
+   `kept` gives further columns their types.
 4. `events` sorts the coded rows into a `Database`.
 """
 

@@ -12,8 +12,10 @@ from seqframe.reading.table import Table, column
 from seqframe.reading.times import SAMPLE, join_times, shortcut
 
 
-def read_columns(table: Table, layout: Layout, roles: Roles, shortcuts: bool) -> pl.DataFrame:
-    """A column for each role, with labels compact and times ready for `parse_times`.
+def read_columns(
+    table: Table, layout: Layout, roles: Roles, kept: dict[str, str], shortcuts: bool
+) -> pl.DataFrame:
+    """The roles' and the kept columns, with labels compact and times ready for `parse_times`.
 
     With `shortcuts`, one that the first rows suggest is tried. If a later cell defeats it, that
     column is read again the general way.
@@ -43,6 +45,8 @@ def read_columns(table: Table, layout: Layout, roles: Roles, shortcuts: bool) ->
         general[EVENT] = _whole_numbers(column(EVENT), schema[EVENT])
     if SET in schema:
         general[SET] = Labels.compact(column(SET), pl.String())
+    for name, source in kept.items():
+        general[name] = _kept_cells(table, source)
 
     tried = {role: cells for role, cells in quick.items() if cells is not None}
     written = {f"{role} written": raw[role].is_not_null() for role in tried}
@@ -62,6 +66,14 @@ def unjoined_items(table: Table, names: list[str], items: pl.Series) -> pl.DataF
         for number, name in enumerate(names)
     }
     return _select(table, {"item": _joined(table, "item", names), **words}).unique()
+
+
+def _kept_cells(table: Table, name: str) -> pl.Expr:
+    """Compact cells, or lists that `read_piece` deals out to the items."""
+    dtype = table.schema[name]
+    if isinstance(dtype, pl.List | pl.Array):
+        return column(name).cast(pl.List(dtype.inner))
+    return Labels.compact(_joined(table, "value to keep", [name]), dtype)
 
 
 def _whole_numbers(cells: pl.Expr, dtype: pl.DataType) -> pl.Expr:

@@ -9,7 +9,7 @@ from typing import Unpack
 import attrs
 import numpy as np
 
-from seqframe.database import Database, Item
+from seqframe.database import BLANK, Column, Database, Item
 from seqframe.reading.hints import lookalike_hints
 from seqframe.reading.items import lookalikes
 from seqframe.reading.keywords import ReadKeywords
@@ -73,6 +73,9 @@ class Description:
             lines["items per event"] = f"at most {database.widest_event:,}"
             lines["times"] = f"{_spell(first)} to {_spell(last)}"
             lines["commonest"] = ", ".join(f"{item!r} ({n:,})" for item, n in self.commonest())
+        if database.columns:
+            kinds = (f"{name!r} ({_kind(column)})" for name, column in database.columns.items())
+            lines["kept columns"] = ", ".join(kinds)
         if database.singletons:
             lines["singleton sets"] = f"{len(database.singletons):,}"
         figures = [f"{name:<21}{value}" for name, value in lines.items()]
@@ -114,6 +117,12 @@ def _tied_items(database: Database) -> int:
     bounds = np.r_[0, np.flatnonzero(~continues) + 1, len(times)]
     sizes = np.diff(database.event_starts[bounds])
     return int(sizes[sizes > 1].sum())
+
+
+def _kind(column: Column) -> str:
+    kind = "numbers" if column.labels.dtype.kind in "iuf" else "text"
+    blanks = np.count_nonzero(column.codes == BLANK)
+    return f"{kind}, {blanks:,} blank" if blanks else kind
 
 
 def _spell(time: int | Decimal | datetime) -> str:

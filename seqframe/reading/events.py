@@ -9,8 +9,9 @@ import numpy as np
 import polars as pl
 
 from seqframe.arrays import Array
-from seqframe.database import Database, Item, Ties
+from seqframe.database import NO_EVENT, Database, Item, Ties
 from seqframe.errors import InputError
+from seqframe.reading.kept import KEPT, to_column
 from seqframe.reading.keywords import ReadKeywords
 from seqframe.reading.labels import ABSENT, Labels
 from seqframe.reading.layout import EMPTY, EVENT, SET, Layout, Roles
@@ -60,6 +61,7 @@ class Events:
     numbers: pl.Series | None = None  # each row's event, if the table numbers them
     hints: tuple[str, ...] = ()
     singletons: tuple[tuple[Item, ...], ...] = ()
+    columns: dict[str, Labels] = attrs.Factory(dict)  # the kept ones
 
     @classmethod
     def of(cls, table: Table, layout: Layout, wanted: pl.Series | None = None) -> Events:
@@ -92,6 +94,10 @@ class Events:
             numbers=rows.get_column(EVENT, default=None),
             hints=settled.hints,
             singletons=settled.singletons,
+            columns={
+                name: Labels(values, rows[KEPT + name].to_numpy())
+                for name, values in settled.columns.items()
+            },
         )
 
     def to_frame(self) -> pl.DataFrame:
@@ -117,16 +123,20 @@ class Events:
     def to_database(self) -> Database:
         clock, ticks = to_ticks(self.time)
         sequence, item, numbers = self.sequence.codes, self.item.codes, self._event_numbers()
-        if self.time.has_nulls():
+        columns = {name: to_column(labels) for name, labels in self.columns.items()}
+        if self.time.has_nulls() and columns:  # An empty sequence has values too.
+            item = np.where(self.time.is_null().to_numpy(), NO_EVENT, item)
+        elif self.time.has_nulls():
             timed = self.time.is_not_null().to_numpy()
             sequence, ticks, item = sequence[timed], ticks[timed], item[timed]
             numbers = None if numbers is None else numbers[timed]
-        if numbers is None and self.ties == "together":
+        if numbers is None and self.ties == "together" and not columns:
             sequence, ticks, item = _ordered(sequence, ticks, item)
         else:
             places = np.arange(len(item), dtype=np.int32)
             sequence, ticks, places = _ordered(sequence, ticks, places)
             item, numbers = item[places], None if numbers is None else numbers[places]
+            columns = {name: column[places] for name, column in columns.items()}
         names, ids = self.item.values.to_list(), self.sequence.values.to_list()
         return Database.from_rows(
             sequence,
@@ -136,6 +146,7 @@ class Events:
             len(ids),
             ties=self.ties,
             row=numbers,
+            columns=columns,
             clock=clock,
             ids=ids,
             singletons=self.singletons,

@@ -1,9 +1,11 @@
 """The keywords of `read`, which every function that reads a table shares."""
 
+from collections.abc import Sequence
 from typing import Annotated, Literal, TypedDict
 
 from seqframe.database import Ties
 from seqframe.reading.layout import Columns
+from seqframe.registry.options import PartSpec
 
 
 class ReadKeywords(TypedDict, total=False):
@@ -14,6 +16,7 @@ class ReadKeywords(TypedDict, total=False):
     ]
     time: Annotated["Columns", "The time column, two to join, or False to take the rows in order."]
     item: Annotated["Columns", "The item column, or several to join."]
+    keep: Annotated[str | Sequence[str] | None, "Further columns to keep, such as a price."]
     ties: Annotated[Ties | None, "Whether rows with one time are 'together' or keep their 'order'."]
     missing: Annotated[
         Literal["error", "drop", "name"] | None,
@@ -28,3 +31,9 @@ class ReadKeywords(TypedDict, total=False):
     quotes: Annotated[bool | None, "Whether quotation marks hold a cell or an item together."]
     sheet: Annotated[str | None, "The sheet of a workbook."]
     size: Annotated[bool | None, "Whether the third field of a basket is its number of items."]
+
+
+class SourceKeywords(ReadKeywords, total=False):
+    """All the keywords of `read`, for a function that reads its own data."""
+
+    format: Annotated[PartSpec, "A reader, such as 'csv', if the file leaves doubt."]

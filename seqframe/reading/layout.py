@@ -10,6 +10,7 @@ import attrs
 
 from seqframe.database import Ties
 from seqframe.errors import InputError, OptionError, suggest
+from seqframe.registry.keywords import listed
 
 # Three optional columns let a table hold all that a database can.
 EMPTY = "seqframe:empty"  # true: the row is an empty event or, with no time, an empty sequence
@@ -56,6 +57,11 @@ def one_of(*choices: Any) -> Any:
     return attrs.field(default=choices[0], validator=check)
 
 
+def kept_names(given: Any) -> tuple[str, ...]:
+    """The names that `keep` gives, each once."""
+    return tuple(dict.fromkeys(map(str, listed(given))))
+
+
 @attrs.frozen
 class Layout:
     """The keywords of `read` that say how a table holds its events."""
@@ -68,6 +74,7 @@ class Layout:
     time_format: str | None = None
     decimal: str | None = one_of(None, ".", ",")
     ties: Ties | None = one_of(None, "together", "order")  # noqa: RUF009
+    keep: tuple[str, ...] = attrs.field(default=(), converter=kept_names)
 
     def roles(self, columns: Sequence[str], name: str, may_be_time: Callable[[str], bool]) -> Roles:
         """An event table's roles. One is absent only if no other column could have it."""
@@ -91,6 +98,10 @@ class Layout:
         if len(roles.get("sequence", ())) > 1:
             raise OptionError("sequence takes one column.")
         return roles
+
+    def kept(self, columns: Sequence[str], name: str) -> dict[str, str]:
+        """The column that each name in `keep` stands for."""
+        return {wanted: find_column(wanted, columns, name) for wanted in self.keep}
 
     def match(self, columns: Sequence[str], name: str) -> tuple[Roles, list[str]]:
         """The roles that are given or that names settle, and the other columns."""

@@ -86,31 +86,41 @@ def _may_hold_times(table: Table, name: str) -> bool:
     return bool(re.search("time|date", plain(name))) or may_be_times(leaves(cells))
 
 
-def flatten(table: Table, roles: Roles, wanted: pl.Series | None) -> Flat:
-    """Without a column of ids the rows are numbered, and without times the events are."""
+def flatten(table: Table, roles: Roles, kept: dict[str, str], wanted: pl.Series | None) -> Flat:
+    """Without a column of ids the rows are numbered, and without times the events are.
+
+    A kept column has one value for a whole sequence, or a list with one for each event.
+    """
     origin = pl.int_range(pl.len())
     columns = {"origin": origin, "sequence": origin + table.start}
     for role, names in roles.items():
         for name in names:
             columns[role] = column(name) if role == "sequence" else _as_list(table, name)
+    # The columns of lists that go along with the events, each with its name in the table.
+    beside = {"time": roles["time"][0]} if roles["time"] else {}
+    for key, source in kept.items():
+        columns[key] = column(source)
+        if list_depth(table.schema[source]):
+            columns[key], beside[key] = _as_list(table, source), source
     frame = table.select(*(cells.alias(role) for role, cells in columns.items()))
     frame = frame if wanted is None else frame.filter(wanted)
 
     events = pl.col("item").list.len().fill_null(0)
-    if roles["time"]:
-        times = pl.col("time").list.len().fill_null(0)
-        unequal = frame.select("origin", events, times).filter(pl.col("item") != pl.col("time"))
-        for row, event_count, time_count in unequal.head(1).rows():
+    for key, source in beside.items():
+        sizes = pl.col(key).list.len().fill_null(0)
+        unequal = frame.select("origin", events, sizes).filter(pl.col("item") != pl.col(key))
+        for row, event_count, size in unequal.head(1).rows():
+            kind = "time" if key == "time" else "value"
             raise InputError(
                 f"In {table.place(row)}, {roles['item'][0]!r} lists {event_count:,} events but "
-                f"{roles['time'][0]!r} lists {time_count:,} times. Give each event one time."
+                f"{source!r} lists {size:,} {kind}s. Give each event one {kind}."
             )
-        frame = frame.with_columns(pl.col("time").fill_null([]))
-    else:
+        frame = frame.with_columns(pl.col(key).fill_null([]))
+    if not roles["time"]:
         frame = frame.with_columns(time=pl.int_ranges(1, events + 1))
 
     rows = frame.drop_nulls("item").with_columns((events == 0).alias(EMPTY))
-    rows = rows.explode("time", "item", empty_as_null=True)
+    rows = rows.explode(list({"time", "item", *beside}), empty_as_null=True)
     origins = rows.drop_in_place("origin").to_numpy()
     flat = attrs.evolve(table, frame=rows.lazy(), parts=(), faults={}, first_row=1, unit="event")
     return Flat(flat, origins, frame["item"].null_count())

@@ -26,6 +26,16 @@ def holds_numbers(text: pl.Series) -> bool:
     return 2 * sum(map(looks_numeric, sample)) >= len(sample)
 
 
+def are_numbers(text: pl.Series, decimal: str | None) -> bool:
+    """Whether one decimal mark makes a number of every value."""
+    if decimal != "," and text.str.contains(_PLAIN).all():
+        return True
+    if not text.str.contains("^[-+.,0-9]").all():
+        return False
+    marks = [decimal] if decimal else _OTHER
+    return any(_respell(text, mark).count() == text.count() for mark in marks)
+
+
 def present(text: pl.Series) -> pl.Series:
     """Stripped text, with null for the usual spellings of a missing number or time."""
     text = text.str.strip_chars()

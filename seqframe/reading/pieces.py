@@ -17,6 +17,7 @@ from seqframe.arrays import Array, Codes, Mask
 from seqframe.errors import InputError
 from seqframe.reading import nested
 from seqframe.reading.columns import read_columns, unjoined_items
+from seqframe.reading.kept import KEPT
 from seqframe.reading.labels import ABSENT, Labels, recoded
 from seqframe.reading.layout import EMPTY, EVENT, SET, Layout, Roles
 from seqframe.reading.schemas import converted
@@ -33,6 +34,7 @@ class Piece:
     layout: Layout
     sequence: Labels
     item: Labels  # for each row, or for each member of the rows' lists
+    columns: dict[str, Labels]  # the kept ones, each as long as `item`
     cells: pl.DataFrame  # the time and the optional columns, where the table has them
     owners: Array | None  # the row of each member
     sizes: pl.Series | None  # of the rows' lists
@@ -46,7 +48,7 @@ class Found:
 
     rows: int
     skipped: int
-    values: dict[str, pl.Series]  # the distinct ids and items, as written
+    values: dict[str, pl.Series]  # the distinct ids, items and kept values, as written
     witnesses: pl.DataFrame | None
     unjoined: pl.DataFrame | None  # items of several columns, beside the cells that made them
 
@@ -70,6 +72,7 @@ def read_piece(
     *,
     layout: Layout,
     roles: Roles,
+    kept: dict[str, str],
     whole_sequences: bool,
     wanted: pl.Series | None,
     alone: bool,
@@ -77,11 +80,11 @@ def read_piece(
     """Read the cells. If the part is not `alone`, its first rows say nothing about the rest."""
     origins, skipped = None, 0
     if whole_sequences:
-        flat = nested.flatten(table, roles, wanted)
+        flat = nested.flatten(table, roles, kept, wanted)
         layout = layout if roles["time"] else Layout(time_format="number", ties=layout.ties)
         table, origins, skipped = flat.table, flat.origins, flat.skipped
-        roles, wanted = nested.FLAT_ROLES, None
-    cells = read_columns(table, layout, roles, shortcuts=alone)
+        roles, kept, wanted = nested.FLAT_ROLES, {key: key for key in kept}, None
+    cells = read_columns(table, layout, roles, kept, shortcuts=alone)
     rows = len(cells)
 
     sequence = Labels(pl.Series([1] if rows else [], dtype=pl.Int64), np.zeros(rows, np.int32))
@@ -93,6 +96,9 @@ def read_piece(
         owners, item = nested.members(cells.drop_in_place("item"), table)
     else:
         item = Labels.as_written(cells.drop_in_place("item"))
+    columns = {
+        key: _by_item(cells.drop_in_place(key), table, owners, sizes, wanted) for key in kept
+    }
     if wanted is not None and roles["time"]:
         cells = cells.with_columns(pl.when(wanted).then(pl.col("time")).alias("time"))
 
@@ -100,11 +106,13 @@ def read_piece(
     if not alone:
         # A cluster may run this step again, and the values must then have the same codes.
         sequence, item = sequence.in_order(), item.in_order()
+        columns = {key: labels.in_order() for key, labels in columns.items()}
         if roles["time"]:
             witnesses = choose_witnesses(cells.select("time", row=pl.int_range(pl.len())))
     keep = None if wanted is None else wanted.to_numpy()
-    piece = Piece(table, layout, sequence, item, cells, owners, sizes, origins, keep)
+    piece = Piece(table, layout, sequence, item, columns, cells, owners, sizes, origins, keep)
     values = {"sequence": sequence.values, "item": item.values}
+    values |= {key: labels.values for key, labels in columns.items()}
     unjoined = unjoined_items(table, roles["item"], item.values)
     return piece, Found(rows, skipped, values, witnesses, unjoined)
 
@@ -138,6 +146,7 @@ def check_piece(
     _refuse_blank_members(piece, blank["item"])
 
     used = {"sequence": piece.sequence.used(piece.keep), "item": piece.item.used(_kept(piece))}
+    used |= {key: labels.used(_kept(piece)) for key, labels in piece.columns.items()}
     longest: Any = 0 if piece.sizes is None else piece.sizes.max() or 0
     time_type = cells.schema.get("time")
     kept = _count_kept(piece)
@@ -158,12 +167,45 @@ def code_piece(
     if piece.owners is not None:
         rows = rows[piece.owners].with_columns(row=piece.owners + piece.table.start)
     rows = rows.with_columns(item=recoded(piece.item.codes, codes["item"]))
+    for key, labels in piece.columns.items():
+        rows = rows.with_columns(pl.Series(key, recoded(labels.codes, codes[key])))
     if (kept := _kept(piece)) is not None:
         rows = rows.filter(kept)
     if SET not in rows:
         return rows, None
     rows = rows.with_columns(pl.col(SET).cast(pl.String))
     return rows, rows.select(SET, "item").unique()
+
+
+def _by_item(
+    cells: pl.Series,
+    table: Table,
+    owners: Array | None,
+    sizes: pl.Series | None,
+    wanted: pl.Series | None,
+) -> Labels:
+    """A kept column's value for each item. A row's items share its value, or each has its own."""
+    if cells.dtype != pl.List:
+        labels = Labels.as_written(cells)
+        return labels if owners is None else attrs.evolve(labels, codes=labels.codes[owners])
+    name = cells.name.removeprefix(KEPT)
+    if owners is None or sizes is None:
+        raise InputError(
+            f"The column {name!r} of {table.name} holds lists, but the items are no lists. "
+            "Give each row one value."
+        )
+    unequal = cells.list.len().fill_null(0) != sizes.fill_null(0)
+    faulty = unequal & sizes.is_not_null()
+    for row in (faulty if wanted is None else faulty & wanted).arg_true()[:1]:
+        raise InputError(
+            f"In {table.place(row)}, {name!r} does not list one value for each of the "
+            f"{sizes[row]:,} items. Give each item one."
+        )
+    own_owners, labels = nested.members(cells, table)
+    fits = ~unequal.to_numpy()
+    codes = np.full(len(owners), ABSENT, np.int32)
+    codes[fits[owners]] = labels.codes[fits[own_owners]]
+    return attrs.evolve(labels, codes=codes)
 
 
 def _absent_cells(piece: Piece, blank: dict[str, Mask]) -> dict[str, Mask]:

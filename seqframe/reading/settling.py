@@ -17,8 +17,9 @@ import polars as pl
 from seqframe.arrays import Codes, Mask, offsets
 from seqframe.database import Item, Ties
 from seqframe.errors import InputError, OptionError
-from seqframe.reading import nested
+from seqframe.reading import kept, nested
 from seqframe.reading.hints import item_hints, unused_clock_hints
+from seqframe.reading.kept import KEPT
 from seqframe.reading.labels import ABSENT, Labels
 from seqframe.reading.layout import EVENT, SET, Layout, Roles
 from seqframe.reading.pieces import Checked, Found, check_piece, code_piece, read_piece
@@ -67,6 +68,7 @@ class Settled:
     dropped: int
     singletons: tuple[tuple[Item, ...], ...]
     hints: tuple[str, ...]
+    columns: dict[str, pl.Series]  # the distinct values of each kept column
 
 
 def settle(
@@ -82,8 +84,10 @@ def settle(
     table = attrs.evolve(table, na_is_name=table.na_is_name or layout.missing == "name")
     list_roles = None if roles else nested.sequence_roles(table, layout)
     roles = roles or list_roles or _event_roles(table, layout)
+    sources = layout.kept(list(table.schema), table.name) if layout.keep else {}
+    keys = {KEPT + name: source for name, source in sources.items()}
 
-    how = {"layout": layout, "roles": roles, "whole_sequences": bool(list_roles)}
+    how = {"layout": layout, "roles": roles, "kept": keys, "whole_sequences": bool(list_roles)}
     how |= {"wanted": wanted, "alone": len(parts) == 1}
     found: list[Found] = parts.apply(read_piece, [how] * len(parts))
     if skipped := sum(each.skipped for each in found):
@@ -102,7 +106,9 @@ def settle(
     dropped = _report_incomplete(checked, starts[-1], layout, roles, marker)
     time_type = _common_time_type(checked, table)
     _refuse_joined_numbers(table, roles, checked)
-    columns = {role: columns[role].narrowed(checked, table, role) for role in _LABELLED}
+    columns = {role: columns[role].narrowed(checked, role).typed(table) for role in _LABELLED}
+    for name in sources:
+        columns[KEPT + name] = _kept_column(name, found, checked, table, layout)
     ids, names = (columns[role].labels.values for role in _LABELLED)
     if list_roles:
         _refuse_shared_ids(table, roles, checked, len(ids))
@@ -118,12 +124,13 @@ def settle(
     advice = table.advise(roles, wanted) if table.advise else ()
     clock_hints = () if layout.time is not None else unused_clock_hints(roles, table.schema)
     hints = (*table.hints, *advice, *clock_hints, *item_hints(names))
-    return Settled(ids, names, roles, ties, dropped, singletons, hints)
+    values = {name: columns[KEPT + name].labels.values for name in sources}
+    return Settled(ids, names, roles, ties, dropped, singletons, hints, values)
 
 
 @attrs.frozen(eq=False)
 class _Column:
-    """The ids or items of the whole table. Its rows are the parts' distinct written values."""
+    """A column of the whole table. Its rows are the parts' distinct written values."""
 
     labels: Labels
     bounds: list[int]  # where each part's values start
@@ -132,16 +139,29 @@ class _Column:
     def of(cls, found: list[Found], table: Table, role: str) -> _Column:
         written = [each.values[role] for each in found]
         bounds = offsets(np.array([len(values) for values in written])).tolist()
-        return cls(Labels.cleaned(pl.concat(written).rechunk(), table, role), bounds)
+        return cls(
+            Labels.cleaned(pl.concat(written).rechunk(), table, role.removeprefix(KEPT)), bounds
+        )
 
     def codes(self, part: int) -> Codes:
         return self.labels.codes[self.bounds[part] : self.bounds[part + 1]]
 
-    def narrowed(self, checked: list[Checked], table: Table, role: str) -> _Column:
-        """Only what the kept rows hold, as numbers if all of that is numbers."""
+    def narrowed(self, checked: list[Checked], role: str) -> _Column:
+        """Only what the kept rows hold."""
         used = np.concatenate([each.used[role] for each in checked])
         labels = self.labels if used.all() else self.labels.only(used)
-        return _Column(labels.typed(table), self.bounds)
+        return _Column(labels, self.bounds)
+
+    def typed(self, table: Table) -> _Column:
+        """As numbers, if all of it is numbers."""
+        return _Column(self.labels.typed(table), self.bounds)
+
+
+def _kept_column(
+    name: str, found: list[Found], checked: list[Checked], table: Table, layout: Layout
+) -> _Column:
+    whole = _Column.of(found, table, KEPT + name).narrowed(checked, KEPT + name)
+    return _Column(kept.typed(whole.labels, name, table, layout), whole.bounds)
 
 
 def _blanks(columns: dict[str, _Column], part: int) -> dict[str, Mask]:

@@ -65,7 +65,7 @@ def read(source: Data, *, format: PartSpec = None, **options: Unpack[ReadKeyword
 
         data = Events.of(data, layout).to_database()
     require_events(source, len(data))
-    if data is not source:
+    if not isinstance(source, Database):
         log_hints(data)
     return data
 
@@ -138,10 +138,12 @@ def open_source(
         data = _in_memory(source)
     if isinstance(data, Database):
         for key, value in attrs.asdict(layout).items():
-            if value is not None and key not in ("missing", "ties"):
+            if value is not None and key not in ("missing", "ties", "keep"):
                 raise OptionError(f"The option {key} is for tables, but this data has no columns.")
+        if layout.keep:
+            data = _with_kept(data, layout, source)
         if layout.ties not in (None, data.ties):
-            if data is source or _has_ties(data):
+            if isinstance(source, Database) or _has_ties(data):
                 raise OptionError(
                     f"This database was made with ties={data.ties!r}, which cannot be changed. "
                     f"Make it with ties={layout.ties!r}, or leave the option out."
@@ -155,6 +157,19 @@ def split_options(options: Mapping[str, Any]) -> tuple[Layout, dict[str, Any]]:
     given = {key: value for key, value in options.items() if value is not None}
     columns = {key: given.pop(key) for key in attrs.fields_dict(Layout) if key in given}
     return Layout(**columns), given
+
+
+def _with_kept(database: Database, layout: Layout, source: Any) -> Database:
+    """A database has its columns already, but perhaps under other spellings of their names."""
+    name = str(source) if isinstance(source, str | os.PathLike) else "the data"
+    if not database.columns:
+        raise InputError(
+            f"There is no column {layout.keep[0]!r} in {name}, which holds only sequences of "
+            "items. Read a table that has this column."
+        )
+    found = layout.kept(list(database.columns), name)
+    asked = {wanted: database.columns[own] for wanted, own in found.items()}
+    return attrs.evolve(database, columns={**database.columns, **asked})
 
 
 def _has_ties(database: Database) -> bool:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import attrs
 
-from seqframe.api.composition import as_database
+from seqframe.api.data import as_database
 from seqframe.api.mining import mine
 from seqframe.batch import Elements
 from seqframe.database import Database, Item

@@ -1,5 +1,6 @@
 """SPMF's sequence files: `<0> 1 2 -1 <4> 3 -1 -2`, with optional times and `@ITEM` names.
 
+An item may carry a utility, as in `5[45]`.
 NumPy parses whole chunks. Only when a chunk is malformed are its lines looked at one by one.
 """
 
@@ -8,6 +9,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from pathlib import Path
+from typing import NamedTuple
 from unicodedata import normalize
 
 import attrs
@@ -15,8 +17,9 @@ import numpy as np
 
 from seqframe import Database, InputError, Item, hookimpl, reading
 from seqframe.arrays import Array, Codes, offsets
-from seqframe.database import NO_ITEM, Ties
+from seqframe.database import BLANK, NO_ITEM, Column, Ties
 
+UTILITY = "utility"  # the column that holds the 45 of 5[45]
 CHUNK = 1 << 20  # characters
 END_OF_EVENT, END_OF_SEQUENCE = -1, -2
 _TIME, _NEWLINE = -3, -4  # what these become before NumPy parses the text
@@ -25,12 +28,28 @@ _LIMITS = 10**18, 2**62  # of an item and of a time
 _COMMENT = re.compile(r"^[ \t]*[#%@].*", re.MULTILINE)
 _NAME = re.compile(r"^[ \t]*@ITEM *=(?: *(?P<id>-?[0-9]{1,18}) *=(?P<name>.*))?", re.MULTILINE)
 _STAMP = re.compile(rb"<(-?[0-9]{1,19})>")
-_TOKEN = re.compile(r"[0-9]+|-1|-2|<-?[0-9]{1,19}>")
+_NUMBER = r"-?[0-9]{1,15}(?:\.[0-9]+)?"
+_VALUE = re.compile(rf"\[({_NUMBER})\](?!\S)")
+_ASTRAY = re.compile(r"\[(?<![0-9]\[)|-[0-9]+\[")  # a utility that follows no item
+# A sequence's total follows from its items, so it is passed over.
+_TOTAL = re.compile(rf"SUtility:[ \t]*{_NUMBER}[ \t]*$", re.MULTILINE | re.IGNORECASE)
+_VALUED_START = re.compile(rf"[\d <>]*\d\[{_NUMBER}\][\d .\[\]]* -[12](?!\S)")
+_TOKEN = re.compile(rf"[0-9]+(\[{_NUMBER}\])?|-1|-2|<-?[0-9]{{1,19}}>")
+
+
+class _Chunk(NamedTuple):
+    """Whole lines. The last two fields are empty if the lines have none of those."""
+
+    items: Array
+    sizes: Array  # of the events
+    lengths: Array  # of the sequences
+    times: Array
+    utilities: Array
 
 
 @attrs.frozen
 class SpmfReader:
-    """Read SPMF's sequence format, with its timestamps and item names."""
+    """Read SPMF's sequence format, with its timestamps, item names and utilities."""
 
     encoding: str = "utf-8"
     skip_rows: int = 0
@@ -43,30 +62,32 @@ class SpmfReader:
     @staticmethod
     def recognises(lines: list[str]) -> bool:
         marks = re.compile(r"@CONVERTED|@ITEM=|[\d <>-]*(?<!\S)-[12](?!\S)|.*\s-1\s+-2\s*$")
-        return any(map(marks.match, lines))
+        return any(marks.match(line) or _VALUED_START.match(line) for line in lines)
 
     @hookimpl
     def read_file(self, path: Path) -> Database:
         names: dict[int, str] = {}
         chunks, line = [_parse("")], self.skip_rows + 1
-        timed = None  # until the first itemset decides
+        timed = valued = None  # until the first itemset and the first item decide
         with reading.open_text(path, self.encoding, self.skip_rows) as file:
             while text := file.read(CHUNK) + file.readline():
                 if any(mark in text for mark in "#%@"):
                     _add_names(names, path, text, line)
                     text = _COMMENT.sub("", text)
+                if ":" in text:
+                    text = _TOTAL.sub("", text)
                 try:
-                    chunks.append(_parse(text))
+                    chunk = _parse(text)
+                    timed, valued = (
+                        _have(chunk.sizes, chunk.times, timed),
+                        _have(chunk.items, chunk.utilities, valued),
+                    )
                 except (ValueError, OverflowError):
-                    raise _first_fault(path, text, line, timed) from None
-                _, sizes, _, times = chunks[-1]
-                if len(sizes):
-                    if timed not in (None, len(times) > 0):
-                        raise _first_fault(path, text, line, timed)
-                    timed = len(times) > 0
+                    raise _first_fault(path, text, line, timed, valued) from None
+                chunks.append(chunk)
                 line += text.count("\n")
-        ids, sizes, lengths, times = map(np.concatenate, zip(*chunks, strict=True))
-        del chunks
+        ids, sizes, lengths, times, utilities = map(np.concatenate, zip(*chunks, strict=True))
+        chunks.clear()
         distinct, codes = reading.encode(ids)
         del ids
         if not timed:  # 1, 2, 3, ... in each sequence
@@ -74,7 +95,7 @@ class SpmfReader:
             starts = offsets(lengths[lengths > 0])
             times[starts[1:-1]] = 1 - np.diff(starts)[:-1]
             np.cumsum(times, out=times)
-        if not names:
+        if not names and not valued:
             try:
                 items = tuple(distinct.tolist())
                 return Database(
@@ -82,7 +103,17 @@ class SpmfReader:
                 )
             except InputError:  # items or times are out of order, or repeated
                 pass
-        return _reordered(_named(distinct.tolist(), names), codes, sizes, times, lengths, self.ties)
+        whole = _Chunk(codes, sizes, lengths, times, utilities)
+        return _reordered(_named(distinct.tolist(), names), whole, self.ties)
+
+
+def _have(owners: Array, values: Array, so_far: bool | None) -> bool | None:
+    """Whether these events have times, or these items utilities, as the earlier ones must too."""
+    if not len(owners):
+        return so_far
+    if so_far not in (None, len(values) > 0):
+        raise ValueError
+    return len(values) > 0
 
 
 def _add_names(names: dict[int, str], path: Path, text: str, first_line: int) -> None:
@@ -98,8 +129,14 @@ def _add_names(names: dict[int, str], path: Path, text: str, first_line: int) ->
         raise InputError(f"In {path}, line {line:,} {problem}. Correct or remove it.")
 
 
-def _parse(text: str) -> tuple[Array, Array, Array, Array]:
-    """Whole lines as their items, items per event, events per sequence, and times if any."""
+def _parse(text: str) -> _Chunk:
+    """Raises `ValueError` if any line is malformed."""
+    values: list[str] = []
+    if "[" in text:
+        if _ASTRAY.search(text):
+            raise ValueError
+        pieces = _VALUE.split(text)
+        text, values = "".join(pieces[0::2]), pieces[1::2]
     data = text.encode("ascii") + b"\n"
     if data.translate(None, b"0123456789-<> \t\n"):
         raise ValueError
@@ -129,10 +166,15 @@ def _parse(text: str) -> tuple[Array, Array, Array, Array]:
     lengths = np.diff(np.searchsorted(marks, np.flatnonzero(is_last), "right"), prepend=0)
     items = tokens[is_item]
     items = items.astype(np.int32) if items.max(initial=0) < 2**31 else items
-    return items, sizes, lengths, np.array(list(map(int, stamps)), np.int64)
+    if len(values) not in (0, len(items)):
+        raise ValueError
+    times = np.array(list(map(int, stamps)), np.int64)
+    return _Chunk(items, sizes, lengths, times, np.array(values, np.float64))
 
 
-def _first_fault(path: Path, text: str, first_line: int, timed: bool | None) -> InputError:
+def _first_fault(
+    path: Path, text: str, first_line: int, timed: bool | None, valued: bool | None
+) -> InputError:
     for number, line in enumerate(text.split("\n"), first_line):
         tokens = re.findall(r"[^ \t]+", line)
         problem = _fault(tokens)
@@ -143,6 +185,11 @@ def _first_fault(path: Path, text: str, first_line: int, timed: bool | None) -> 
             elif stamps != timed:
                 this, first = ("without", "one") if timed else ("with", "none")
                 problem = f"has an itemset {this} a <time>, but the file's first has {first}"
+        for item in [] if problem else [token for token in tokens if token[0].isdigit()]:
+            valued = "[" in item if valued is None else valued
+            if ("[" in item) != valued:
+                this, first = ("without", "one") if valued else ("with", "none")
+                problem = f"has an item {this} a [utility], but the file's first has {first}"
         if problem:
             return InputError(f"In {path}, line {number:,} {problem}.")
     return InputError(f"{path} is not SPMF from line {first_line:,} on.")
@@ -152,7 +199,7 @@ def _fault(tokens: list[str]) -> str | None:
     for token in tokens:
         if not _TOKEN.fullmatch(token):
             return f"holds {token[:40]!r}, which is not an item number, a <time>, -1 or -2"
-        if abs(float(token.strip("<>"))) >= _LIMITS[token[0] == "<"]:
+        if abs(float(token.strip("<>").partition("[")[0])) >= _LIMITS[token[0] == "<"]:
             return f"holds {token[:40]}, which is too large"
     if tokens and tokens[-1] != "-2":
         return "does not end with -2. Each line is a sequence, as in 1 2 -1 3 -1 -2"
@@ -185,13 +232,25 @@ def _named(ids: list[int], names: dict[int, str]) -> list[Item]:
     return [words.get(number, number) for number in ids]
 
 
-def _reordered(
-    names: list[Item], codes: Array, sizes: Array, times: Array, lengths: Array, ties: Ties
-) -> Database:
-    if not sizes.all():
-        codes = np.insert(codes, offsets(sizes)[:-1][sizes == 0], NO_ITEM)
+def _reordered(names: list[Item], whole: _Chunk, ties: Ties) -> Database:
+    codes, sizes, lengths, times, utilities = whole
+    empty = offsets(sizes)[:-1][sizes == 0]
+    if len(empty):
+        codes = np.insert(codes, empty, NO_ITEM)
+    columns = {}
+    if len(utilities):
+        is_whole = (utilities == np.floor(utilities)).all()
+        labels, places = reading.encode(utilities.astype(np.int64) if is_whole else utilities)
+        columns[UTILITY] = Column(labels, np.insert(places, empty, BLANK))
     itemset = np.repeat(np.arange(len(sizes), dtype=np.int32), np.maximum(sizes, 1))
-    sequences = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
+    sequence = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)[itemset]
     return Database.from_rows(
-        sequences[itemset], times[itemset], codes, names, len(lengths), ties=ties, row=itemset
+        sequence,
+        times[itemset],
+        codes,
+        names,
+        len(lengths),
+        ties=ties,
+        row=itemset,
+        columns=columns,
     )

@@ -48,7 +48,6 @@ def command(
     **flags: Any,
 ) -> None:
     """Time several compositions over a sweep of an option, and check that their answers agree."""
-    from seqframe.reading import read
     from seqframe.toolbox.comparison import compare
     from seqframe.toolbox.comparison.table import new_figure
 
@@ -60,11 +59,12 @@ def command(
     check_paths([output, files.partial_of(output), plot], inputs)
     if plot:
         new_figure(plot)
-    database = read(file, **source)
     try:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "The answers differ")
-            comparison = compare(database, parsed, values, on_row=_announce, **shared, **flags)
+            comparison = compare(
+                file, parsed, values, on_row=_announce, **shared, **source, **flags
+            )
     except Interrupted as stop:
         partial = files.partial_of(output)
         stop.partial.to_csv(partial or output)

@@ -20,5 +20,4 @@ def command(file: str | None, **flags: Any) -> None:
 
     With FILE, the choices that depend on the data are shown too.
     """
-    engine = seqframe.compose(**take_question(flags))
-    click.echo(engine.explain(seqframe.read(file, **take_source(flags)) if file else None))
+    click.echo(seqframe.explain(file, **take_question(flags), **take_source(flags)))

@@ -42,9 +42,11 @@ def command(
     **flags: Any,
 ) -> None:
     """Find the frequent patterns in FILE."""
+    from seqframe.api.data import keeping
+
     question = take_question(flags)
     engine = seqframe.compose(**question)
-    source = take_source(flags)
+    source = keeping(engine.columns, take_source(flags))
     output = PatternOutput.take(flags)
     output.check()
     check_paths([*output.paths, save_config], [file, *files_read_for(question)])

@@ -45,7 +45,7 @@ def take_inputs(
 
     None of `outputs` may be one of those files, or of the `others` that the command reads.
     """
-    from seqframe.toolbox.analysis.lookup import as_patterns
+    from seqframe.toolbox.analysis.lookup import as_patterns, read_for
 
     given, file = flags.pop("patterns"), flags.pop("file")
     saved = [each for each in given if names_result(each)]
@@ -54,7 +54,7 @@ def take_inputs(
     patterns = as_patterns(saved[0] if saved else given)
     recorded = files_among(patterns.config.get("parts"))
     check_paths(outputs, [*saved, file, *files_read_for(flags), *recorded, *others])
-    database = seqframe.read(file, **{"ties": patterns.ties, **take_source(flags)})
+    database = read_for(patterns, file, flags, take_source(flags))
     if saved and not patterns.config:
         click.echo(f"{saved[0]} records no timing or scheme, so only the flags apply.", err=True)
     if not saved and flags["taxonomy"] is None:

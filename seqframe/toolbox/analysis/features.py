@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 import attrs
 import numpy as np
 
-from seqframe.api.composition import as_database
+from seqframe.api.data import as_database
 from seqframe.api.mining import mine
 from seqframe.arrays import Array
 from seqframe.database import Database, Ties, as_read

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import logging
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import attrs
 import numpy as np
 
-from seqframe.api.composition import as_database, complete, counting_run
+from seqframe.api.composition import columns_of, complete, counting_run
+from seqframe.api.data import as_database
 from seqframe.arrays import Codes, Counts, Mask, offsets
 from seqframe.batch import CODE, JOIN, Batch, Candidates, Elements
 from seqframe.database import Database, Item
@@ -70,15 +71,25 @@ def inputs(
         log.warning(PARTIAL)
     if _is_path(given) and not patterns.config:
         log.warning("%s records no timing or scheme, so only the keywords apply.", given)
-    if (ties := keywords.get("ties")) is not None:
-        from seqframe.reading import read
-
-        data = read(data, ties=ties)
-    database = as_database(data, patterns.ties)
+    ties = keywords.get("ties")
+    database = read_for(patterns, data, keywords, {} if ties is None else {"ties": ties})
     if not patterns.config and any(map(is_wildcard, patterns.names)):
         with_ancestors = Lookup.start(patterns[:0], database, keywords).run.database
         patterns = attrs.evolve(expanded(patterns, with_ancestors.names), partial=patterns.partial)
     return patterns, database
+
+
+def read_for(
+    patterns: Patterns, data: Data, keywords: Mapping[str, Any], reading: Mapping[str, Any]
+) -> Database:
+    """The data with the ties and the columns that it takes to count these patterns."""
+    columns = []
+    if not isinstance(data, Database):
+        # An iterator can be used only once, and counting needs it.
+        asked = {key: keywords.get(key) for key in CountingKeywords.__annotations__}
+        asked = {key: value for key, value in asked.items() if not isinstance(value, Iterator)}
+        columns = columns_of(_counting_parts(patterns, asked, quiet=True))
+    return as_database(data, patterns.ties, columns=columns, options=reading)
 
 
 @attrs.frozen(eq=False)
@@ -164,7 +175,9 @@ def _recoding(names: tuple[Item, ...], database: Database) -> Codes:
     return np.array(codes, np.int32)
 
 
-def _counting_parts(patterns: Patterns, keywords: Mapping[str, Any]) -> tuple[Part, ...]:
+def _counting_parts(
+    patterns: Patterns, keywords: Mapping[str, Any], quiet: bool = False
+) -> tuple[Part, ...]:
     """The parts that the keywords ask for, and those of the result that none of them replaces."""
     known = LookupKeywords.__annotations__
     for keyword in keywords.keys() - known.keys():
@@ -190,7 +203,7 @@ def _counting_parts(patterns: Patterns, keywords: Mapping[str, Any]) -> tuple[Pa
     if not patterns.parts:
         tables = {name: patterns.config["parts"][name] for name in recorded if name in names}
         kept = [resolve(spec) for spec in config.load({"parts": tables}).parts]
-        for options in tables.values():
+        for options in () if quiet else tables.values():
             _mention_files(options)
     return tuple(part for part in complete([*kept, *given]) if part.hooks & COUNTING_HOOKS)
 

@@ -9,13 +9,15 @@ from functools import partial
 from statistics import median
 from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
 
-from seqframe.api.composition import as_database
+from seqframe.api.composition import Engine
+from seqframe.api.data import as_database, take_reading
 from seqframe.api.mining import compose, mine
 from seqframe.database import Database
 from seqframe.database.clock import Duration
 from seqframe.engine.budget import positive, to_seconds
 from seqframe.engine.threshold import MinSupport
 from seqframe.errors import Interrupted, OptionError
+from seqframe.reading.keywords import SourceKeywords
 from seqframe.registry import resolving as parts
 from seqframe.registry.keywords import listed, takes
 from seqframe.registry.options import QuestionKeywords, ThreadKeywords
@@ -30,10 +32,11 @@ Keywords: TypeAlias = dict[str, Any]
 Composition: TypeAlias = str | Mapping[str, Any]  # an algorithm's name, or keywords of `mine`
 
 _ADDED = ("use", "without")  # keywords whose values add up
+_OF_A_RUN = ("threads", "max_patterns")
 _ROWS_AT_ONCE = 1 << 18
 
 
-class CompareKeywords(QuestionKeywords, ThreadKeywords, total=False):
+class CompareKeywords(QuestionKeywords, ThreadKeywords, SourceKeywords, total=False):
     """The keywords of `mine` that go to every run."""
 
 
@@ -79,6 +82,7 @@ def compare(
     """
     labelled = _labelled(compositions)
     given = {**common, "min_support": min_support, "max_patterns": max_patterns}
+    reading = take_reading(given)
     shared = {keyword: value for keyword, value in given.items() if value is not None}
     if sweep:
         option, values = _swept(sweep)
@@ -88,14 +92,17 @@ def compare(
     else:
         option, values = "min_support", [shared.pop("min_support", None)]
     repeats, limit = positive(repeats, "repeats") or 1, to_seconds(time_limit)
-    database = as_database(data)
     cells = [
         (value, label, _with_value(_merged(shared, keywords), option, value))
         for value in values
         for label, keywords in labelled.items()
     ]
-    for *_, keywords in cells:  # refuse a mistake now, and not after hours
-        _check(database, **keywords)
+    engines = [_engine(**keywords) for *_, keywords in cells]
+    columns = [name for engine in engines for name in engine.columns]
+    database = as_database(data, columns=columns, options=reading)
+    for engine, (*_, keywords) in zip(engines, cells, strict=True):
+        # Refuse a mistake now, and not after hours.
+        engine.plan(database, **{key: keywords.get(key) for key in _OF_A_RUN})
 
     rows: list[Row] = []
     try:
@@ -170,10 +177,8 @@ def _with_value(keywords: Keywords, option: str, value: Any) -> Keywords:
     return {**keywords, "use": [*use, (plugin, {**options, field: value})]}
 
 
-def _check(
-    database: Database, threads: Any = None, max_patterns: Any = None, **keywords: Any
-) -> None:
-    compose(**keywords).plan(database, threads=threads, max_patterns=max_patterns)
+def _engine(**keywords: Any) -> Engine:
+    return compose(**{key: value for key, value in keywords.items() if key not in _OF_A_RUN})
 
 
 def _task(database: Database, keywords: Keywords) -> Task:
