@@ -21,7 +21,7 @@ A part may declare, as class attributes:
 
 from __future__ import annotations
 
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import pluggy
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
     from seqframe.arrays import Counts, Mask
     from seqframe.batch import Candidates, Kept
-    from seqframe.database import Database, Numbers
+    from seqframe.database import Condition, Database, Numbers
     from seqframe.database.timing import Timing
     from seqframe.engine.records import (
         Counting,
@@ -61,6 +61,11 @@ def rewrite_database(run: Run, database: Database) -> Database:
 @hookspec
 def limit_timing(run: Run) -> Timing:
     """Return timing limits. All hold together."""
+
+
+@hookspec
+def restrict_occurrences(run: Run) -> Iterable[Condition]:
+    """Return conditions on the rows of an occurrence. Those of all parts hold together."""
 
 
 @hookspec(firstresult=True)
@@ -127,6 +132,11 @@ def list_holders(run: Run, kept: Kept) -> Holders | None:
 
     A part asks for this with `run.holders(patterns)`. None leaves it to the next index.
     """
+
+
+@hookspec(firstresult=True)
+def verify_holders(run: Run, kept: Kept, holders: Holders) -> Holders | None:
+    """Return those of the listed holders in which an occurrence meets the run's conditions."""
 
 
 @hookspec(firstresult=True)

@@ -25,4 +25,11 @@ class Scan:
     def list_holders(self, run: Run, kept: Kept) -> Holders:
         from seqframe.matching import Matcher, flat
 
-        return Holders(*Matcher.of(run).sequences(*flat(kept.patterns)))
+        matcher = Matcher.of(run.relaxed("none") if run.conditions else run)
+        return Holders(*matcher.sequences(*flat(kept.patterns)))
+
+    @hookimpl
+    def verify_holders(self, run: Run, kept: Kept, holders: Holders) -> Holders:
+        from seqframe.matching import ConditionalMatcher, flat
+
+        return ConditionalMatcher.of(run).verified(*flat(kept.patterns), holders)

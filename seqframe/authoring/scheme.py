@@ -76,6 +76,7 @@ class Scheme(Plain):
             closure=self.closure or Closure.PREFIX,
             needs=self.needs,
             per_sequence=self.per_sequence,
+            obeys_conditions=hasattr(self, "count"),
         )
 
     @hookimpl

@@ -2,6 +2,7 @@
 
 from seqframe.database.clock import MAX_TICK, Clock, Duration, exact
 from seqframe.database.columns import BLANK, Column, ColumnKind, Numbers, Rows
+from seqframe.database.conditions import MAX_TERM, Condition, Term
 from seqframe.database.naming import is_wildcard, matching_names
 from seqframe.database.sequences import (
     NO_EVENT,
@@ -23,18 +24,21 @@ from seqframe.database.values import (
 
 __all__ = [
     "BLANK",
+    "MAX_TERM",
     "MAX_TICK",
     "NO_EVENT",
     "NO_ITEM",
     "Clock",
     "Column",
     "ColumnKind",
+    "Condition",
     "Database",
     "Duration",
     "Item",
     "Numbers",
     "PerSequence",
     "Rows",
+    "Term",
     "Ties",
     "Timeline",
     "as_read",

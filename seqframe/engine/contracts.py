@@ -10,7 +10,7 @@ import numpy as np
 
 from seqframe.arrays import Array, Counts, Mask, usable
 from seqframe.batch import Candidates, Kept
-from seqframe.database import Database, Numbers
+from seqframe.database import MAX_TERM, Condition, Database, Numbers, Term
 from seqframe.database.timing import Timing
 from seqframe.engine.records import (
     Closure,
@@ -92,6 +92,28 @@ def _weakened(run: Run, closure: Closure) -> Closure:
 def _counting(run: Run, result: Any, rows: int) -> Counting:
     counting = expect(result, Counting)
     return attrs.evolve(counting, closure=_weakened(run, counting.closure))
+
+
+def _conditions(run: Run, result: Any, rows: int) -> list[Condition]:
+    database = run.database
+    source_rows = 0 if database.rows is None else len(database.rows)
+    longest = int(np.diff(database.event_starts[database.sequence_starts]).max(initial=1))
+    checked = []
+    for condition in result:
+        terms = []
+        for fold, values in expect(condition, Condition).terms:
+            values = _array(values, source_rows, "iub", "whole numbers as values")
+            largest = max(int(values.max(initial=0)), -int(values.min(initial=0)))
+            if fold not in ("sum", "min", "max"):
+                raise Breach(f"a term that folds by {fold!r}, and not by sum, min or max")
+            if largest * (longest if fold == "sum" else 1) >= MAX_TERM:
+                raise Breach("a term that could reach MAX_TERM")
+            terms.append(Term(fold, usable(values, np.int64)))
+        if not 1 <= len(terms) <= 2:
+            raise Breach(f"a condition of {len(terms)} terms, and not of one or two")
+        least = min(max(int(condition.least), -2 * MAX_TERM), 2 * MAX_TERM)
+        checked.append(Condition(terms, least))
+    return checked
 
 
 def _weights(run: Run, result: Any, rows: int) -> Numbers:
@@ -183,6 +205,8 @@ _CHECKS: dict[str, Callable[[Run, Any, int], Any]] = {
     "declare_counting": _counting,
     "find_extensions": _extensions,
     "list_holders": _holders,
+    "verify_holders": _holders,
+    "restrict_occurrences": _conditions,
     "weigh_sequences": _weights,
     "sum_weights": _sums,
     "measure_patterns": _measured,

@@ -13,7 +13,7 @@ import numpy as np
 from seqframe.arrays import Array, Counts, Mask
 from seqframe.batch import Batch, Candidates, Kept
 from seqframe.engine.measuring import verdicts_on_measures
-from seqframe.engine.records import Extensions, Occurrences, Outcome, Support
+from seqframe.engine.records import Extensions, Outcome, Support
 from seqframe.engine.run import Run
 
 # Receives a batch, its counts, which of its rows to report (None for all), and its measures.
@@ -67,8 +67,7 @@ def settle(run: Run, proposal: Candidates | Extensions, sink: Sink) -> Kept:
         sequences = None if sequences is None else sequences[passed]
 
     if len(counted):
-        occurrences = None if sequences is None else Occurrences(sequences)
-        support = run.count(counted, occurrences=occurrences)
+        support = run.count(counted, sequences=sequences)
         if run.measures:
             support = run.measure(counted, support)
         verdicts = hooks.check_constraints(run=run, candidates=counted, support=support)

@@ -26,7 +26,23 @@ def measure(run: Run, candidates: Candidates, support: Support) -> Support:
         found = [_spread(measured, asked) for measured in found]
     else:
         found = [Measured(np.zeros(len(candidates)), name=name) for name in run.measures]
+    if not run.conditions_last:
+        found = _with_relaxed_bounds(run, candidates, found)
     return attrs.evolve(support, measures={measured.name: measured for measured in found})
+
+
+def _with_relaxed_bounds(run: Run, candidates: Candidates, found: list[Measured]) -> list[Measured]:
+    """A pattern's extensions may have holders that it lacks, so its own bounds say nothing.
+
+    The holders under the lasting conditions include them, which helps a measure of holders alone.
+    """
+    bounded = [m.name for m in found if m.bounds is not None and run.measures_holders(str(m.name))]
+    bounds = {}
+    if bounded:
+        relaxed = run.relaxed("lasting")
+        measures = relaxed.measure(candidates, relaxed.count(candidates)).measures
+        bounds = {name: measures[name].bounds for name in measures if name in bounded}
+    return [attrs.evolve(measured, bounds=bounds.get(str(measured.name))) for measured in found]
 
 
 def _spread(measured: Measured, asked: Mask) -> Measured:

@@ -129,6 +129,9 @@ class Part:
             unknown = run.timing.limits - set(getattr(self.plugin, "honours", ()))
             if unknown:
                 return f"it does not honour {' or '.join(sorted(unknown))}"
+            must_test = run.conditions and hook in ("locate_occurrences", "sum_weights")
+            if must_test and "verify_holders" not in self.answers:
+                return "it does not test conditions on occurrences"
             needs_spans = hook == "locate_occurrences" and run.counting.needs == "spans"
             if needs_spans and getattr(self.plugin, "provides", None) != "spans":
                 return "the counting scheme needs spans, which it does not find"

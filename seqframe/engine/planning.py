@@ -23,6 +23,7 @@ from seqframe.hookspecs import HOOKS
 _FIRST_HOOKS = (
     "rewrite_database",
     "limit_timing",
+    "restrict_occurrences",
     "weigh_sequences",
     "declare_counting",
     "choose_parts",

@@ -30,6 +30,7 @@ class Counting:
     needs: Literal["sequences", "spans"] = "spans"
     per_sequence: int | None = None  # the most that one sequence adds to a count, if limited
     counts_sequences: bool = False  # whether a count is just the number of sequences that hold it
+    obeys_conditions: bool = False  # whether counts and bounds hold under lasting conditions
     # The engine sets these two where sequences have weights.
     scale: int | None = None  # counts and the baseline are this many times what users see
     sums_weights: bool = False  # whether a count is just the weight of the sequences that hold it

@@ -20,6 +20,7 @@ ROLES = {
     "condense_patterns": "condenser",
     "check_constraints": "constraint",
     "limit_timing": "constraint",
+    "restrict_occurrences": "constraint",
     "rewrite_database": "constraint",
     "prune_candidates": "pruner",
     "observe_outcome": "observer",
@@ -31,7 +32,14 @@ ROLES = {
 SOLE_ROLES = ("algorithm", "generator", "index", "counting scheme", "weighting")
 # The hooks that change a count. The others only choose which patterns are reported, or how fast.
 COUNTING_HOOKS = frozenset(
-    {"rewrite_database", "limit_timing", "weigh_sequences", "declare_counting", "count_support"}
+    {
+        "rewrite_database",
+        "limit_timing",
+        "restrict_occurrences",
+        "weigh_sequences",
+        "declare_counting",
+        "count_support",
+    }
 )
 
 

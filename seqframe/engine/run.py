@@ -11,7 +11,7 @@ import numpy as np
 
 from seqframe.arrays import Codes, Counts, Mask, usable
 from seqframe.batch import Batch, Candidates, Kept
-from seqframe.database import Database
+from seqframe.database import Condition, Database
 from seqframe.database.timing import Timing
 from seqframe.engine.budget import Budget
 from seqframe.engine.measuring import measure
@@ -40,6 +40,7 @@ class Run:
     threads: int = 1
     budget: Budget = attrs.Factory(Budget)
     timing: Timing = attrs.Factory(Timing)
+    conditions: tuple[Condition, ...] = ()  # on the rows of an occurrence
     counting: Counting = attrs.Factory(lambda: Counting(baseline=None))
     threshold: int = 0  # the least count to report; 0 while none is given. It never falls.
     closure: Closure = Closure.PREFIX  # what generators and pruners may rely on
@@ -53,6 +54,7 @@ class Run:
     ranked_by: str | None = None  # the measure that orders the answer, in place of the count
     hooks: Any = attrs.field(default=None, init=False)
     _weighs: bool = False  # whether the scheme leaves the weights to the engine
+    _obeys: Literal["all", "lasting", "none"] = "all"  # which of the parts' conditions
     _whole: Database | None = None
     statistics: Statistics = attrs.Factory(Statistics)
     notes: list[tuple[Any, str]] = attrs.Factory(list)
@@ -66,6 +68,17 @@ class Run:
     def whole(self) -> Database:
         """The database with the excluded items still in it."""
         return self.database if self._whole is None else self._whole
+
+    @property
+    def conditions_last(self) -> bool:
+        """Whether a pattern that has no occurrence can never grow into one that has."""
+        return all(condition.lasting for condition in self.conditions)
+
+    def relaxed(self, obeys: Literal["lasting", "none"]) -> Run:
+        """A side run at this threshold, with only the lasting conditions or with none."""
+        other = self.memo((Condition, obeys), lambda: self.side_run(obeys=obeys))
+        other.threshold = self.threshold
+        return other
 
     @property
     def min_sequences(self) -> int:
@@ -162,7 +175,10 @@ class Run:
     def holders(self, patterns: Batch | Kept) -> Holders:
         """Which sequences hold each pattern. One that is not frequent may be given none."""
         kept = patterns if isinstance(patterns, Kept) else Kept.of(patterns)
-        return self.hooks.list_holders(run=self, kept=kept)
+        found = self.hooks.list_holders(run=self, kept=kept)
+        if self.conditions:
+            return self.hooks.verify_holders(run=self, kept=kept, holders=found)
+        return found
 
     def sum_weights(self, candidates: Candidates, weights: Counts) -> Counts:
         """The total of each candidate's sequences' whole weights. It may be 0 if that is rare."""
@@ -178,12 +194,25 @@ class Run:
         timing: Timing | None = None,
         *,
         occurrences: Occurrences | None = None,
+        sequences: Counts | None = None,
     ) -> Support:
-        """Count a batch, under other timing if that is given. It is located first, if need be."""
+        """Count a batch, under other timing if that is given. It is located first, if need be.
+
+        Known `occurrences` spare that. So do the `sequences` of `Extensions`, without conditions.
+        """
         if timing is not None and timing != self.timing:
             other = self.memo(timing, lambda: self.side_run(timing=timing))
             other.threshold = self.threshold
             return other.count(attrs.evolve(candidates, notes={}))
+        if sequences is not None and not self.conditions:
+            occurrences = Occurrences(sequences)
+        support = self._count(candidates, occurrences)
+        if self.conditions_last:
+            return support
+        relaxed = self.relaxed("lasting").count(candidates, sequences=sequences)
+        return Support(support.counts, np.maximum(relaxed.bounds, support.counts))
+
+    def _count(self, candidates: Candidates, occurrences: Occurrences | None) -> Support:
         if self.weights is not None and self._weighs:
             return self.weights.count(self, candidates, occurrences)
         occurrences = occurrences or self.locate(candidates)
@@ -236,10 +265,18 @@ class Run:
         return other
 
     def declare_counting(self) -> None:
-        """Ask the scheme what a count means, and weigh that unless the scheme has."""
+        """Ask for the conditions and for what a count means, and weigh that if need be."""
+        given = () if self._obeys == "none" else self.hooks.restrict_occurrences(run=self)
+        conditions = (condition for listed in given for condition in listed)
+        self.conditions = tuple(c for c in conditions if c.lasting or self._obeys == "all")
         counting = self.hooks.declare_counting(run=self)
         if counting is None:
             raise OptionError("A counting scheme must implement declare_counting too.")
+        if self.conditions and not counting.obeys_conditions:
+            raise OptionError(
+                "This counting scheme does not declare that it obeys conditions on occurrences. "
+                "Use another scheme, or leave the conditions out."
+            )
         self._weighs = counting.scale is None
         if self.weights is not None and self._weighs:
             counting = self.weights.declare(self, counting)

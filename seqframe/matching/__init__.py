@@ -1,9 +1,11 @@
 """The one matcher: where given patterns occur, exactly, under any timing.
 
 `matcher` answers questions with the kernels of `spans`, `holders` and `occurrences`. These move
-`cursors` over `tables`, and a plugin's kernels may do the same.
+`cursors` over `tables`, and a plugin's kernels may do the same. Under conditions on occurrences,
+`conditional` answers with the kernels of `meetings`, which search by `meeting` over `terms`.
 """
 
+from seqframe.matching.conditional import ConditionalMatcher
 from seqframe.matching.cursors import (
     AT,
     NEVER,
@@ -28,6 +30,7 @@ __all__ = [
     "NEVER",
     "NONE",
     "STOP",
+    "ConditionalMatcher",
     "Matcher",
     "Tables",
     "directory_slot",

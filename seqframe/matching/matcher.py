@@ -38,6 +38,9 @@ def locate(run: Run, candidates: Batch, ends: Lists | None = None) -> Occurrence
     matcher = Matcher.of(run)
     starts, steps = flat(candidates)
     with_spans = run.counting.needs == "spans"
+    if run.conditions:
+        holding = np.diff(run.holders(candidates).starts)
+        return Occurrences(holding, matcher.spans(starts, steps) if with_spans else None)
     if ends is None and not with_spans:
         return Occurrences(matcher._walk(starts, steps, listing=False)[0])
     sequences, listed, rows = matcher._search(starts, steps, with_spans, ends)
@@ -64,7 +67,9 @@ class Matcher:
         """The run's matcher, which uses its threads and heeds its limits."""
 
         def make() -> Matcher:
-            matcher = Matcher(run.database)
+            from seqframe.matching.conditional import ConditionalMatcher
+
+            matcher = (ConditionalMatcher if run.conditions else Matcher)(run.database)
             matcher._run = run
             return matcher
 
@@ -95,9 +100,7 @@ class Matcher:
 
     def occurrences(self, steps: Sequence[int] | Array, sequence: int) -> Iterator[tuple[int, ...]]:
         """One pattern's occurrences in a sequence, in lexicographic order: an event per step."""
-        _, pattern = self.checked(np.array([0, len(steps)]), np.asarray(steps))
-        if not 0 <= sequence < len(self.database):
-            raise IndexError(f"there is no sequence {sequence} among {len(self.database)}")
+        pattern = self._checked_one(steps, sequence)
         tables = Tables.of(self._run)
         cursors = new_cursors(len(pattern))
         low, high = self.database.sequence_starts[sequence : sequence + 2].tolist()
@@ -142,6 +145,11 @@ class Matcher:
         if misplaced.any() or (steps[starts[:-1]] >= JOIN).any():
             raise ValueError("a step can join only an element whose items all come before it")
         return starts, steps
+
+    def _checked_one(self, steps: Sequence[int] | Array, sequence: int) -> Codes:
+        if not 0 <= sequence < len(self.database):
+            raise IndexError(f"there is no sequence {sequence} among {len(self.database)}")
+        return self.checked(np.array([0, len(steps)]), np.asarray(steps))[1]
 
     def _search(
         self, starts: Counts, steps: Codes, listing: bool, ends: Lists | None = None

@@ -83,6 +83,14 @@ class CountingKeywords(TypedDict, total=False):
     taxonomy: Annotated[
         "Pairs | None", Option("taxonomy", "pairs", "FILE", "Child and parent pairs.")
     ]
+    same: Annotated[
+        "str | Sequence[str] | None",
+        Option("same", "column", "COL", "An occurrence's rows share one value.", "repeated"),
+    ]
+    having: Annotated[
+        "str | Sequence[str] | None",
+        Option("having", "condition", "TEST", "Of its rows, as mean(price)>=5.", "repeated"),
+    ]
     weight: Annotated[
         "PerSequence | None", Option("weight", "column", "COL", "How much each sequence counts.")
     ]

@@ -1,8 +1,9 @@
 """Which patterns another of their group covers, whatever else the answer lacks.
 
-A pattern covers one that it contains, if every sequence that holds it also holds that one. Only
-max_gap can break the second part, and not for a pattern that lies in adjacent elements. Covering is
-transitive, so each test needs only the patterns that the tests before it left.
+A pattern covers one that it contains, if every sequence that holds it also holds that one. A
+condition that does not last can break the second part. So can max_gap, but not for a pattern that
+lies in adjacent elements. Covering is transitive, so each test needs only the patterns that the
+tests before it left.
 """
 
 from __future__ import annotations
@@ -25,6 +26,9 @@ def uncovered(run: Run, patterns: Patterns, groups: Counts) -> Array:
     node_sizes = np.empty(len(patterns.parent), np.int32)
     kernels.measure(patterns.parent, node_sizes)
 
+    if not run.conditions_last:
+        sizes = node_sizes[patterns.nodes]
+        return np.flatnonzero(_search(run, patterns, sizes, group, kernels.LIST_PAIRS))
     rows = np.flatnonzero(~_extended(patterns, group))
     gapped = run.timing.max_gap is not None
     for mode in (kernels.COVER_ADJACENT, kernels.LIST_PAIRS) if gapped else (kernels.COVER_ANY,):

@@ -53,6 +53,8 @@ class Covering:
             return "the scheme does not count sequences"
         if run.timing.limits or counting.closure != Closure.ALL:
             return "a super-pattern may miss the timing limits"
+        if run.conditions:
+            return "a super-pattern may not meet the conditions"
         if run.joins == "level":
             return "the generator needs whole levels"
         if not run.monotone:

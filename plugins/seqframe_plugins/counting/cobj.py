@@ -22,6 +22,7 @@ class Cobj:
             needs="sequences",
             per_sequence=1,
             counts_sequences=True,
+            obeys_conditions=True,
         )
 
     @hookimpl

@@ -28,6 +28,7 @@ class Cwin:
             unit="windows",
             closure=Closure.ALL,
             per_sequence=most,
+            obeys_conditions=True,
         )
 
     @hookimpl

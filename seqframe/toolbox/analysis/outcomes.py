@@ -3,24 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Unpack
 
-import attrs
 import numpy as np
 import polars as pl
 
-from seqframe.arrays import Array, Codes, Counts, Mask, offsets
-from seqframe.batch import CODE, JOIN
-from seqframe.database import Database, Item
+from seqframe.arrays import Array, Counts, offsets
+from seqframe.batch import CODE
+from seqframe.database import Item
 from seqframe.database.naming import matching_names
+from seqframe.engine.records import Holders
+from seqframe.engine.run import Run
 from seqframe.engine.threshold import to_number
 from seqframe.errors import OptionError
-from seqframe.matching import Matcher
-from seqframe.reach import Reach
 from seqframe.registry.keywords import takes
 from seqframe.registry.options import LookupKeywords
 from seqframe.results.frames import shares, spelt
 from seqframe.results.patterns import Patterns
+from seqframe.toolbox.analysis.ends import count_ends, last_elements, outcomes_of, prefixes_of
 from seqframe.toolbox.analysis.lookup import GivenPatterns, Lookup, inputs
 
 if TYPE_CHECKING:
@@ -63,24 +63,26 @@ def rules(
         raise OptionError(f"min_confidence is {min_confidence!r}. Give a share, as 0.7 or 70%.")
     patterns, database = inputs(patterns, data, keywords)
     whole = _with_outcome(patterns, outcome)
-    prefix, last = _prefixes(whole), _outcomes(whole)
+    prefix, last = prefixes_of(whole), outcomes_of(whole)
     lookup = Lookup.start(_joined(whole, prefix, last), database, keywords)
-    holding = lookup.spread(lookup.matcher.sequence_counts(*lookup.known.flat()))
-    sequences, prefix_sequences, outcome_sequences = holding.reshape(3, -1)
-    ends, prefix_ends, chance = _count_ends(lookup, len(whole))
+    run = lookup.run
+    weights = run.weights.values if run.weights else np.ones(len(database), np.int64)
+    by_event = weights[run.database.sequence_of]
+    sequences, prefix_sequences, outcome_sequences = _holding(lookup).reshape(3, -1)
+    ends, prefix_ends, chance = count_ends(lookup, len(whole), by_event)
     confidence, end_confidence = shares(sequences, prefix_sequences), shares(ends, prefix_ends)
     frame = pl.DataFrame(
         {
             "prefix": spelt(prefix),
             "outcome": spelt(last),
-            "sequences": sequences,
-            "prefix_sequences": prefix_sequences,
+            "sequences": _unscaled(run, sequences),
+            "prefix_sequences": _unscaled(run, prefix_sequences),
             "confidence": confidence,
-            "lift": confidence * shares(np.full(len(whole), len(database)), outcome_sequences),
-            "ends": ends,
-            "prefix_ends": prefix_ends,
+            "lift": confidence * shares(np.full(len(whole), weights.sum()), outcome_sequences),
+            "ends": _unscaled(run, ends),
+            "prefix_ends": _unscaled(run, prefix_ends),
             "end_confidence": end_confidence,
-            "end_lift": end_confidence * shares(np.full(len(whole), len(database.times)), chance),
+            "end_lift": end_confidence * shares(np.full(len(whole), by_event.sum()), chance),
         }
     )
     return frame.filter(pl.col("confidence").fill_null(0) >= float(least)).sort(
@@ -88,15 +90,9 @@ def rules(
     )
 
 
-def _last_elements(starts: Counts, steps: Codes) -> Mask:
-    """True for the steps of each pattern's last element."""
-    element = np.cumsum(steps < JOIN)
-    return element == np.repeat(element[starts[1:] - 1], np.diff(starts))
-
-
 def _with_outcome(patterns: Patterns, outcome: Item | Iterable[Item] | None) -> Patterns:
     starts, steps = patterns.flat()
-    wanted = _last_elements(starts, steps)
+    wanted = last_elements(starts, steps)
     longer = ~wanted[starts[:-1]]
     if outcome is not None:
         named = np.zeros(len(patterns.names), np.bool_)
@@ -104,24 +100,6 @@ def _with_outcome(patterns: Patterns, outcome: Item | Iterable[Item] | None) -> 
             named[matching_names(patterns.names, name, "The list of patterns")] = True
         wanted &= named[steps & CODE]
     return patterns[longer & np.logical_or.reduceat(wanted, starts[:-1])]
-
-
-def _prefixes(patterns: Patterns) -> Patterns:
-    """Each pattern without its last element. Each must have another."""
-    starts, steps = patterns.flat()
-    return _with_steps(patterns, starts, steps, ~_last_elements(starts, steps))
-
-
-def _outcomes(patterns: Patterns) -> Patterns:
-    """Each pattern's last element."""
-    starts, steps = patterns.flat()
-    return _with_steps(patterns, starts, steps, _last_elements(starts, steps))
-
-
-def _with_steps(patterns: Patterns, starts: Counts, steps: Codes, kept: Mask) -> Patterns:
-    return Patterns.from_steps(
-        patterns.names, offsets(kept)[starts], steps[kept], patterns.counts, None
-    )
 
 
 def _joined(first: Patterns, *others: Patterns) -> Patterns:
@@ -134,70 +112,14 @@ def _joined(first: Patterns, *others: Patterns) -> Patterns:
     )
 
 
-def _count_ends(lookup: Lookup, size: int) -> Counts:
-    """For each rule: its prefix's ends that the outcome follows, all of them, and all such events.
-
-    The matcher lists where occurrences start, and the limits read the same in both directions. So
-    in the mirrored data it lists where they end, each with its latest start. Starting late leaves
-    the outcome the most room, so that one occurrence decides for each end.
-    """
-    run = lookup.run
-    events, reach = len(run.database.times), Reach.of(run)
-    mirror = Matcher(_mirrored(run.database), run.timing, run.threads)
-    place = np.full(3 * size, -1)
-    place[lookup.rows] = np.arange(len(lookup.rows))
-    _, prefixes, outcomes = place.reshape(3, -1)
-
-    def endings(patterns: Patterns) -> tuple[Array, Array, Array]:
-        starts, steps = patterns.flat()
-        spans = mirror.spans(*_reversed(starts, steps))
-        owners = np.repeat(np.arange(len(patterns)), np.diff(spans.starts))
-        return owners, events - 1 - spans.first, events - 1 - spans.last
-
-    counts, at_once = np.zeros((3, size), np.int64), lookup.at_once
-    alike: dict[Any, list[int]] = {}  # the rules of each outcome; None if the data lacks an item
-    readable = (pattern.elements for pattern in lookup.known[outcomes[outcomes >= 0]])
-    for row, known in enumerate(outcomes >= 0):
-        alike.setdefault(next(readable) if known else None, []).append(row)
-    for elements, listed in alike.items():
-        rows = np.array(listed, np.int64)
-        done = np.full(events, events)  # after each event, where the outcome is first complete
-        if elements is not None:
-            spans = lookup.matcher.spans(*lookup.known[outcomes[rows[:1]]].flat())
-            done = np.r_[spans.last, events][np.searchsorted(spans.first, reach.after)]
-        counts[2, rows] = np.count_nonzero(done < np.minimum(reach.gap_end, reach.span_end))
-        rows = rows[prefixes[rows] >= 0]
-        for low in range(0, len(rows), at_once):
-            some = rows[low : low + at_once]
-            prefix = lookup.known[prefixes[some]]
-            owners, end, first = endings(prefix)
-            opening = end  # of the prefix's last element
-            if run.timing.window:
-                others, ends, openings = endings(_outcomes(prefix))
-                opening = openings[np.searchsorted(others * events - ends, owners * events - end)]
-            followed = done[end] < np.minimum(reach.gap_end[opening], reach.span_end[first])
-            counts[0, some] = np.bincount(owners[followed], minlength=len(some))
-            counts[1, some] = np.bincount(owners, minlength=len(some))
-    return counts
+def _holding(lookup: Lookup) -> Counts:
+    """The number of sequences that hold each pattern, or their total weight."""
+    patterns, weights = lookup.known.flat(), lookup.run.weights
+    if weights is None:
+        return lookup.spread(lookup.matcher.sequence_counts(*patterns))
+    return lookup.spread(Holders(*lookup.matcher.sequences(*patterns)).totals(weights.values))
 
 
-def _mirrored(database: Database) -> Database:
-    """The data with time running backwards, so that event `e` of `n` becomes event `n - 1 - e`."""
-    events = len(database.times)
-    order = np.argsort(-database.event_of, kind="stable")
-    return attrs.evolve(
-        database,
-        items=database.items[order],
-        event_starts=len(order) - database.event_starts[::-1],
-        times=-database.times[::-1],
-        sequence_starts=events - database.sequence_starts[::-1],
-        ids=database.ids[::-1],
-        columns={},
-        rows=None,
-    )
-
-
-def _reversed(starts: Counts, steps: Codes) -> tuple[Counts, Codes]:
-    """Each pattern with its elements in reverse order."""
-    owners = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
-    return starts, steps[np.lexsort((-np.cumsum(steps < JOIN, dtype=np.int64), owners))]
+def _unscaled(run: Run, totals: Counts) -> Array:
+    """As users see them: whole, unless the weights are not."""
+    return totals if run.weights is None or run.weights.scale == 1 else totals / run.weights.scale

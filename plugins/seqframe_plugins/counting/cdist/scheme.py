@@ -28,7 +28,9 @@ class Cdist:
             baseline=len(run.database.times),
             unit="events",
             closure=Closure.ALL,
+            needs="sequences" if run.conditions else "spans",
             per_sequence=longest_sequence(run),
+            obeys_conditions=True,
         )
 
     @hookimpl
@@ -36,6 +38,8 @@ class Cdist:
         from seqframe.matching import Tables
         from seqframe_plugins.counting.cdist.kernels import Scratch, count_disjoint
 
+        if run.conditions:
+            return _under_conditions(run, candidates)
         spans = occurrences.spans
         assert spans is not None
         tables, steps = Tables.of(run), candidates.steps
@@ -56,10 +60,13 @@ class Cdist:
         self, run: Run, starts: Counts, steps: Codes, per_sequence: int
     ) -> tuple[Counts, Codes]:
         """For `seqframe.match`: the first of the disjoint occurrences in each sequence."""
-        from seqframe.matching import Tables, new_cursors
+        from seqframe.matching import ConditionalMatcher, Tables, new_cursors
         from seqframe_plugins.counting.cdist.kernels import list_disjoint
         from seqframe_plugins.counting.listing import list_each
 
+        if run.conditions:
+            matcher = ConditionalMatcher.of(run)
+            return matcher.first_occurrences(starts, steps, per_sequence, disjoint=True)
         tables = Tables.of(run)
         taken = np.zeros(len(run.database.items), np.int32)
         marks = itertools.count(1)
@@ -69,3 +76,12 @@ class Cdist:
             return list_disjoint(tables, cursors, pattern, per_sequence, taken, next(marks), out)
 
         return list_each(run, starts, steps, write)
+
+
+def _under_conditions(run: Run, candidates: Candidates) -> Support:
+    """Each occurrence that is taken blocks at most one other for each of its steps."""
+    from seqframe.matching import ConditionalMatcher, flat
+
+    counts = ConditionalMatcher.of(run).occurrence_counts(*flat(candidates), disjoint=True)
+    without = run.relaxed("none").count(attrs.evolve(candidates, notes={}))
+    return Support(counts, np.minimum(without.bounds, counts * candidates.size))

@@ -26,12 +26,19 @@ class CdistO:
 
     @hookimpl
     def declare_counting(self, run: Run) -> Counting:
-        return Counting(baseline=len(run.database.times), unit="events")
+        return Counting(
+            baseline=len(run.database.times),
+            unit="events",
+            needs="sequences" if run.conditions else "spans",
+            obeys_conditions=True,
+        )
 
     @hookimpl
     def count_support(self, run: Run, candidates: Candidates, occurrences: Occurrences) -> Support:
         from seqframe_plugins.counting.cdist_o.bound import growth_table
 
+        if run.conditions:
+            return _under_conditions(run, candidates)
         spans = occurrences.spans
         assert spans is not None
         table = run.memo(growth_table, lambda: growth_table(run))
@@ -45,6 +52,15 @@ class CdistO:
         counts, bounds = np.hstack(run.map(task, work))
         refuse_overflow(candidates, counts, "Set max_span, max_gap or max_length, or use cdist.")
         return Support(counts, bounds)
+
+
+def _under_conditions(run: Run, candidates: Candidates) -> Support:
+    """The occurrences must be listed one by one."""
+    from seqframe.matching import ConditionalMatcher, flat
+
+    counts = ConditionalMatcher.of(run).occurrence_counts(*flat(candidates))
+    without = run.relaxed("none").count(attrs.evolve(candidates, notes={}))
+    return Support(counts, without.bounds * (counts > 0))
 
 
 def _count(run: Run, steps: Codes, spans: Spans, growth: Growth) -> Counts:

@@ -26,6 +26,7 @@ class Cminwin:
             baseline=None if windows is None else sum(windows.per_sequence()),
             unit="minimal windows" if windows is None else "windows",
             per_sequence=longest_sequence(run),
+            obeys_conditions=True,
         )
 
     @hookimpl
@@ -37,10 +38,15 @@ class Cminwin:
         assert occurrences.spans is not None
         starts, first, last = attrs.astuple(occurrences.spans, recurse=False)
         counts = minimal(starts, last)
-        if not run.timing.window:
-            return Support(counts, counts)
         reach = Reach.of(run)
-        bounds = most_minimal(starts, first, last, reach.window_start, reach.span_end)
+        if run.conditions:
+            bounds = np.diff(starts)  # Starts that share an end may part when the pattern grows.
+        elif run.timing.window:
+            bounds = most_minimal(starts, first, last, reach.window_start, reach.span_end)
+        else:
+            bounds = counts
+        if not run.timing.window:
+            return Support(counts, bounds)
         single = candidates.lengths == 1
         if single.any():
             # An item that joins the first element may move the start back, by up to the window.
@@ -56,10 +62,13 @@ class Cminwin:
         self, run: Run, starts: Counts, steps: Codes, per_sequence: int
     ) -> tuple[Counts, Codes]:
         """For `seqframe.match`: an occurrence in each of a sequence's first minimal spans."""
-        from seqframe.matching import Tables, new_cursors
+        from seqframe.matching import ConditionalMatcher, Tables, new_cursors
         from seqframe_plugins.counting.cminwin.kernels import list_minimal
         from seqframe_plugins.counting.listing import list_each
 
+        if run.conditions:
+            matcher = ConditionalMatcher.of(run)
+            return matcher.first_occurrences(starts, steps, per_sequence, minimal=True)
         tables = Tables.of(run)
 
         def write(pattern: Codes, out: Codes) -> int:
