@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TypeAlias
+from uuid import UUID
 
 import numpy as np
 
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
 PerSequence: TypeAlias = str | Mapping[Any, Any] | Sequence[Any]
 
 _LARGEST = 1e18
+_UUID_BYTES = 16
 
 
 def row_values(database: Database, name: str) -> Column:
@@ -53,7 +56,7 @@ def sequence_values(database: Database, source: PerSequence, option: str) -> Col
     if isinstance(source, str):
         column, option = _by_sequence(database, source), source
     elif isinstance(source, Mapping):
-        column = _joined(database, source)
+        column = by_id(database.ids, source.items())
     elif len(source) == len(database):
         column = Column.of(source)
     else:
@@ -82,8 +85,18 @@ def sequence_numbers(
 
 def as_read(name: Any) -> str:
     """An id or a label as it would be in a file that was read: 7, 7.0 and " 7" are one."""
+    if isinstance(name, bytes):
+        name = _decoded(name)
     text = unicodedata.normalize("NFC", str(name).strip())
     return re.sub(r"^(-?[0-9]+)\.0+$", r"\1", text)
+
+
+def _decoded(name: bytes) -> str:
+    """Text, or else a UUID, or else hexadecimal digits."""
+    with suppress(UnicodeDecodeError):
+        if not re.search(rb"[\x00-\x08]", name):
+            return name.decode()
+    return str(UUID(bytes=name)) if len(name) == _UUID_BYTES else name.hex()
 
 
 def _by_sequence(database: Database, name: str) -> Column:
@@ -102,13 +115,39 @@ def _by_sequence(database: Database, name: str) -> Column:
     return Column(column.labels, codes)
 
 
-def _joined(database: Database, values: Mapping[Any, Any]) -> Column:
-    """By id. Ids are compared as they are written, or else as they would be read."""
-    column = Column.of(values.values())
-    loosely = dict(zip(map(as_read, values), column.codes.tolist(), strict=True))
-    exactly = dict(zip(map(str, values), column.codes.tolist(), strict=True))
-    codes = [exactly.get(str(name), loosely.get(as_read(name), BLANK)) for name in database.ids]
-    return Column(column.labels, np.array(codes, np.int32))
+def by_id(ids: Sequence[Any], pairs: Iterable[tuple[Any, Any]]) -> Column:
+    """Each id's value, or a blank. Ids are compared as written, or else as they would be read."""
+    pairs = list(pairs)
+    given = Column.of(value for _, value in pairs)
+    named = [(name, code) for (name, _), code in zip(pairs, given.codes.tolist(), strict=True)]
+    loosely = _as_number if len(ids) and isinstance(ids[0], float) else as_read
+    spellings: list[Callable[[Any], Any]] = [str, loosely]
+    codes = np.full(len(ids), BLANK, np.int32)
+    for spell in spellings:
+        unjoined = np.flatnonzero(codes == BLANK)
+        if not len(unjoined):
+            break
+        keys = [spell(ids[place]) for place in unjoined.tolist()]
+        known = dict.fromkeys(keys, BLANK)
+        for name, code in named:
+            earlier = known.get(key := spell(name))
+            if earlier == BLANK:
+                known[key] = code
+            elif earlier is not None and code not in (earlier, BLANK):
+                first, second = given.labels[[earlier, code]].tolist()
+                raise InputError(
+                    f"The sequence {name!r} has two values, {first!r} and {second!r}. Give it one."
+                )
+        codes[unjoined] = [known[key] for key in keys]
+    return Column(given.labels, codes)
+
+
+def _as_number(name: Any) -> float | None:
+    """Among ids that are numbers, 1.50 is 1.5. Among text, such as versions, it is another."""
+    try:
+        return float(as_read(name))
+    except ValueError:
+        return None
 
 
 def _floats(column: Column) -> Array:

@@ -8,7 +8,7 @@ from typing import Any
 import attrs
 import numpy as np
 
-from seqframe.database import PerSequence
+from seqframe.database import PerSequence, as_read
 
 
 def at_least_one(plugin: object, field: attrs.Attribute[int], value: Any) -> None:
@@ -37,7 +37,8 @@ def per_sequence(given: Any) -> PerSequence | None:
         return tuple(map(_plain, given))
     values: dict[str, Any] = {}
     for name, value in pairs:
-        if values.setdefault(str(name), _plain(value)) != value and value == value:
+        key = as_read(name) if isinstance(name, bytes) else str(name)
+        if values.setdefault(key, _plain(value)) != value and value == value:
             raise ValueError(f"the sequence {name!r} has two values. Give it one.")
     return values
 

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import polars as pl
 
 from seqframe.database import Database, as_read
+from seqframe.database.values import by_id
 from seqframe.errors import InputError
+from seqframe.reading.labels import NOT_AVAILABLE
 
 # What a column is called that holds a pandas index with no name, without spaces and punctuation.
 _INDEX = re.compile(r"|column1|unnamed0|indexlevel0")
@@ -39,31 +41,16 @@ def index_of(values: Any) -> Any:
     return values.index if hasattr(values, "iloc") else None
 
 
-def _spelling(ids: Iterable[Any], given: Iterable[Any]) -> Callable[[Any], str] | None:
-    """The strictest way to compare ids under which all of `ids` are given, if there is one."""
-    for spell in (str, as_read):
-        if set(map(spell, given)).issuperset(map(spell, ids)):
-            return spell
-    return None
-
-
 def _joined(ids: Sequence[Any], pairs: list[tuple[Any, Any]]) -> list[str]:
-    pairs = [pair for pair in pairs if pair[1] is not None and str(pair[1]) not in _NO_LABEL]
-    spell = _spelling(ids, [name for name, _ in pairs]) or as_read
-    known: dict[str, str] = {}
-    for name, label in pairs:
-        if known.setdefault(spell(name), str(label)) != str(label):
-            raise InputError(
-                f"The sequence {name!r} is in two groups, {known[spell(name)]!r} and "
-                f"{label!r}. Give each sequence one."
-            )
-    if missing := [str(name) for name in ids if spell(name) not in known]:
+    texts = ((name, str(label)) for name, label in pairs if label is not None)
+    labels = by_id(ids, (pair for pair in texts if pair[1] not in _NO_LABEL)).tolist()
+    if missing := [str(name) for name, label in zip(ids, labels, strict=True) if label is None]:
         raise InputError(
             f"{len(missing):,} of {len(ids):,} sequences have no group, such as {missing[0]!r}. "
             "Give each a label under its id (a Series by its index), give a list in the "
             "sequences' order, or filter them out of the data."
         )
-    return [known[spell(name)] for name in ids]
+    return labels
 
 
 def _pairs_in_table(
@@ -97,7 +84,24 @@ def _pairs_in_table(
                 "sequences' ids; name the one that holds the labels with --group (group=)."
             )
         label = rest[0]
-    return list(dict.fromkeys(zip(table[key], table[label], strict=True)))
+    return _without_markers(list(dict.fromkeys(zip(table[key], table[label], strict=True))))
+
+
+def _without_markers(pairs: list[tuple[Any, Any]]) -> list[tuple[Any, Any]]:
+    """A word such as NA is no label if a sequence has another beside it, or the others are truths.
+
+    Otherwise it is one, as it may stand for North America.
+    """
+    others = [(name, label) for name, label in pairs if label and label not in NOT_AVAILABLE]
+    labelled = {name for name, _ in others}
+    markers = {label for name, label in pairs if label in NOT_AVAILABLE and name in labelled}
+    if others and all(str(label).lower() in ("true", "false") for _, label in others):
+        markers = set(NOT_AVAILABLE)
+    return [(name, label) for name, label in pairs if label not in markers]
+
+
+def _names_all(column: pl.Series, ids: Sequence[Any]) -> bool:
+    return None not in by_id(ids, ((name, 1) for name in column.unique())).tolist()
 
 
 def _id_column(table: pl.DataFrame, columns: list[str], ids: Sequence[Any]) -> str:
@@ -112,7 +116,7 @@ def _id_column(table: pl.DataFrame, columns: list[str], ids: Sequence[Any]) -> s
     if named and "item" in roles:  # a log
         return named[0]
     candidates = dict.fromkeys([*named, *first] if named else columns)
-    fitting = [name for name in candidates if _spelling(ids, table[name].unique().to_list())]
+    fitting = [name for name in candidates if _names_all(table[name], ids)]
     if len({tuple(map(as_read, table[name])) for name in fitting}) > 1:
         raise InputError(
             f"Both {fitting[0]!r} and {fitting[1]!r} of the groups could hold the sequences' ids. "
