@@ -232,3 +232,11 @@ def test_a_flipped_bit_never_changes_a_result(suffix, capfd):
             continue
         assert (list(loaded), loaded.config, loaded.partial) == (list(good), good.config, True)
     assert "panic" not in capfd.readouterr().err
+
+
+def test_a_streamed_file_shares_its_prefixes():
+    data = [["a", ("b", "c"), *"defghijkl"], [*"lkj", ("a", "c")]]
+    found = seqframe.mine(data, 1)
+    seqframe.write(seqframe.stream(data, 1), "out.seqframe")
+    assert Path("out.seqframe").stat().st_size < 25 * len(found)
+    assert list(seqframe.load("out.seqframe")) == list(found)

@@ -22,6 +22,7 @@ from seqframe import CODE, JOIN, OptionError, Patterns, hookimpl, writing
 from seqframe.arrays import Array
 
 _HEADER = "header.json"
+_WORTH_MERGING = 1 << 12  # nodes
 
 
 @attrs.frozen
@@ -66,12 +67,22 @@ def _types(fractional: bool, measures: int) -> dict[str, str]:
 
 
 def _write_batch(archive: zipfile.ZipFile, number: int, batch: Patterns) -> None:
-    arrays = [*_pruned(batch), batch.counts, *batch.measures.values()]
+    arrays = [*_trie(batch), batch.counts, *batch.measures.values()]
     types = _types(batch.fractional, len(batch.measures))
     for (field, dtype), values in zip(types.items(), arrays, strict=True):
         stored = np.ascontiguousarray(values, dtype)
         with archive.open(f"{number}/{field}", "w", force_zip64=True) as member:
             member.write(stored.view(np.uint8).data)
+
+
+def _trie(patterns: Patterns) -> tuple[Array, Array, Array]:
+    """The arrays to store. A stream's batch spells each pattern in full, so it is merged."""
+    parent, step, nodes = _pruned(patterns)
+    if patterns.ordered or len(parent) < max(2 * len(nodes), _WORTH_MERGING):
+        return parent, step, nodes
+    from seqframe_plugins.formats.output.merging import merged
+
+    return merged(parent, step, nodes)
 
 
 def _pruned(patterns: Patterns) -> tuple[Array, Array, Array]:
