@@ -14,6 +14,7 @@ A part may declare, as class attributes:
     approximate = True    a generator may miss patterns, as a beam search does
     measure = "name"      what a measure's numbers are called (by default the plugin's name)
     by_holders = True     a measure depends only on which sequences hold the pattern
+    recipe = [...]        the generator and index that suit a measure, for the default algorithm
     columns = {...}       the columns that it needs, each with its `ColumnKind`
 """
 

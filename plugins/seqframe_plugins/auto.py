@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import attrs
 import numpy as np
 
@@ -21,7 +23,10 @@ class Auto:
     """Choose the fastest recipe from cheap statistics of the data and the question."""
 
     @hookimpl
-    def choose_parts(self, run: Run) -> list[str]:
+    def choose_parts(self, run: Run) -> list[Any]:
+        for own in filter(None, run.declared("recipe", "measure_patterns")):
+            run.note(self, "chose the recipe that a measure brings")
+            return own
         recipe, why = _choose(run)
         run.note(self, f"chose {type(recipe).__name__.lower()}, because {why}")
         return recipe.choose_parts()
