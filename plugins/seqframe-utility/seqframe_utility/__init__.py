@@ -1,0 +1,1 @@
+"""High-utility sequential patterns, as a seqframe plugin."""
