@@ -49,7 +49,7 @@ class Utility:
 
     @hookimpl
     def start_run(self, run: Run) -> None:
-        if getattr(run, "conditions", ()):
+        if run.conditions:
             raise OptionError(
                 "utility cannot obey conditions on occurrences, such as same and having. "
                 "Leave those out, or filter the rows first."
