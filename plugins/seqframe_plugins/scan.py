@@ -32,4 +32,4 @@ class Scan:
     def verify_holders(self, run: Run, kept: Kept, holders: Holders) -> Holders:
         from seqframe.matching import ConditionalMatcher, flat
 
-        return ConditionalMatcher.of(run).verified(*flat(kept.patterns), holders)
+        return ConditionalMatcher.of(run).verified(*flat(kept.patterns), holders, run.min_sequences)

@@ -38,8 +38,8 @@ class ConditionalMatcher(Matcher):
         assert isinstance(matcher, ConditionalMatcher)
         return matcher
 
-    def verified(self, starts: Counts, steps: Codes, holders: Holders) -> Holders:
-        """Those of each pattern's holders in which an occurrence meets the conditions."""
+    def verified(self, starts: Counts, steps: Codes, holders: Holders, least: int = 0) -> Holders:
+        """Each pattern's holders in which an occurrence meets the conditions, if `least` do."""
         run, sizes = self._run, np.diff(starts)
         meets = np.zeros(len(holders.sequences), np.bool_)
 
@@ -50,7 +50,7 @@ class ConditionalMatcher(Matcher):
                 low += meetings.verify(
                     *self._prepared(scratch), starts[low : high + 1], steps,
                     holders.starts[low : high + 1], holders.sequences,
-                    self.database.sequence_starts, scratch.tally[EFFORT] - _PAUSE, meets,
+                    self.database.sequence_starts, least, scratch.tally[EFFORT] - _PAUSE, meets,
                 )  # fmt: skip
                 self._check(scratch, steps[starts[low - 1] : starts[low]])
 

@@ -25,10 +25,11 @@ def verify(
     holder_starts: Counts,
     holders: Codes,
     sequence_starts: Codes,
+    least: int,
     pause: int,
     meets: Mask,
 ) -> int:
-    """Mark the holders in which an occurrence meets the conditions.
+    """Mark the holders in which an occurrence meets the conditions, unless under `least` do.
 
     Stop when the tally's EFFORT has fallen to `pause`, and return how many patterns are done.
     """
@@ -36,10 +37,18 @@ def verify(
     for pattern in range(len(starts) - 1):
         own = steps[starts[pattern] : starts[pattern + 1]]
         length, rarest = open_cursors(tables, own, space.cursors)
-        for at in range(u64(holder_starts[pattern]), u64(holder_starts[pattern + 1])):
+        low, high = holder_starts[pattern], holder_starts[pattern + 1]
+        possible = high - low
+        for at in range(u64(low), u64(high)):
+            if possible < least:
+                break
             floor = sequence_starts[u64(holders[at])]
             until = sequence_starts[u64(holders[at] + 1)]
             meets[at] = meet(tables, table, space, own, length, rarest, floor, until) < NEVER
+            possible -= not meets[at]
+        if possible < least:
+            for at in range(u64(low), u64(high)):
+                meets[at] = False
         if space.tally[EFFORT] <= pause:
             return pattern + 1
     return len(starts) - 1
