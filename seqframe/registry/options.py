@@ -125,6 +125,9 @@ class QuestionKeywords(CountingKeywords, total=False):
     only: Annotated[Items, _items("only", "Patterns hold nothing but these.")]
     starts_with: Annotated[Items, _items("starts-with", "The first element holds one of these.")]
     ends_with: Annotated[Items, _items("ends-with", "The last element holds one of these.")]
+    matches: Annotated[
+        str | None, Option("matches", "expression", "REGEX", "Such as 'a -> (b | c)* -> d'.")
+    ]
     no_repeats: Annotated[bool | None, _flag("no-repeats", "Adjacent elements share no item.")]
     values: Annotated[
         "Pairs | None", Option("aggregate", "values", "FILE", "Each item's value, for --aggregate.")
@@ -137,6 +140,7 @@ class QuestionKeywords(CountingKeywords, total=False):
         "str | Callable[[Elements], object] | None",
         Option("where", "function", "MODULE:NAME", "A function that accepts a pattern."),
     ]
+    minimal: Annotated[bool | None, _flag("minimal", "Drop what a sub-pattern matches in count.")]
     closed: Annotated[bool | None, _flag("closed", "Drop what a super-pattern matches in count.")]
     maximal: Annotated[bool | None, _flag("maximal", "Drop what has a super-pattern.")]
     top_k: Annotated[

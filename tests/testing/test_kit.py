@@ -36,6 +36,7 @@ OPTIONS = {
     **{name: {"items": ["b"]} for name in ("ends-with", "excludes", "starts-with")},
     **{name: {"items": ["a", "b"]} for name in ("contains", "only")},
     "aggregate": {"values": VALUES, "bounds": ["sum<6"]},
+    "matches": {"expression": "(a | b + .) .* c?"},
     "max-element-size": {"limit": 1},
     "min-size": {"limit": 3},
     "singletons": {"sets": [["a", "b"]]},
