@@ -72,6 +72,19 @@ def test_minimal_with_weights_and_a_measure(sequences, top_k):
     assert listed(found) == [row for row in ranked if row[0] in minimal][:top_k]
 
 
+@settings(max_examples=settings().max_examples // 3)
+@given(
+    row_databases(price=st.integers(0, 3)),
+    st.sampled_from([{"same": "price"}, {"having": "mean(price)>=2"}, {"having": "sum(price)<4"}]),
+)
+def test_minimal_under_conditions(sequences, condition):
+    full = dict(listed(seqframe.mine(database_of_rows(sequences), 1, **condition)))
+    alone = [dict(listed(seqframe.mine(database_of_rows([s]), 1, **condition))) for s in sequences]
+    held = {pattern: {n for n, own in enumerate(alone) if pattern in own} for pattern in full}
+    found = seqframe.mine(database_of_rows(sequences), 1, minimal=True, **condition)
+    assert listed(found) == in_order(oracle.minimal(full, held))
+
+
 @pytest.mark.parametrize("algorithm", ["auto", "prefixspan", "spade", "camls"])
 @pytest.mark.parametrize("timing", [{}, {"max_gap": 2}])
 def test_minimal_prunes_the_search(algorithm, timing):

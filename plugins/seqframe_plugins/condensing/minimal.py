@@ -72,8 +72,8 @@ def _objection(run: Run) -> str | None:
     """Why the search cannot be pruned, if it cannot."""
     if not run.counting.by_holders:
         return "the scheme does not count sequences"
-    if run.timing.limits - {"min_gap", "max_gap"}:
-        return "under max_span or a window, a pattern's future depends on more than its ends"
+    if run.conditions or run.timing.limits - {"min_gap", "max_gap"}:
+        return "under these limits or conditions, a pattern's future depends on more than its ends"
     if run.joins == "level":
         return "the generator needs whole levels"
     return None

@@ -110,7 +110,7 @@ def _in_same_sequences(run: Run, steps: Codes, equal: Twins) -> Twins:
 
 def holders_only_shrink(run: Run) -> bool:
     """Whether a sequence that holds a pattern holds all its sub-patterns."""
-    return run.timing.max_gap is None
+    return run.timing.max_gap is None and run.conditions_last
 
 
 def _same_holders(run: Run, some: Codes, others: Codes) -> Mask:
