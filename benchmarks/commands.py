@@ -54,7 +54,8 @@ def written(path: Path, best: int | None = None) -> Answer:
     import polars as pl
 
     if path.suffix == ".spmf":
-        counts = pl.scan_lines(path).select(count=pl.first().str.extract(r"#SUP: (\d+)").cast(int))
+        number = pl.first().str.extract(r"#(?:SUP|UTIL): (\d+)")  # USpan gives only utilities.
+        counts = pl.scan_lines(path).select(count=number.cast(int))
     else:
         scan: dict[str, Any] = {
             ".csv": pl.scan_csv,

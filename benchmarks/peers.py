@@ -43,6 +43,11 @@ def set_up() -> str:
     return f"Peers: {', '.join(f'{name} {found[name]}' for name in _PACKAGES)}, {java}."
 
 
+def installed() -> bool:
+    """Whether an earlier run has set the peers up."""
+    return PYTHON.exists() and bool(shutil.which("java"))
+
+
 def run(peer: str, workload: Workload, limit: float) -> Result:
     """The mining time of a function of python_peers.py, or of `SPMF ALGORITHM`."""
     set_up()
@@ -70,9 +75,13 @@ def _python(peer: str, workload: Workload, limit: float) -> Result:
 
 
 def _spmf(algorithm: str, workload: Workload, limit: float) -> Result:
-    path, question, output = made.spmf(workload), workload.mine, SCRATCH / "peer.spmf"
-    sequences = path.read_text().count("\n")
-    arguments = [question.get("top_k") or f"{(question['min_support'] - 0.5) / sequences:.12f}"]
+    question, output = workload.mine, SCRATCH / "peer.spmf"
+    if algorithm == "USpan":  # Its last argument lifts the limit on a pattern's length.
+        path, arguments = workload.path, [question["at_least"]["utility"], 1000]
+    else:
+        path = made.spmf(workload)
+        sequences = path.read_text().count("\n")
+        arguments = [question.get("top_k") or f"{(question['min_support'] - 0.5) / sequences:.12f}"]
     if "max_gap" in question:  # CM-SPAM's lengths and required items come first
         arguments += ["", "", "", question["max_gap"]]
     jar = _libraries() / "spmf" / "binaries" / "spmf.jar"

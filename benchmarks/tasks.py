@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -16,12 +17,13 @@ Summary = dict[str, Any]  # the `answer`, and details
 
 
 def database(workload: Workload) -> seqframe.Database:
-    return _read(workload.path, **workload.read)
+    return _read(workload.path, json.dumps(workload.read))
 
 
 @cache
-def _read(path: Path, **keywords: Any) -> seqframe.Database:
-    return seqframe.read(path, **keywords)
+def _read(path: Path, keywords: str) -> seqframe.Database:
+    """The keywords are JSON, because a list cannot be a cache's key."""
+    return seqframe.read(path, **json.loads(keywords))
 
 
 def answer(counts: np.ndarray, **details: Any) -> Summary:
@@ -37,7 +39,9 @@ def mine(workload: Workload) -> Task:
         hooks: dict[str, float] = {}
         for (_, hook), work in statistics.plugins.items():
             hooks[hook] = hooks.get(hook, 0) + work.seconds
-        return answer(patterns.counts, counted=statistics.total.counted, hooks=hooks)
+        totals = {name: float(values.sum()) for name, values in patterns.measures.items()}
+        counted = statistics.total.counted
+        return answer(patterns.counts, counted=counted, hooks=hooks, measures=totals)
 
     return Task(partial(seqframe.mine, database(workload), **workload.mine), summarise)
 

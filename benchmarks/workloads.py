@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 import os
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -39,6 +40,33 @@ class Workload:
 
     def expecting(self, answer: Answer | None) -> Workload:
         return attrs.evolve(self, answer=answer)
+
+
+@attrs.frozen
+class Question:
+    """A workload whose answer is its number of patterns and, if known, their measure's total."""
+
+    workload: Workload
+    measure: str
+    patterns: int
+    total: float | None
+    uspan_seconds: float  # recorded, or NaN
+
+
+def questions(group: str) -> list[Question]:
+    """The questions about a measure, of one group."""
+    lines = map(json.loads, (HERE / "questions.jsonl").read_text().splitlines())
+    return [
+        Question(
+            Workload(line["name"], DATA / line["file"], line["mine"], line["read"], group=group),
+            line["measure"],
+            line["patterns"],
+            line.get("sum"),
+            line.get("uspan_seconds", math.nan),
+        )
+        for line in lines
+        if line["group"] == group
+    ]
 
 
 def listed() -> dict[str, Workload]:

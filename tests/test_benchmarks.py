@@ -11,6 +11,7 @@ from benchmarks import __main__ as command_line
 from benchmarks import bench, chart, commands, made, workloads
 from benchmarks.report import Report
 from benchmarks.results import Result, fastest, mean, ratio
+from benchmarks.suites import measuring
 from benchmarks.workloads import Workload
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the benchmarks need Linux")
@@ -71,6 +72,15 @@ def test_both_interfaces_are_checked_against_the_answer(tmp_path):
     with runner.stopwatch:
         for run in (runner.mine, runner.command):
             assert (run(right).status, run(right.expecting((3, 5))).status) == ("ok", "wrong")
+
+
+@pytest.mark.parametrize(
+    ("patterns", "total", "status"),
+    [(2, 0.5, "ok"), (2, None, "ok"), (2, 0.4, "wrong"), (3, None, "wrong")],
+)
+def test_a_measure_is_checked_by_its_total(patterns, total, status):
+    question = workloads.Question(None, "wracc", patterns, total, 1)
+    assert measuring.judged(OURS, (2, 0.5), question).status == status
 
 
 def test_the_held_out_workloads_are_new():

@@ -1,6 +1,6 @@
 """Each suite is a function that yields rows, with a docstring that is printed above them."""
 
-from benchmarks.suites import files, mining, named, questions, scaling
+from benchmarks.suites import files, measuring, mining, named, questions, scaling
 
 # In this order, `peers` reuses the long SPMF runs of `command`.
 SUITES = {
@@ -16,6 +16,7 @@ SUITES = {
         questions.schemes,
         questions.features,
         questions.overheads,
+        measuring.measures,
         files.io,
         files.startup,
         scaling.scale,
