@@ -15,16 +15,20 @@ from numba.extending import intrinsic
 
 __all__ = [
     "add_bits",
+    "add_where",
     "at_least_64",
     "bit_counters",
+    "bit_sums",
     "equal_32",
     "having_16",
     "spread_4",
     "store_counters",
+    "store_sums",
 ]
 
 _WORD = ir.IntType(64)
 _BYTES = ir.VectorType(ir.IntType(8), 64)
+_SUMS = ir.VectorType(ir.IntType(32), 64)
 
 
 def _vector_at(context: Any, builder: Any, array: Any, value: Any, at: Any, lanes: int) -> Any:
@@ -96,6 +100,43 @@ def store_counters(typer: Any, counters: Any, array: Any) -> Any:
         builder.store(values, target, align=1)
 
     return types.void(counters, array), emit
+
+
+@intrinsic
+def bit_sums(typer: Any) -> Any:
+    """64 sums of 32 bits at zero, which live in registers."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        sums = cgutils.alloca_once(builder, _SUMS)
+        builder.store(_SUMS(None), sums)
+        return builder.bitcast(sums, cgutils.voidptr_t)
+
+    return types.voidptr(), emit
+
+
+@intrinsic
+def add_where(typer: Any, sums: Any, word: Any, amount: Any) -> Any:
+    """Add the amount to sum `i` if bit `i` of the word is set."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        pointer = builder.bitcast(arguments[0], _SUMS.as_pointer())
+        bits = builder.bitcast(arguments[1], ir.VectorType(cgutils.bool_t, 64))
+        amounts = builder.and_(builder.sext(bits, _SUMS), _splat(builder, _SUMS, arguments[2]))
+        builder.store(builder.add(builder.load(pointer, typ=_SUMS), amounts), pointer)
+
+    return types.void(sums, types.uint64, types.uint32), emit
+
+
+@intrinsic
+def store_sums(typer: Any, sums: Any, array: Any) -> Any:
+    """Write the sums to an array of 64 numbers of 32 bits."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        target, _ = _vector_at(context, builder, array, arguments[1], _WORD(0), 64)
+        values = builder.load(builder.bitcast(arguments[0], _SUMS.as_pointer()), typ=_SUMS)
+        builder.store(values, target, align=1)
+
+    return types.void(sums, array), emit
 
 
 @intrinsic

@@ -42,9 +42,9 @@ class Bitsets(TableIndex):
         return super().obstacle(run) or (too_large if size > MAX_TABLE_BYTES else None)
 
     def frequent_extensions(self, run: Run, kept: Kept) -> tuple[Candidates, Array, int]:
-        from seqframe_plugins.lapin.bitsets import ends_of, tally
+        from seqframe_plugins.lapin.bitsets import ends_of, tally, weighing_of
 
-        found = tally(run, kept.derive(run, ends_of), run.min_sequences)
+        found = tally(run, kept.derive(run, ends_of), run.min_sequences, weighing_of(run, kept))
         candidates = kept.extended(found.prefix, found.step, **found.notes)
         return candidates, found.sequences, found.tallied
 

@@ -8,16 +8,18 @@ from typing import NamedTuple
 import attrs
 import numpy as np
 
-from seqframe import CODE, Batch, Holders, Run
+from seqframe import CODE, Batch, Holders, Kept, Run
 from seqframe.arrays import Array, Codes, Counts, offsets, pieces
 from seqframe.reach import Reach
 from seqframe_plugins.lapin import kernels
 from seqframe_plugins.shared.extensions import holders_of_ends
 from seqframe_plugins.shared.slots import PADDING, Slots
 from seqframe_plugins.shared.table_index import tabled
+from seqframe_plugins.shared.weighing import summed_weights
 
 _EVENTS_AT_ONCE = 1 << 17
 _FOUND_AT_ONCE = 1 << 18  # extensions in one kernel call
+_SUM_BITS = 31  # One more bit takes what rounding up adds.
 # The notes that an extension carries to `ends_of`.
 _SEQUENCES, _WORDS = "bitset sequences", "bitset words"
 
@@ -113,7 +115,25 @@ class Tally(NamedTuple):
     tallied: int  # the extensions whose bits were added up, frequent or not
 
 
-def tally(run: Run, ends: Ends, least: int) -> Tally:
+def weighing_of(run: Run, kept: Kept) -> kernels.Weighing | None:
+    """What `tally` needs to leave out the extensions that are too light, if counts are weights."""
+    weights = summed_weights(run)
+    if weights is None:
+        return None
+    units, shift, total = run.memo(_in_units, lambda: _in_units(weights))
+    held = np.where(kept.counts > 0, kept.counts, total)  # `Kept.of` knows no counts.
+    sequence_of, sums = Tables.of(run).slots.sequence_of, np.empty(64, np.uint32)
+    return kernels.Weighing(units, sequence_of, shift, run.threshold, held, sums)
+
+
+def _in_units(weights: Counts) -> tuple[Array, int, int]:
+    """The weights as `Weighing` holds them, its shift, and their exact total."""
+    total = int(weights.sum())
+    shift = max(0, total.bit_length() - _SUM_BITS)
+    return (-(-weights >> shift)).astype(np.uint32), shift, total
+
+
+def tally(run: Run, ends: Ends, least: int, weighing: kernels.Weighing | None = None) -> Tally:
     """The extensions of each pattern that at least `least` sequences hold."""
     tables = Tables.of(run)
     inherited = np.empty_like(ends.active)
@@ -121,9 +141,10 @@ def tally(run: Run, ends: Ends, least: int) -> Tally:
     small, totals = np.empty(64, np.uint8), np.empty(64, np.uint32)
     parts, done, tallied = [], 0, 0
     while done < len(inherited):
+        rest = weighing._replace(held=weighing.held[done:]) if weighing else None
         prefixes, size, counted = kernels.tally(
             tables.follows, tables.slots.item_of, ends.starts[done:], ends.entries,
-            ends.active[done:], least, found, inherited[done:], small, totals,
+            ends.active[done:], least, found, inherited[done:], small, totals, rest,
         )  # fmt: skip
         found[0, :size] += done
         done += prefixes

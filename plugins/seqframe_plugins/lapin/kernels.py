@@ -8,6 +8,7 @@ kind `k` can go to the positions `ranges[k, p] = stop << 32 | begin`, and
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,16 +17,31 @@ from seqframe.batch import CODE, JOIN
 from seqframe.jit import bare_kernel, inlined, lowest_bit, prefetch
 from seqframe.simd import (
     add_bits,
+    add_where,
     at_least_64,
     bit_counters,
+    bit_sums,
     equal_32,
     having_16,
     store_counters,
+    store_sums,
 )
 
 u64: Callable[..., Word] = np.uint64
 ZERO, ONE, SIX, HALF, LOW = u64(0), u64(1), u64(6), u64(32), u64(0xFFFFFFFF)
 BIT, BYTE = u64(63), u64(255)
+LEAST_BLOCK, BLOCKS = u64(16), u64(8)  # Weighing may give up after each block of a prefix's ends.
+
+
+class Weighing(NamedTuple):
+    """Weights in units of `1 << shift`, rounded up, so that any sum of them fits 32 bits."""
+
+    units: Array  # by sequence
+    sequence_of: Codes  # by position
+    shift: int
+    threshold: int  # the least weight of a frequent extension
+    held: Counts  # for each prefix, at least the weight of its sequences
+    sums: Array  # scratch space for one word's 64 sums
 
 
 @bare_kernel
@@ -56,12 +72,13 @@ def look_ahead(
 def tally(
     follows: Array, item_of: Codes, starts: Counts, entries: Array, active: Array,
     least: int, found: Array, inherited: Array, small: Array, totals: Array,
+    weighing: Weighing | None,
 ) -> tuple[int, Word, Word]:  # fmt: skip
     """Fill `found` with the (prefix, step, sequences) seen in `least` sequences or more.
 
     Only the words set in `active[prefix]` are read, and `inherited[prefix]` gets those that held a
     frequent item. Returns how many prefixes and columns are done before `found` has no more room,
-    and how many extensions were counted.
+    and how many extensions were counted. With `weighing`, those that are too light are left out.
     """
     words, size, tallied = u64((len(item_of) + 63) // 64), ZERO, ZERO
     kinds = u64(len(follows)) // words if words else ZERO
@@ -76,12 +93,17 @@ def tally(
                 pending &= pending - ONE
                 bitsets = follows[kind * words + word]
                 tallied += min(u64(64), u64(len(item_of)) - (word << SIX))
+                heavy = ~ZERO
+                if weighing is not None:
+                    heavy = _heavy(bitsets, entries, first, end, weighing, weighing.held[prefix])
+                    if not heavy:
+                        continue
                 few = end - first <= BYTE
                 if few:
                     _count_few(bitsets, entries, first, end, u64(least), small)
                 else:
                     _count_many(bitsets, entries, first, end, u64(least), small, totals)
-                frequent = at_least_64(small, ZERO, np.uint8(min(least, 255)))
+                frequent = heavy & at_least_64(small, ZERO, np.uint8(min(least, 255)))
                 useful |= u64(frequent != 0) << word
                 while frequent:
                     bit = lowest_bit(frequent)
@@ -98,6 +120,38 @@ def tally(
                     size += ONE
         inherited[prefix] = useful
     return len(starts) - 1, np.int64(size), np.int64(tallied)
+
+
+@inlined
+def _heavy(
+    bitsets: Array, entries: Array, first: Word, end: Word, weighing: Weighing, held: int
+) -> Word:
+    """The bits whose sequences may reach the threshold. It gives up once none can."""
+    sums, shift, threshold = bit_sums(), u64(weighing.shift), u64(weighing.threshold)
+    block = max(LEAST_BLOCK, (end - first) // BLOCKS)
+    rounding = (ONE << shift) - ONE
+    seen, unread = ZERO, u64(held)
+    while first < end:
+        stop, units = min(first + block, end), np.uint32(0)
+        for row in range(first, stop):
+            entry = u64(entries[row])
+            units = weighing.units[u64(weighing.sequence_of[entry >> ONE])]
+            seen &= (entry & ONE) - ONE
+            add_where(sums, bitsets[entry >> ONE] & ~seen, units)
+            seen |= bitsets[entry >> ONE]
+            unread -= ((u64(units) << shift) - rounding * u64(units != 0)) * (entry & ONE)
+        store_sums(sums, weighing.sums)
+        first, best = stop, np.uint32(0)
+        for bit in range(64):
+            best = max(best, weighing.sums[bit])
+        # The last sequence that was read may have ends in the next block.
+        to_come = unread + (u64(units) << shift) if first < end else ZERO
+        if (u64(best) << shift) + to_come < threshold:
+            return ZERO
+    heavy = ZERO
+    for bit in range(64):
+        heavy |= u64(u64(weighing.sums[bit]) << shift >= threshold) << u64(bit)
+    return heavy
 
 
 @inlined

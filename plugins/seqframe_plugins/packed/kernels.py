@@ -9,7 +9,7 @@ stops, and the extensions get a text of their own, with only the frequent items.
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -22,6 +22,15 @@ ZERO, ONE, FOUR, HALF, LOW = u64(0), u64(1), u64(4), u64(32), u64(0xFFFFFFFF)
 SLOT_BITS, SLOT = u64(12), u64(4095)
 SEQUENCE, OPENS, POSITION = u64((2**25 - 1) << 12), u64(37), u64(38)
 FIELD_BITS, FIELD = u64(26), u64(2**26 - 1)
+
+
+class Weighing(NamedTuple):
+    """What it takes to leave out the extensions that are too light."""
+
+    weights: Counts  # by sequence
+    sequence_of: Codes  # by entry, or under max_gap by position
+    threshold: int
+    sums: Counts  # scratch space: a zero for each slot
 
 
 @bare_kernel
@@ -50,7 +59,7 @@ def measure(starts: Codes, sizes: Codes, entries: Array, lengths: Counts) -> Non
 def expand(
     text: Array, item_of: Codes, starts: Codes, sizes: Codes, entries: Array, least: int,
     widest: int, found: Array, children: Array, copy: Array, owners: Codes, child_owners: Codes,
-    near: Array,
+    near: Array, weighing: Weighing | None,
     every: Array, seen: Array, last: Array, cursor: Array, chosen: Array,
 ) -> tuple[Word, Word]:  # fmt: skip
     """Fill `found` with each frequent extension's prefix, step, sequences, start and size.
@@ -72,13 +81,21 @@ def expand(
             seen[slot] += (ONE << HALF) + opens
             last[slot] = sequence
             near[at] |= opens << OPENS
+            if weighing is not None:
+                entry = u64(starts[prefix]) + (sequence >> SLOT_BITS) - ONE
+                owner = weighing.sequence_of[entry if widest < 0 else near[at] >> POSITION]
+                weighing.sums[slot] += weighing.weights[u64(owner)] * np.int64(opens)
 
         frequent = ZERO
         for word in near[:count] if count < u64(len(item_of)) else every[: len(item_of)]:
             slot = word & SLOT
             chosen[frequent] = _pack(slot, seen[slot] >> HALF, seen[slot] & LOW)
             tallied += u64(seen[slot] != ZERO)
-            frequent += u64(seen[slot] & LOW >= u64(least))
+            enough = seen[slot] & LOW >= u64(least)
+            if weighing is not None:
+                enough &= weighing.sums[slot] >= weighing.threshold
+                weighing.sums[slot] = 0
+            frequent += u64(enough)
             seen[slot] = last[slot] = 0
         if not frequent:
             continue

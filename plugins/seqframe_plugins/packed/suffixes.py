@@ -16,6 +16,7 @@ from seqframe_plugins.packed import kernels
 from seqframe_plugins.shared.extensions import places_of
 from seqframe_plugins.shared.slots import PADDING, Slots
 from seqframe_plugins.shared.table_index import tabled
+from seqframe_plugins.shared.weighing import summed_weights
 
 NO_GAP = -1
 _MAX_ENTRIES = 2**31 - 2
@@ -89,6 +90,15 @@ class Suffixes:
         sequence_of = store.owners if by_entry else _slots(store.run).sequence_of
         return self.starts, self.sizes, store.entries, sequence_of, by_entry
 
+    def _weighing(self) -> kernels.Weighing | None:
+        store = self.store
+        weights = summed_weights(store.run)
+        if weights is None or not store.frequent_only:
+            return None
+        *_, sequence_of, _ = self._with_sequences()
+        sums = np.zeros(len(store.item_of), np.int64)
+        return kernels.Weighing(weights, sequence_of, store.run.threshold, sums)
+
     @cached_property
     def expansion(self) -> Expansion:
         """One pass counts every pattern's extensions and projects them."""
@@ -111,7 +121,7 @@ class Suffixes:
         scratch[0] = np.arange(alphabet + 1)
         size, tallied = kernels.expand(
             store.text, store.item_of, self.starts, self.sizes, store.entries, least, store.widest,
-            found, children, copy, store.owners, owners, near, *scratch,
+            found, children, copy, store.owners, owners, near, self._weighing(), *scratch,
         )  # fmt: skip
         prefix, step, sequences, starts, sizes = (row[:size].copy() for row in found)
         text = copy if copies_text else store.text

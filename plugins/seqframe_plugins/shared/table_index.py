@@ -15,12 +15,24 @@ MAX_ITEMS = 4096
 
 def frequent_items(run: Run) -> Array:
     """The codes of the items that enough sequences hold."""
-    return np.flatnonzero(run.database.sequences_holding >= run.min_sequences)
+    return np.flatnonzero(_frequent(run))
 
 
 def tabled(run: Run) -> Mask:
     """Which items the tables hold: those that were frequent when the search began."""
-    return run.memo(tabled, lambda: run.database.sequences_holding >= run.min_sequences)
+    return run.memo(tabled, lambda: _frequent(run))
+
+
+def _frequent(run: Run) -> Mask:
+    database = run.database
+    frequent = database.sequences_holding >= run.min_sequences
+    if run.weights is not None and run.counting.sums_weights:
+        from seqframe_plugins.shared.weighing import item_weights
+
+        # Items may be excluded between two calls, which gives the run another database.
+        weigh = partial(item_weights, run, run.weights.values)
+        frequent &= run.memo((item_weights, database), weigh) >= run.threshold
+    return frequent
 
 
 class TableIndex:
