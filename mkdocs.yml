@@ -39,6 +39,7 @@ nav:
       - constraints.md
       - taxonomies.md
       - condensing.md
+      - measures.md
       - results.md
       - analysis.md
       - limits.md
