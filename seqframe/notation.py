@@ -20,7 +20,18 @@ if TYPE_CHECKING:
     from seqframe.batch import Elements
     from seqframe.database import Item
 
-__all__ = ["ARROWS", "BRACKETS", "LEGEND", "Style", "literal", "parse", "read_name", "show", "word"]
+__all__ = [
+    "ARROWS",
+    "BRACKETS",
+    "LEGEND",
+    "Style",
+    "literal",
+    "parse",
+    "printable",
+    "read_name",
+    "show",
+    "word",
+]
 
 _WORD = r'(?:(?!->)[^\s<>()+,"\\→])+'
 _WORDS = rf"{_WORD}(?: {_WORD})*"

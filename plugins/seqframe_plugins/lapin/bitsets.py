@@ -121,7 +121,8 @@ def weighing_of(run: Run, kept: Kept) -> kernels.Weighing | None:
     if weights is None:
         return None
     units, shift, total = run.memo(_in_units, lambda: _in_units(weights))
-    held = np.where(kept.counts > 0, kept.counts, total)  # `Kept.of` knows no counts.
+    # `Kept.of` knows no counts, and conditions leave out some of the sequences that have ends.
+    held = np.where((kept.counts > 0) & (not run.conditions), kept.counts, total)
     sequence_of, sums = Tables.of(run).slots.sequence_of, np.empty(64, np.uint32)
     return kernels.Weighing(units, sequence_of, shift, run.threshold, held, sums)
 
