@@ -8,6 +8,9 @@ from .api.mining import mine as mine
 from .api.mining import stream as stream
 from .api.plan import Plan as Plan
 from .authoring.generator import Generator as Generator
+from .authoring.holding import Holder as Holder
+from .authoring.holding import Holding as Holding
+from .authoring.measure import Measure as Measure
 from .authoring.pruner import Pruner as Pruner
 from .authoring.scheme import Occurrence as Occurrence
 from .authoring.scheme import Scheme as Scheme

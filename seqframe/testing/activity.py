@@ -20,6 +20,9 @@ _NEVER = {
     "pruner": "never dropped a candidate",
     "constraint": "never rejected a pattern",
     "condenser": "never dropped a pattern",
+    "measure": "never ranked or filtered an answer",
+    "weighting": "never changed a count",
+    "condition": "never changed a count",
 }
 
 

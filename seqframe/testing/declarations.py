@@ -10,6 +10,7 @@ from seqframe.engine.records import Closure, Counting
 from seqframe.notation import show
 
 Answer: TypeAlias = Mapping[Elements, int]
+Values: TypeAlias = Mapping[Elements, float]
 
 
 class Flaw(Exception):
@@ -38,7 +39,7 @@ def parents(pattern: Elements, closure: Closure) -> Iterator[Elements]:
                 yield pattern[:place] + ((rest,) if rest else ()) + pattern[place + 1 :]
 
 
-def witnesses(answer: Answer, closure: Closure) -> dict[Elements, Elements]:
+def witnesses(answer: Values, closure: Closure) -> dict[Elements, Elements]:
     """For each proper sub-pattern that the closure covers, the most frequent pattern above it."""
     found: dict[Elements, Elements] = {}
     for pattern in sorted(answer, key=lambda each: (-answer[each], size(each))):
@@ -50,17 +51,29 @@ def witnesses(answer: Answer, closure: Closure) -> dict[Elements, Elements]:
     return found
 
 
-def check_bounds(counts: Answer, bounds: Answer, closure: Closure) -> None:
+def check_bounds(counts: Values, bounds: Values, closure: Closure, verb: str = "counts") -> None:
     for relied_on in sorted({Closure.PREFIX, closure}):
         for part, whole in witnesses(counts, relied_on).items():
-            if bounds[part] < counts[whole]:
+            if part in bounds and bounds[part] < counts[whole]:
                 claim = "its bound is too low"
                 if relied_on > Closure.PREFIX:
                     claim = f"its closure is not {closure.name}"
                 raise Flaw(
-                    f"bounds {show(part)} by {bounds[part]}, but counts {counts[whole]} for "
+                    f"bounds {show(part)} by {bounds[part]}, but {verb} {counts[whole]} for "
                     f"{show(whole)}, so {claim}"
                 )
+
+
+def check_by_holders(values: Values, holders: Mapping[Elements, set[int]]) -> None:
+    """Whether the patterns that the same sequences hold have one value."""
+    firsts: dict[frozenset[int], Elements] = {}
+    for pattern, value in values.items():
+        first = firsts.setdefault(frozenset(holders[pattern]), pattern)
+        if values[first] != value:
+            raise Flaw(
+                f"declares by_holders, but gives {values[first]} for {show(first)} and {value} "
+                f"for {show(pattern)}, which the same sequences hold"
+            )
 
 
 def check_per_sequence(counts: Answer, sequences: Answer, counting: Counting) -> None:

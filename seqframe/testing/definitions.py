@@ -23,7 +23,7 @@ from seqframe.database import Item
 from seqframe.database.clock import Clock
 from seqframe.database.timing import LIMITS
 from seqframe.engine.part import Part
-from seqframe.testing import oracle
+from seqframe.testing import measures, oracle
 from seqframe.testing.declarations import Answer, in_order, size
 
 # Whether a pattern meets a constraint, given the value of the constraint's keyword.
@@ -127,6 +127,12 @@ def _function(name: str, plugin: Any, items: set[Item]) -> Callable[..., Any] | 
         return _predicate(keyword, plugin.sets)
     if name == "where" and callable(accepts := _imported(plugin.function)):
         return lambda pattern, _: accepts(pattern)
+    if name in ("wracc", "chi2") and isinstance(plugin.group, str):
+        return partial(_of_groups, getattr(measures, name), plugin.group, plugin.target)
+    if name == "weight" and isinstance(plugin.column, str):
+        return partial(measures.count, weight=plugin.column)
+    if name == "same" and isinstance(plugin.column, str):
+        return partial(measures.count, conditions=[measures.same(plugin.column)])
     if name == "top-k":
         return partial(_first, plugin.k)
     fixed: dict[str, Callable[..., Any]] = {
@@ -136,6 +142,14 @@ def _function(name: str, plugin: Any, items: set[Item]) -> Callable[..., Any] | 
         "non-generator": lambda pattern, _: True,
     }
     return fixed.get(name)
+
+
+def _of_groups(
+    formula: Callable[..., Fraction], group: str, target: Any, sequences: Any, *question: Any
+) -> Fraction:
+    targets = [rows for rows in sequences if rows[0][group] == target]
+    held = (measures.count(some, *question) for some in (targets, sequences))
+    return formula(*held, len(targets), len(sequences))
 
 
 def _predicate(keyword: str, value: Any) -> Callable[[Elements, int], bool]:

@@ -13,6 +13,8 @@ import attrs
 from seqframe.database import Database, Item, Ties
 from seqframe.database.clock import Clock
 from seqframe.testing.definitions import MEANINGS
+from seqframe.testing.made_up import MadeUp, database_of, rows_of
+from seqframe.testing.measures import Rows
 
 Events: TypeAlias = tuple[tuple[int, tuple[Item, ...]], ...]
 
@@ -46,23 +48,39 @@ class Question:
     rank: int  # the threshold is this one of the distinct counts, so it suits any scheme's scale
     keywords: Mapping[str, Any]
     like: Database | None = None  # lends its ids, and its kind of time, in which a tick is a day
+    columns: Mapping[str, MadeUp] | None = None  # with these, even with none, the data is rows
+    seed: int = 0  # of the columns' cells
+    probed: bool = False  # whether the indexes are asked for holders and sums too
+    ranked: bool = False  # whether the measure under test orders the answer
+    least: float | None = None  # its minimum is this quantile of its values
 
     @property
     def all_timelines(self) -> list[Events]:
         """With more sequences for the items that these lack, since options may name any."""
-        held = {item for events in self.timelines for _, items in events for item in items}
+        timelines = list(self.timelines)
+        if self.columns is not None:
+            timelines = [*filter(None, map(_as_rows_allow, timelines))]
+        held = {item for events in timelines for _, items in events for item in items}
         lacking = [(10 * n, (item,)) for n, item in enumerate(self.items) if item not in held]
-        return [*self.timelines, *(tuple(lacking[n : n + 4]) for n in range(0, len(lacking), 4))]
+        return [*timelines, *(tuple(lacking[n : n + 4]) for n in range(0, len(lacking), 4))]
+
+    @property
+    def rows(self) -> list[Rows]:
+        """The sequences as rows, with the columns."""
+        timelines: Any = self.all_timelines
+        return rows_of(timelines, self.columns or {}, self.seed)
 
     @property
     def ties(self) -> Ties:
         """Where a time repeats, its events keep their order."""
-        pairs = (pair for events in self.timelines for pair in pairwise(events))
+        pairs = (pair for events in self.all_timelines for pair in pairwise(events))
         return "order" if any(one[0] == other[0] for one, other in pairs) else "together"
 
     @property
     def database(self) -> Database:
         database, like = Database.from_timelines(self.all_timelines, ties=self.ties), self.like
+        if self.columns:
+            database = database_of(self.rows)
         if like is not None and not isinstance(like.ids, range):
             database = attrs.evolve(database, ids=list(islice(cycle(like.ids), len(database))))
         if like is not None and like.clock.datetimes:
@@ -84,6 +102,10 @@ class Question:
         """The questions that are one step simpler, the largest steps first."""
         for key in self.keywords:
             yield attrs.evolve(self, keywords={k: v for k, v in self.keywords.items() if k != key})
+        for field, plain in ("probed", False), ("ranked", False), ("least", None):
+            if getattr(self, field) is not plain:
+                changes: dict[str, Any] = {field: plain}
+                yield attrs.evolve(self, **changes)
         for timelines in _without_one(self.timelines, depth=4):
             yield attrs.evolve(self, timelines=timelines)
         for item in self.items if len(self.items) > 1 else ():
@@ -98,6 +120,11 @@ class Question:
         evenly = tuple(tuple(enumerate((i for _, i in events), 1)) for events in self.timelines)
         if evenly != self.timelines:
             yield attrs.evolve(self, timelines=evenly)
+
+
+def _as_rows_allow(events: Events) -> Events:
+    """One event for each time, and none that is empty."""
+    return tuple({time: items for time, items in events if items}.items())
 
 
 def _without_one(parts: tuple[Any, ...], depth: int) -> Iterator[tuple[Any, ...]]:

@@ -1,8 +1,8 @@
 """The answer that a composition must give, worked out with no search and no pruning.
 
 A part that must not change the answer is held to the oracle. A part that defines the answer (a
-scheme, a constraint, a condenser) is asked directly about every pattern that the oracle finds,
-and is held to that, and to its `Definition` as far as there is one.
+scheme, a constraint, a condenser, a measure) is asked directly about every pattern that the oracle
+finds, and is held to that, and to its `Definition` as far as there is one.
 """
 
 from __future__ import annotations
@@ -11,7 +11,7 @@ import inspect
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from itertools import groupby
-from math import inf
+from math import inf, isclose
 from typing import Any
 
 import attrs
@@ -26,20 +26,40 @@ from seqframe.engine import roles, wiring
 from seqframe.engine.part import Part
 from seqframe.engine.records import Closure, Support
 from seqframe.engine.run import Run
+from seqframe.engine.threshold import as_seen
+from seqframe.hookspecs import INDEX_HOOKS
 from seqframe.notation import show
 from seqframe.results.patterns import Patterns
 from seqframe.testing import declarations, oracle
-from seqframe.testing.declarations import Answer, Flaw, in_order, size
+from seqframe.testing.declarations import Answer, Flaw, Values, in_order, size
 from seqframe.testing.definitions import Definition
+from seqframe.testing.measures import Rows
 from seqframe.testing.questions import CONSTRAINTS, LIMITS, Question
 
+OF_ROWS = ("measure", "weighting", "condition")  # the roles whose references are given rows
 _mine: Callable[..., Any] = lru_cache(4096)(oracle.mine)  # parts are asked the same questions
 
 
 def role_of(part: Part) -> str | None:
     """What kind of part this is, or None if it takes no part in mining."""
     role = "constraint" if isinstance(part.plugin, Constraint) else roles.role_of(part.hooks)
+    if part.measure and role in ("algorithm", "generator", "index"):
+        return "measure"
+    if "restrict_occurrences" in part.answers:
+        return "condition"
+    if role is None and part.answers & INDEX_HOOKS:
+        return "index"
     return None if role in ("reader", "writer") else role
+
+
+def ranks(part: Part) -> bool:
+    """Whether it orders or filters the answer by another part's measure."""
+    return bool(getattr(part.plugin, "needs_measures", None))
+
+
+def defines(part: Part) -> bool:
+    """Whether the right answer depends on what this part says."""
+    return role_of(part) in (*OF_ROWS, "counting scheme", "constraint", "condenser")
 
 
 @attrs.define
@@ -49,32 +69,49 @@ class Reference:
     part: Part
     question: Question
     definition: Definition
+    companions: tuple[Part, ...] = ()  # they come with the part, and run beside it
     threshold: int = 1
+    uncut: Answer = attrs.Factory(dict)  # the answer before `top_k`
+    values: Values = attrs.Factory(dict)  # of the measure under test
+    ranking: dict[str, Any] = attrs.Factory(dict)  # the keywords that rank and filter by it
+    ranked: bool = False  # whether it orders the answer
     rejected: int = 0  # the frequent patterns that the part keeps out of the answer
     restated: bool = False  # whether its limits or its database change a count
 
     def answer(self) -> Answer:
         role, keywords = role_of(self.part), self.question.keywords
-        if role not in ("counting scheme", "constraint", "condenser"):
+        if not defines(self.part):
             counts = self._oracle(None, keywords.get("counting"))
             return self._condensed(None, self._frequent(counts))
         run = self._start()
         try:
             if role == "counting scheme":
                 return self._condensed(run, self._frequent(self._own_counts(run)))
+            if role in ("weighting", "condition"):
+                return self._recounted(run)
             counts = self._oracle(run, keywords.get("counting"))
+            if role == "measure":
+                self.values = self._own_values(run, counts)
+                return self._condensed(run, self._reaching(self._frequent(counts)))
             self.restated = counts != self._oracle(None, keywords.get("counting"))
             return self._own_answer(run, counts, self._frequent(counts))
         finally:
             run.finish()
 
-    def _start(self) -> Run:
+    def listed(self, answer: Answer) -> list[tuple[Elements, int]]:
+        """An answer in the order that is due."""
+        rows = in_order(answer)
+        return sorted(rows, key=lambda row: -self.values[row[0]]) if self.ranked else rows
+
+    def _start(self, *, ranking: bool = False) -> Run:
         """A run of the part with what its answer may depend on, which is never searched."""
         defining = {*LIMITS, "counting", "step", "taxonomy"}
         if role_of(self.part) == "condenser":  # what it may cut depends on the constraints
             defining |= CONSTRAINTS.keys()
         keywords = {k: v for k, v in self.question.arguments.items() if k in defining}
-        engine = compose(use=[self.part, "scan"], **keywords)
+        parts = [self.part, *(part for part in self.companions if ranking or not ranks(part))]
+        index = [] if roles.in_role(parts, "index") else ["scan"]
+        engine = compose(use=[*parts, *index], **keywords)
         return engine.plan(self.question.database, self.threshold, threads=1).run
 
     def _data(self, run: Run | None) -> tuple[Any, oracle.Timing]:
@@ -103,7 +140,7 @@ class Reference:
     def _frequent(self, counts: Answer) -> Answer:
         """Choose the threshold, and apply it with the built-in constraints."""
         levels = sorted({*counts.values()} - {0}) or [1]
-        self.threshold = levels[min(self.question.rank, len(levels) - 1)]
+        self.threshold = max(1, int(levels[min(self.question.rank, len(levels) - 1)]))
         asked = [
             (CONSTRAINTS[k][1], v) for k, v in self.question.keywords.items() if k in CONSTRAINTS
         ]
@@ -113,7 +150,10 @@ class Reference:
             if count >= self.threshold and all(holds(pattern, value) for holds, value in asked)
         }
 
-    def _holders(self, run: Run | None, answer: Any) -> oracle.Holders:
+    def holders(self, run: Run | None, answer: Any) -> oracle.Holders:
+        """The sequences that hold each pattern. Without a run, the part has no say in that."""
+        if run is not None and role_of(self.part) == "condition":
+            return _holders_in(run, answer)
         timelines, timing = self._data(run)
         taxonomy = self.question.keywords.get("taxonomy", ())
         return oracle.holders(timelines, answer, timing, taxonomy)
@@ -122,8 +162,83 @@ class Reference:
         keywords = self.question.keywords
         for keyword, condense in ("closed", oracle.closed), ("maximal", oracle.maximal):
             if keyword in keywords:
-                answer = condense(answer, self._holders(run, answer))
-        return dict(in_order(answer)[: keywords.get("top_k")])
+                answer = condense(answer, self.holders(run, answer))
+        self.uncut = answer
+        return dict(self.listed(answer)[: keywords.get("top_k")])
+
+    def _rows(self) -> list[Rows]:
+        """The data as rows. An ancestor has a copy of each of its descendants' rows."""
+        pairs = self.question.keywords.get("taxonomy", ())
+
+        def with_ancestors(row: Any) -> list[Any]:
+            above = oracle.ancestors(row["item"], pairs)
+            return [row, *({**row, "item": item} for item in above)]
+
+        return [[new for row in rows for new in with_ancestors(row)] for rows in self.question.rows]
+
+    def _match_definition(self, run: Run, own: Values, verb: str, *more: Any) -> None:
+        if self.definition.function is None:
+            return
+        sequences, timing = self._rows(), self._data(run)[1]
+        for pattern, value in own.items():
+            due = self.definition.function(sequences, pattern, timing, *more)
+            if not isclose(value, due, rel_tol=1e-9, abs_tol=1e-12):
+                raise Flaw(f"{verb} {value} for {show(pattern)}, but the reference gives {due}")
+
+    def _recounted(self, run: Run) -> Answer:
+        """The answer where weights or a condition change the counts of what occurs."""
+        scheme = self.question.keywords.get("counting", "cobj")
+        plain = self._oracle(None, scheme)
+        counts: dict[Elements, int] = {}
+        for batch in _batches(run, plain):
+            own = as_seen(run.count(batch).counts, run.counting)
+            counts.update(zip(batch, own.tolist(), strict=True))
+        self._match_definition(run, counts, "counts", scheme)
+        self.restated = counts != plain
+        return self._condensed(run, self._frequent(counts))
+
+    def _own_values(self, run: Run, counts: Answer) -> Values:
+        """A measure's value for every pattern that occurs."""
+        name, closure = str(self.part.measure), Closure.ALL
+        values: dict[Elements, float] = {}
+        bounds: dict[Elements, float] = {}
+        for batch in _batches(run, counts):
+            measured = run.measure(batch, run.count(batch)).measures[name]
+            values.update(zip(batch, measured.values.tolist(), strict=True))
+            if measured.bounds is not None:
+                bounds.update(zip(batch, measured.bounds.tolist(), strict=True))
+                closure = min(closure, measured.closure)
+            last = batch[-1:]
+            (pattern,), (alone,) = last, run.measure(last, run.count(last)).measures[name].values
+            if alone != values[pattern]:
+                raise Flaw(
+                    f"gives {values[pattern]} for {show(pattern)} in a batch of {len(batch)}, but "
+                    f"{alone} alone. A value must depend on the pattern and the data alone"
+                )
+        self._match_definition(run, values, "gives")
+        declarations.check_bounds(values, bounds, closure, "gives")
+        if getattr(self.part.plugin, "by_holders", False):
+            declarations.check_by_holders(values, self.holders(run, counts))
+        return values
+
+    def _reaching(self, frequent: Answer) -> Answer:
+        """Choose how the measure ranks and filters, unless a companion does, and filter by it."""
+        name, least = str(self.part.measure), -inf
+        if any(map(ranks, self.companions)):
+            run = self._start(ranking=True)
+            self.ranked, least = run.ranked_by == name, run.minimums.get(name, -inf)
+            run.finish()
+        else:
+            self.ranked = self.question.ranked
+            self.ranking = {"by": name} if self.ranked else {}
+            levels = sorted({self.values[pattern] for pattern in frequent})
+            if levels and self.question.least is not None:
+                least = levels[int(self.question.least * len(levels))]
+                self.ranking["at_least"] = {name: least}
+        answer = {p: count for p, count in frequent.items() if self.values[p] >= least}
+        self.rejected = len(frequent) - len(answer)
+        self.restated = self.listed(answer) != in_order(answer)
+        return answer
 
     def _own_counts(self, run: Run) -> Answer:
         sequences, closure = self._oracle(run, "cobj"), run.counting.closure
@@ -165,7 +280,7 @@ class Reference:
             declarations.check_kind("monotone", {pattern: report[pattern] for pattern in frequent})
         if self.definition.function is not None and role_of(self.part) == "condenser":
             takes_holders = "held" in inspect.signature(self.definition.function).parameters
-            extras = {"held": self._holders(run, frequent)} if takes_holders else {}
+            extras = {"held": self.holders(run, frequent)} if takes_holders else {}
             answer = self.definition.function(dict(frequent), **extras)
         elif self.definition.function is not None:
             answer = {
@@ -218,6 +333,15 @@ class Reference:
                 holds.update(zip(batch, map(bool, mask), strict=True))
         declarations.check_kind(self.part.plugin.kind, holds)
         return holds
+
+
+def _holders_in(run: Run, patterns: Iterable[Elements]) -> oracle.Holders:
+    held: dict[Any, set[int]] = {}
+    for batch in _batches(run, patterns):
+        found = run.holders(batch)
+        lists = np.split(found.sequences, found.starts[1:-1])
+        held.update(zip(batch, (set(own.tolist()) for own in lists), strict=True))
+    return held
 
 
 def _counts_of(batch: Batch, counts: Answer) -> Counts:

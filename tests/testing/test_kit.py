@@ -43,6 +43,8 @@ OPTIONS = {
     "taxonomy": {"pairs": [("a", "b")]},
     "where": {"function": lambda pattern: len(pattern) != 2},
     "top-k": {"k": 3},
+    "by": {"name": "wracc"},
+    "at-least": {"values": {"chi2": 1}},
 }
 REFERENCES = {"aggregate": lambda pattern, _: meets_bounds(pattern, ["sum<6"], VALUES)}
 NAMES = distribution("seqframe").entry_points.select(group="seqframe").names

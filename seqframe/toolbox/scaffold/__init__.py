@@ -12,7 +12,7 @@ from pathlib import Path
 from seqframe.errors import OptionError
 from seqframe.registry import discovery
 
-KINDS = ("constraint", "pruner", "scheme", "generator")
+KINDS = ("constraint", "pruner", "scheme", "generator", "measure", "condenser")
 
 _PYPROJECT = """\
 [project]
@@ -21,7 +21,7 @@ version = "0.1.0"
 description = "A {kind} plugin for seqframe"
 requires-python = ">=3.11"
 # Install seqframe first. It is not on PyPI, so naming it here could fetch someone else's package.
-dependencies = ["attrs"]
+dependencies = ["attrs", "numpy"]
 
 [project.entry-points.seqframe]
 {name} = "{module}:{plugin}"
@@ -61,7 +61,7 @@ def new_plugin(name: str, *, kind: str = KINDS[0], directory: str | PathLike[str
     name
         The plugin's name, in lower-case words joined by hyphens.
     kind
-        "constraint", "pruner", "scheme" or "generator".
+        "constraint", "pruner", "scheme", "generator", "measure" or "condenser".
     directory
         Where to make the folder.
 
