@@ -55,6 +55,7 @@ nav:
   - Extending:
       - composing.md
       - plugins/tutorial.md
+      - plugins/measures.md
       - plugins/hooks.md
       - plugins/testing.md
       - architecture.md

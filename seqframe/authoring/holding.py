@@ -152,7 +152,7 @@ class Holding:
         return self._exact_sum(weights)
 
     def sum(self, numbers: str | Array) -> Array:
-        """The total over each pattern's sequences. That of a named column is exact, and fastest."""
+        """The total over each pattern's sequences. That of a named column is exact."""
         if not isinstance(numbers, str):
             return self._listed_sum(self._each(numbers))
         if numbers not in self._sums:
