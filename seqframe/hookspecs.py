@@ -5,7 +5,8 @@ A part may declare, as class attributes:
     thread_safe = True    its hooks may run on several threads at once (else one call at a time)
     joins = ...           a generator's partners: None, "siblings" (the default) or "level"
     relies_on = ...       the `Closure` that a generator needs; otherwise patterns grow by prefix
-    honours = {...}       the timing limits under which an index is exact (by default none)
+    honours = {...}       the timing limits under which an index is exact (by default none), or
+                          that a generator accepts (by default all)
     provides = ...        what an index finds: "sequences" (the default) or "spans"
     spares = {...}        timing limits: what fails only these, it keeps as a join partner
     monotone = True       if it lets a pattern be reported, it lets frequent super-patterns be too

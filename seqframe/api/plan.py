@@ -61,6 +61,8 @@ class Plan:
             ordered = ordered or bool(self.answering("condense_patterns"))
             order = "ordered by" if ordered else "written as found, not ordered by"
             line += f"; {order} {printable(run.ranked_by)}"
+        if run.approximate:
+            line += "; the search is approximate, so patterns may be missing"
         if tied := run.database.tied_rows:
             line += f"; {tied:,} rows that tie in time count as together (or use --ties order)"
         return line
@@ -76,6 +78,7 @@ class Plan:
             "config": config.record(parts, self.without, self.min_support, shared=True),
             "parts": parts,
             "ties": run.database.ties,
+            "approximate": run.approximate,
         }
 
     def search(self, sink: Sink) -> None:

@@ -118,6 +118,12 @@ class Part:
             return None
         return getattr(self.plugin, "measure", None) or self.name
 
+    @property
+    def is_approximate(self) -> bool:
+        """Whether it is a generator that may miss patterns."""
+        generates = "generate_candidates" in self.hooks
+        return generates and bool(getattr(self.plugin, "approximate", False))
+
     def objection(self, run: Run, hook: str) -> str | None:
         """Why its answer to this hook would be wrong in this run, if it would."""
         if hook not in self.answers:

@@ -9,7 +9,7 @@ from typing import Any
 
 import attrs
 
-from seqframe.database.timing import Timing
+from seqframe.database.timing import LIMITS, Timing
 from seqframe.engine.part import Part
 from seqframe.engine.records import Closure
 from seqframe.engine.roles import in_role, replaces
@@ -17,7 +17,7 @@ from seqframe.engine.run import Run
 from seqframe.engine.threshold import MinSupport, to_count
 from seqframe.engine.weights import Weights
 from seqframe.errors import OptionError
-from seqframe.hookspecs import HOOKS
+from seqframe.hookspecs import HOOKS, INDEX_HOOKS
 
 # The hooks that are asked before the recipe's parts are known.
 _FIRST_HOOKS = (
@@ -80,6 +80,11 @@ def _add_recipe(run: Run, without: Collection[str], fallbacks: Fallbacks) -> Non
         if not rivals and part.name not in without:
             run.parts.append(part)
         elif rivals and part.name not in rivals:
+            if part.is_approximate:
+                raise OptionError(
+                    f"{algorithm.name} is approximate, so {rivals[0]} cannot run in place of its "
+                    f"{part.name}. Choose an exact algorithm."
+                )
             run.note(algorithm.plugin, f"{rivals[0]} runs in place of its {part.name}")
     present = {part.name for part in run.parts}
     run.parts += [fallbacks.resolve(name) for name in fallbacks.indexes if name not in present]
@@ -91,6 +96,7 @@ def _settle_generator(run: Run, fallbacks: Fallbacks) -> None:
     if generator is None:
         raise OptionError("No part generates candidates. Use another generator in its place.")
     run.joins = getattr(generator.plugin, "joins", "siblings")
+    _require_limits(run, generator)
 
     # Siblings that fail only a spared limit are kept, so joins are as sound as without that limit.
     spared = run.timing.limits & set().union(*filter(None, run.declared("spares", *HOOKS)))
@@ -99,10 +105,26 @@ def _settle_generator(run: Run, fallbacks: Fallbacks) -> None:
         run.closure = Closure.ALL if relaxed.closure is Closure.ALL else run.closure
 
     if objection := generator.objection(run, "generate_candidates"):
+        if generator.is_approximate:  # An exact search would answer another question.
+            raise OptionError(
+                f"{generator.name} cannot serve here, because {objection}. Choose another "
+                "algorithm, counting scheme or timing."
+            )
         fallback = fallbacks.resolve(fallbacks.generator)
         run.note(generator.plugin, f"switched off for {fallback.name}, because {objection}")
         run.parts.append(fallback)
         run.joins = fallback.plugin.joins
+
+
+def _require_limits(run: Run, generator: Part) -> None:
+    """Refuse the limits that a generator does not honour. On an index, `honours` is the index's."""
+    if generator.answers & INDEX_HOOKS:
+        return
+    if unknown := run.timing.limits - set(getattr(generator.plugin, "honours", LIMITS)):
+        raise OptionError(
+            f"{generator.name} does not honour {' or '.join(sorted(unknown))}. Leave that out, or "
+            "choose another algorithm."
+        )
 
 
 def _settle_indexes(run: Run) -> None:

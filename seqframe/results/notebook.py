@@ -6,7 +6,7 @@ from html import escape
 
 from seqframe.notation import ARROWS, LEGEND, printable
 from seqframe.results.numbers import in_brief, with_commas
-from seqframe.results.patterns import PARTIAL, Pattern, Patterns
+from seqframe.results.patterns import APPROXIMATE, PARTIAL, Pattern, Patterns
 
 IN_A_NOTEBOOK = 30
 
@@ -20,6 +20,8 @@ def notebook_view(patterns: Patterns) -> str:
     )
     first = f"The first {IN_A_NOTEBOOK} of " if len(patterns) > IN_A_NOTEBOOK else ""
     notice = f"<p><strong>{PARTIAL}</strong></p>" if patterns.partial else ""
+    if patterns.approximate:
+        notice += f"<p><strong>{APPROXIMATE}</strong></p>"
     order = f" by {escape(printable(patterns.by))}" if patterns.by and patterns.ordered else ""
     measures = "".join(f"<th>{escape(printable(name))}</th>" for name in patterns.measures)
     return (

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 _IN_REPR = 10
 PARTIAL = "This result is partial: its run was stopped, so patterns are missing."
+APPROXIMATE = "This result is approximate: its counts are true, but patterns may be missing."
 
 
 @attrs.frozen(repr=False)
@@ -71,6 +72,7 @@ class Patterns:
     ordered: bool = False  # the rows are known to be in canonical order
     measures: Mapping[str, Array] = attrs.Factory(dict)  # a float for each pattern, by name
     by: str | None = None  # the measure that orders them
+    approximate: bool = False  # the generator may have missed patterns
 
     @classmethod
     def from_steps(
@@ -201,6 +203,8 @@ class Patterns:
         title = f"{len(self):,} pattern{'s' * (len(self) != 1)}"
         if self.by and self.ordered:
             title += f" by {printable(self.by)}"
+        if self.approximate and not self.partial:
+            title = f"{title}. {APPROXIMATE}"
         if self.partial:
             title = f"{title}. {PARTIAL}"
         return "\n".join([title, *rows, *more])

@@ -55,6 +55,7 @@ class Header:
         """What to store as JSON, for `read_header`."""
         first, baseline = self.first, self.first.baseline
         optional = {"fractional": first.fractional, "measures": [*first.measures], "by": first.by}
+        optional["approximate"] = first.approximate
         return {
             "version": VERSION,
             "baseline": baseline.item() if isinstance(baseline, np.generic) else baseline,
@@ -79,6 +80,7 @@ def read_header(header: Any) -> dict[str, Any]:
     if type(measures) is not list or len(distinct) != len(measures) or by not in (None, *measures):
         raise ValueError("its measures' names are malformed")
     details = {"baseline": baseline, "config": config, "by": by}
+    details["approximate"] = bool(header.get("approximate"))
     if header["version"] == 1:  # every run merged its ties
         return {**details, "ties": "together" if config else None}
     for key, choices in _FACTS.items():

@@ -66,6 +66,21 @@ def test_answers_that_differ_only_in_their_items_are_noticed():
     assert "differs" in str(comparison)
 
 
+def test_an_approximate_generator_has_a_recall_and_does_not_disagree():
+    class Singles:
+        approximate = True
+
+        @seqframe.hookimpl
+        def generate_candidates(self, run, kept):
+            yield run.extensions(kept)
+
+    compositions = {"singles": {"algorithm": Singles()}, "exact": "prefixspan"}
+    comparison = seqframe.compare(DATA, compositions, min_support=2, repeats=1)
+    assert [(row.patterns, row.recall) for row in comparison] == [(4, 4 / 9), (9, None)]
+    assert [row["agrees"] for row in comparison.records()] == [None, True]
+    assert not comparison.disagreement and "44.4%" in str(comparison)
+
+
 def test_time_outs_stops_and_crashes_are_rows():
     @attrs.frozen
     class Faulty:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from seqframe import Database, Engine, Plan, as_database
+from seqframe import Database, Engine, OptionError, Plan, as_database
 from seqframe_plugins.cluster import prefixes
 from seqframe_plugins.cluster.partitioned import Partitioned, is_partitioned, read_partitioned
 from seqframe_plugins.cluster.tasks import capacity, place
@@ -24,6 +24,11 @@ def plan_on(
         data = read_partitioned(data, client, {})
     if isinstance(data, Partitioned):
         database, parts = data.outline, data.futures
+        if any(part.is_approximate for part in engine.parts):
+            raise OptionError(
+                "An approximate generator cannot search data that is in parts. Read the data "
+                "whole, or choose an exact algorithm."
+            )
         engine = engine.replacing(["level-growth"])
         why: str | None = "the data is in parts"
     else:
@@ -51,6 +56,8 @@ def plan_on(
 
 
 def _why_not_by_prefix(plan: Plan, database: Database, memory: float) -> str | None:
+    if plan.run.approximate:
+        return "an approximate search would find other patterns in shares"
     if plan.run.joins == "level":
         return "the generator needs whole levels"
     if len(plan.answering("condense_patterns")) > 1:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from seqframe import Candidates, Closure, Patterns, Run, Support, Verdict, hookimpl
+from seqframe import Candidates, Closure, OptionError, Patterns, Run, Support, Verdict, hookimpl
 from seqframe.arrays import Counts
 
 
@@ -19,6 +19,11 @@ class Covering:
 
     @hookimpl
     def start_run(self, run: Run) -> None:
+        if run.approximate:
+            raise OptionError(
+                f"{type(self).__name__.lower()} needs every frequent pattern, which an approximate "
+                "generator may miss. Leave it out, or choose an exact algorithm."
+            )
         objection = self._objection(run)
         run.note(
             self,

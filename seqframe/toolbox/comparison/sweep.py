@@ -9,9 +9,13 @@ from functools import partial
 from statistics import median
 from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
 
+import attrs
+import numpy as np
+
 from seqframe.api.composition import Engine
 from seqframe.api.data import as_database, take_reading
 from seqframe.api.mining import compose, mine
+from seqframe.arrays import Array
 from seqframe.database import Database
 from seqframe.database.clock import Duration
 from seqframe.engine.budget import positive, to_seconds
@@ -100,23 +104,28 @@ def compare(
     engines = [_engine(**keywords) for *_, keywords in cells]
     columns = [name for engine in engines for name in engine.columns]
     database = as_database(data, columns=columns, options=reading)
+    approximate = []
     for engine, (*_, keywords) in zip(engines, cells, strict=True):
         # Refuse a mistake now, and not after hours.
-        engine.plan(database, **{key: keywords.get(key) for key in _OF_A_RUN})
+        plan = engine.plan(database, **{key: keywords.get(key) for key in _OF_A_RUN})
+        approximate.append(plan.run.approximate)
 
     rows: list[Row] = []
+    found: list[Array | None] = []  # each row's patterns, where a recall is wanted
     try:
-        for value, label, keywords in cells:
+        for (value, label, keywords), inexact in zip(cells, approximate, strict=True):
+            task = partial(_task, database, keywords, any(approximate))
             with Stopwatch() as stopwatch:
-                measurement = stopwatch.measure(partial(_task, database, keywords), repeats, limit)
-            rows.append(_row(value, label, measurement, limit))
+                measurement = stopwatch.measure(task, repeats, limit)
+            found.append((measurement.summary or {}).pop("keys", None))
+            rows.append(attrs.evolve(_row(value, label, measurement, limit), approximate=inexact))
             if on_row:
                 on_row(rows[-1])
     except KeyboardInterrupt:
         stop = Interrupted("Stopped by Ctrl-C.")
-        stop.partial = Comparison(option, tuple(rows))
+        stop.partial = _with_recall(Comparison(option, tuple(rows)), found)
         raise stop from None
-    comparison = Comparison(option, tuple(rows))
+    comparison = _with_recall(Comparison(option, tuple(rows)), found)
     if comparison.disagreement:
         warnings.warn(comparison.disagreement, stacklevel=2)
     return comparison
@@ -181,21 +190,41 @@ def _engine(**keywords: Any) -> Engine:
     return compose(**{key: value for key, value in keywords.items() if key not in _OF_A_RUN})
 
 
-def _task(database: Database, keywords: Keywords) -> Task:
-    return Task(partial(mine, database, **keywords), _summarise)
+def _with_recall(comparison: Comparison, found: list[Array | None]) -> Comparison:
+    """With the recall of each approximate row, where the exact rows agree on an answer."""
+    pairs = list(zip(comparison, found, strict=False))
+    exact = {str(row.value): keys for row, keys in pairs if comparison.agrees(row)}
+    rows = []
+    for row, keys in pairs:
+        due, recall = exact.get(str(row.value)), None
+        if row.approximate and keys is not None and due is not None:
+            recall = float(np.isin(due, keys).mean()) if len(due) else 1.0
+        rows.append(attrs.evolve(row, recall=recall))
+    return attrs.evolve(comparison, rows=tuple(rows))
 
 
-def _summarise(patterns: Patterns) -> Keywords:
-    """The fields of a row that come from the answer."""
+def _task(database: Database, keywords: Keywords, with_keys: bool) -> Task:
+    return Task(partial(mine, database, **keywords), partial(_summarise, with_keys=with_keys))
+
+
+def _keys(patterns: Patterns) -> Array:
+    """A number for each pattern with its count. It is the same in every process."""
+    digests = (hashlib.sha256(repr((p.elements, p.count)).encode()).digest() for p in patterns)
+    return np.frombuffer(b"".join(digest[:8] for digest in digests), np.int64)
+
+
+def _summarise(patterns: Patterns, with_keys: bool) -> Keywords:
+    """The fields of a row that come from the answer, and its patterns' `keys` if wanted."""
     digest = hashlib.sha256()
     for low in range(0, len(patterns), _ROWS_AT_ONCE):
         some = patterns[low : low + _ROWS_AT_ONCE]
         for array in (*some.flat(), some.counts):
-            digest.update(array.astype("<i8").tobytes())
+            digest.update(array.astype("<f8" if array.dtype.kind == "f" else "<i8").tobytes())
     assert patterns.statistics is not None
     total = patterns.statistics.total
     counts = {"patterns": len(patterns), "generated": total.generated, "counted": total.counted}
-    return {**counts, "answer": digest.hexdigest()[:16]}
+    keys = _keys(patterns) if with_keys else None
+    return {**counts, "answer": digest.hexdigest()[:16], "keys": keys}
 
 
 def _row(value: Any, label: str, measurement: Measurement, limit: float | None) -> Row:

@@ -43,6 +43,8 @@ class Row:
     counted: int | None = None
     answer: str | None = None  # a digest of every pattern and count
     message: str = ""
+    approximate: bool = False  # its generator may miss patterns
+    recall: float | None = None  # if so, the share of the exact answer that it found
 
 
 @attrs.frozen(repr=False)
@@ -59,9 +61,11 @@ class Comparison:
         return len(self.rows)
 
     def agrees(self, row: Row) -> bool | None:
-        """Whether all that finished at this row's value gave one answer, if this row finished."""
-        answers = {each.answer for each in self if str(each.value) == str(row.value)} - {None}
-        return None if row.answer is None else len(answers) == 1
+        """Whether the finished exact runs at this value gave one answer, if this row is one."""
+        if row.answer is None or row.approximate:
+            return None
+        exact = (each for each in self if not each.approximate and each.answer is not None)
+        return len({each.answer for each in exact if str(each.value) == str(row.value)}) == 1
 
     @property
     def disagreement(self) -> str:
@@ -91,9 +95,10 @@ class Comparison:
         write_table(pl.DataFrame(rows, infer_schema_length=None), path, "csv")
 
     def __repr__(self) -> str:
-        cells = [[self.option, "composition", "status", *_SHOWN]]
+        columns = _SHOWN | ({"recall": ".1%"} if any(row.approximate for row in self) else {})
+        cells = [[self.option, "composition", "status", *columns]]
         for row in self:
-            figures = [(getattr(row, field), style) for field, style in _SHOWN.items()]
+            figures = [(getattr(row, field), style) for field, style in columns.items()]
             status = "differs" if self.agrees(row) is False else row.status
             shown = ["" if figure is None else format(figure, style) for figure, style in figures]
             cells.append([str(row.value), row.composition, status, *shown])

@@ -20,7 +20,7 @@ from seqframe.notation import phrase, printable
 from seqframe.registry import config
 from seqframe.results.notebook import amount
 from seqframe.results.numbers import in_brief, with_commas
-from seqframe.results.patterns import PARTIAL, Pattern, Patterns
+from seqframe.results.patterns import APPROXIMATE, PARTIAL, Pattern, Patterns
 from seqframe.writing.files import Target, whole
 from seqframe.writing.header import Header
 
@@ -124,6 +124,8 @@ class Report:
 
     def _notice(self) -> str:
         notices = [PARTIAL] if self._header.partial else []
+        if self._header.first.approximate:
+            notices.append(APPROXIMATE)
         if self._total > IN_A_REPORT:
             notices.append(
                 f"This page holds only the first {IN_A_REPORT:,} of {self._total:,} patterns, and "
