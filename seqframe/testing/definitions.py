@@ -80,6 +80,7 @@ RELATIONS = {
     ">": operator.gt,
 }
 _BOUND = re.compile(r"([a-z]+)([<=>]+)(.+)")
+_CONDITION = re.compile(r"(sum|mean|min|max|range)\((\w+)\)(<=?|>=?|=)([-.0-9]+)")
 
 
 def meets_bounds(pattern: Elements, bounds: Sequence[str], values: Mapping[Any, Any]) -> bool:
@@ -131,8 +132,10 @@ def _function(name: str, plugin: Any, items: set[Item]) -> Callable[..., Any] | 
         return partial(_of_groups, getattr(measures, name), plugin.group, plugin.target)
     if name == "weight" and isinstance(plugin.column, str):
         return partial(measures.count, weight=plugin.column)
-    if name == "same" and isinstance(plugin.column, str):
-        return partial(measures.count, conditions=[measures.same(plugin.column)])
+    if name == "same":
+        return partial(measures.count, conditions=[*map(measures.same, plugin.column)])
+    if name == "having" and all(found := [*map(_CONDITION.fullmatch, plugin.condition)]):
+        return partial(measures.count, conditions=[*map(_having, found)])
     if name == "top-k":
         return partial(_first, plugin.k)
     fixed: dict[str, Callable[..., Any]] = {
@@ -142,6 +145,11 @@ def _function(name: str, plugin: Any, items: set[Item]) -> Callable[..., Any] | 
         "non-generator": lambda pattern, _: True,
     }
     return fixed.get(name)
+
+
+def _having(found: Any) -> measures.Condition:
+    aggregate, column, relation, limit = found.groups()
+    return measures.having(aggregate, column, lambda own: RELATIONS[relation](own, Fraction(limit)))
 
 
 def _of_groups(

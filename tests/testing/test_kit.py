@@ -43,6 +43,7 @@ OPTIONS = {
     "taxonomy": {"pairs": [("a", "b")]},
     "where": {"function": lambda pattern: len(pattern) != 2},
     "top-k": {"k": 3},
+    "having": {"condition": "mean(price)>=5"},
     "by": {"name": "wracc"},
     "at-least": {"values": {"chi2": 1}},
 }

@@ -156,6 +156,8 @@ def test_a_value_or_count_that_differs_from_its_reference_is_caught():
     with pytest.raises(ConformanceError, match="the reference gives"):
         check("weight", reference=measures.count)
     with pytest.raises(ConformanceError, match="the reference gives"):
+        check("same", reference=measures.count)
+    with pytest.raises(ConformanceError, match="the reference gives"):
         check(Part("wracc", resolve("chi2:group=g,target=won").plugin))
 
 
