@@ -81,7 +81,7 @@ def test_names_stay_text(visit, tmp_path):
     found = attrs.evolve(found, config={"parts": {"only": {"items": MARKUP}}})
     seqframe.report(found, tmp_path / "report.html")
     page = visit(tmp_path / "report.html")
-    assert column(page, 1) == [*map(phrase, MARKUP)]
+    assert column(page, 1) == [*map(phrase, sorted(MARKUP))]
     assert (page.title(), page.locator("img").count()) == ("4 patterns · seqframe", 0)
     page.set_content(found._repr_html_())
     assert column(page, 3) == [*map(phrase, MARKUP)]

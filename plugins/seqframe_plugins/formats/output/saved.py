@@ -119,8 +119,8 @@ def _read_archive(archive: zipfile.ZipFile) -> Patterns:
             raise ValueError("it is too large to hold in memory")
         for field, values in trie.items():
             arrays[field].append(values)
-    parent, step, nodes, counts, *values = (np.concatenate(arrays.pop(field)) for field in types)
-    details["measures"] = dict(zip(measures, values, strict=True))
+    parent, step, nodes, counts, *columns = (np.concatenate(arrays.pop(field)) for field in types)
+    details["measures"] = dict(zip(measures, columns, strict=True))
     return Patterns(names, parent, step, nodes, counts, **details)
 
 
