@@ -36,6 +36,7 @@ nav:
       - preparing.md
       - mining.md
       - counting.md
+      - conditions.md
       - constraints.md
       - taxonomies.md
       - condensing.md
