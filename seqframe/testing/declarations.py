@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from seqframe.batch import Elements
 from seqframe.engine.records import Closure, Counting
@@ -64,7 +64,7 @@ def check_bounds(counts: Values, bounds: Values, closure: Closure, verb: str = "
                 )
 
 
-def check_by_holders(values: Values, holders: Mapping[Elements, set[int]]) -> None:
+def check_by_holders(values: Values, holders: Mapping[Any, set[int]]) -> None:
     """Whether the patterns that the same sequences hold have one value."""
     firsts: dict[frozenset[int], Elements] = {}
     for pattern, value in values.items():

@@ -19,7 +19,7 @@ from seqframe.testing.measures import Rows
 from seqframe.testing.oracle import Timeline
 
 _OPTIONS = {"column": "column", "group": "group", "target": "x"}
-_VALUES: dict[str, tuple[Any, ...]] = {
+_VALUES: dict[str, Sequence[Any]] = {
     "row numbers": (0, 1, 2, 3, 5, 8, 13),
     "row labels": ("x", "y"),
     "sequence numbers": (0, 1, 1, 2, 3, 5),

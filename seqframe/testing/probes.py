@@ -60,4 +60,4 @@ class SumWeights:
         return f"{value:.0f}"
 
 
-PROBES = (ListHolders(), SumWeights())
+PROBES: tuple[ListHolders | SumWeights, ...] = (ListHolders(), SumWeights())

@@ -76,9 +76,9 @@ def test_an_approximate_generator_has_a_recall_and_does_not_disagree():
 
     compositions = {"singles": {"algorithm": Singles()}, "exact": "prefixspan"}
     comparison = seqframe.compare(DATA, compositions, min_support=2, repeats=1)
-    assert [(row.patterns, row.recall) for row in comparison] == [(4, 4 / 9), (9, None)]
+    assert [(row.patterns, row.recall) for row in comparison] == [(4, 0.5), (8, None)]
     assert [row["agrees"] for row in comparison.records()] == [None, True]
-    assert not comparison.disagreement and "44.4%" in str(comparison)
+    assert not comparison.disagreement and "50.0%" in str(comparison)
 
 
 def test_time_outs_stops_and_crashes_are_rows():

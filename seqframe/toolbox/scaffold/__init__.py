@@ -88,7 +88,7 @@ def new_plugin(name: str, *, kind: str = KINDS[0], directory: str | PathLike[str
     contents = {
         "pyproject.toml": _PYPROJECT.format(**words),
         "README.md": _README.format(**words),
-        f"{module}/__init__.py": source.replace("class Template(", f"class {plugin}("),
+        f"{module}/__init__.py": source.replace("class Template", f"class {plugin}"),
         f"{module}/py.typed": "",
         f"tests/test_{module}.py": _TEST.format(**words),
     }
