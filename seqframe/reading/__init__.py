@@ -5,9 +5,9 @@
 2. `settling` gives the columns their roles (`layout`, `nested`), takes each part of the table
    through the steps in `pieces`, and decides between them whatever depends on a whole column.
 3. Those steps read the cells (`columns`), code the ids and items (`labels`) and parse the times
-   (`times`, with `numbers`, `dates` and `directives`). `schemas` and `witnesses` keep parts alike.
-   `kept` gives further columns their types.
-4. `events` sorts the coded rows into a `Database`.
+   (`times`, with `numbers`, `dates`, `elapsed` and `directives`). `schemas` and `witnesses` keep
+   parts alike, and `kept` gives further columns their types.
+4. `events` sorts the coded rows into a `Database`, or `logs` makes an event log of them.
 """
 
 import lazy_loader

@@ -5,7 +5,7 @@ from .events import read_events as read_events
 from .folders import read_folder as read_folder
 from .foreign import accept_arrow_types as accept_arrow_types
 from .foreign import plain_columns as plain_columns
-from .foreign import with_range_index as with_range_index
+from .foreign import with_pandas_index as with_pandas_index
 from .frames import mixed_column as mixed_column
 from .header import HEADER_SEARCH as HEADER_SEARCH
 from .header import find_header as find_header

@@ -13,6 +13,7 @@ from seqframe.reading.numbers import Place
 
 ORDERS = ("dmy", "mdy", "ymd")
 MONTHS = 12
+LEAP_SECOND = 60
 MAX_SPELLINGS = 24  # in one column
 NANOSECOND_YEARS = (1678, 2262)  # what 64 bits hold
 
@@ -28,6 +29,7 @@ _SPELLING = re.compile(
     re.IGNORECASE | re.VERBOSE | re.ASCII,
 )
 _CLOCK = r"\d{1,2}:\d\d(:\d\d([.,]\d+)?)?( ?[ap]m)?"
+_LEAP = r"[0-9](T|,? +|_|:)([0-9]{1,2}[:.][0-9]{2}[:.]|[0-9]{4})60([^0-9]|$)"
 # Spellings that are refused, each with its cause and remedy.
 _REFUSED = {
     _CLOCK: "has no date. Add --time-format, as in '%H:%M:%S', or --time twice to join a date.",
@@ -116,6 +118,11 @@ def parse_dates(text: pl.Series, order: str | None, place: Place) -> pl.Series:
         row = too_fine.arg_true()[0]
         raise InputError(
             f"In {place(row)}, {text[row][:60]!r} is finer than a nanosecond. Round the times."
+        )
+    for row in text.str.contains(_LEAP).arg_true()[:1]:
+        raise InputError(
+            f"In {place(row)}, {text[row][:60]!r} has a 60th second, which would pass for the "
+            "next minute's first. Write a leap second as 59.999999."
         )
     if not order and text.str.contains(r"^[0-2]?[0-9](\.[0-5][0-9]){2}$").all():
         row = text.is_not_null().arg_true()[0]

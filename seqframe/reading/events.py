@@ -14,7 +14,8 @@ from seqframe.errors import InputError
 from seqframe.reading.kept import KEPT, to_column
 from seqframe.reading.keywords import ReadKeywords
 from seqframe.reading.labels import ABSENT, Labels
-from seqframe.reading.layout import EMPTY, EVENT, SET, Layout, Roles
+from seqframe.reading.layout import EVENT, SET, Layout, Roles
+from seqframe.reading.logs import event_numbers, finished_log
 from seqframe.reading.settling import OnePart, Settled, settle
 from seqframe.reading.sources import Data, log_hints, open_table
 from seqframe.reading.table import Table
@@ -29,7 +30,7 @@ def read_events(
 ) -> pl.DataFrame:
     """A table's clean columns `sequence`, `time` and `item`, in the order of its rows.
 
-    `read` gives the same database for its result as for the table.
+    The columns in `keep` follow. `read` gives the same database for its result as for the table.
 
     Parameters
     ----------
@@ -43,7 +44,7 @@ def read_events(
     """
     events = Events.of(*open_table(source, format, options))
     log_hints(events)
-    return events.to_frame()
+    return finished_log(events.to_frame())
 
 
 @attrs.frozen(eq=False)
@@ -91,7 +92,7 @@ class Events:
             dropped=settled.dropped,
             rows=rows["row"].to_numpy() if "row" in rows else None,
             ties=settled.ties,
-            numbers=rows.get_column(EVENT, default=None),
+            numbers=event_numbers(rows) if EVENT in rows else None,
             hints=settled.hints,
             singletons=settled.singletons,
             columns={
@@ -101,6 +102,7 @@ class Events:
         )
 
     def to_frame(self) -> pl.DataFrame:
+        """The rows as `finished_log` takes them."""
         frame = pl.DataFrame(
             {
                 "sequence": self.sequence.to_series(),
@@ -114,7 +116,9 @@ class Events:
             numbers = self._event_numbers()
             numbers = np.arange(len(frame)) if numbers is None else numbers
             frame = frame.with_columns(pl.Series(EVENT, numbers, pl.Int64))
-        return mark_empty(frame)
+        return frame.with_columns(
+            labels.to_series().alias(KEPT + name) for name, labels in self.columns.items()
+        )
 
     def _event_numbers(self) -> Array | None:
         """What tells the events of one time apart, or None if each item stands alone."""
@@ -152,13 +156,6 @@ class Events:
             singletons=self.singletons,
             hints=self.hints,
         )
-
-
-def mark_empty(frame: pl.DataFrame) -> pl.DataFrame:
-    """Say that the rows without an item are meant, if there are any."""
-    if not frame["item"].has_nulls():
-        return frame.drop(EMPTY, strict=False)
-    return frame.with_columns(pl.col("item").is_null().alias(EMPTY))
 
 
 def _positions(rows: pl.DataFrame) -> pl.Series:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache, partial
@@ -12,6 +13,7 @@ from typing import Any
 import polars as pl
 
 from seqframe.errors import InputError
+from seqframe.reading.layout import NAMES, plain
 
 MAX_DECIMAL_DIGITS = 38
 UUID_BYTES = 16
@@ -41,10 +43,16 @@ def plain_columns(frame: pl.LazyFrame) -> pl.LazyFrame:
     )
 
 
-def with_range_index(frame: pl.LazyFrame, pandas_metadata: Mapping[str, Any]) -> pl.LazyFrame:
-    """Add a named index of evenly spaced integers, which pandas stores as a note, not a column."""
+def with_pandas_index(frame: pl.LazyFrame, pandas_metadata: Mapping[str, Any]) -> pl.LazyFrame:
+    """With the index that pandas stored, as its DataFrame would be read.
+
+    One of evenly spaced integers is only a note, and one without a name has a made-up one.
+    """
     for index in pandas_metadata.get("index_columns", []):
-        if not isinstance(index, dict) or index["name"] is None:
+        if not isinstance(index, dict):
+            frame = _with_time_named(frame, index)
+            continue
+        if index["name"] is None:
             continue
         name = str(index["name"])
         values = range(index["start"], index["stop"], index["step"])
@@ -53,6 +61,16 @@ def with_range_index(frame: pl.LazyFrame, pandas_metadata: Mapping[str, Any]) ->
             cells = pl.int_range(pl.len()) * values.step + values.start
             frame = frame.select(cells.alias(name), pl.all())
     return frame
+
+
+def _with_time_named(frame: pl.LazyFrame, index: str) -> pl.LazyFrame:
+    """An unnamed index of times is the time, unless a column is named as that."""
+    schema = plain_columns(frame).collect_schema()
+    is_unnamed = re.fullmatch("__index_level_[0-9]+__|__null_dask_index__", index)
+    if not (is_unnamed and index in schema and schema[index].is_temporal()):
+        return frame
+    has_time = any(re.fullmatch(tier, plain(name)) for tier in NAMES["time"] for name in schema)
+    return frame if has_time else frame.rename({index: "time"})
 
 
 def plain_cells(cells: pl.Expr, dtype: Any, keep_bytes: bool = False) -> pl.Expr:

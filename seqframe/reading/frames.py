@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from seqframe.reading.foreign import accept_arrow_types, with_range_index
+from seqframe.reading.foreign import accept_arrow_types, with_pandas_index
 from seqframe.reading.header import name_columns
 
 _Column = tuple[str, Any]  # a name and a Series of pandas
@@ -32,6 +32,9 @@ def to_polars(data: Any) -> pl.DataFrame | None:
     import narwhals as nw
 
     pandas, arrow = sys.modules.get("pandas"), sys.modules.get("pyarrow")
+    dask = sys.modules.get("dask.dataframe")
+    if dask and isinstance(data, dask.DataFrame):
+        data = data.compute()
     if pandas and isinstance(data, pandas.Series) and _is_timed_series(data):
         data = data.to_frame("item")
     if pandas and isinstance(data, pandas.DataFrame):
@@ -79,7 +82,7 @@ def _from_arrow(table: Any) -> pl.DataFrame:
     """Column by column, so that one which Polars has no type for stops no other."""
     names = name_columns(table.column_names)
     columns = [_arrow_column(*each) for each in zip(names, table.columns, strict=True)]
-    return with_range_index(pl.LazyFrame(columns), table.schema.pandas_metadata or {}).collect()
+    return with_pandas_index(pl.LazyFrame(columns), table.schema.pandas_metadata or {}).collect()
 
 
 def _arrow_column(name: str, cells: Any) -> pl.Series:

@@ -108,9 +108,12 @@ class Layout:
         roles = self.given(columns, name)
         taken = {EMPTY, EVENT, SET}.union(*roles.values())
         free = [c for c in columns if c not in taken]
+        is_log = {*NAMES} <= {*columns} and not {EMPTY, EVENT, SET}.isdisjoint(columns)
         for role, tiers in NAMES.items():
             matches = ([c for c in free if re.fullmatch(tier, plain(c))] for tier in tiers)
             found: list[str] = next(filter(None, matches), [])
+            if is_log and role in free:  # The other columns were only kept.
+                found = [role]
             if role not in roles and len(found) == 1:
                 roles[role] = found
                 free.remove(found[0])

@@ -29,6 +29,7 @@ class Table:
     untyped: bool = False  # the format has no types, so text may stand for numbers
     na_is_name: bool = False  # even among numbers
     points_may_group: bool = False  # 1.234 may be a thousand and more
+    has_date_cells: bool = False  # dates are spelt as in ISO 8601, however a sheet shows them
     faults: Mapping[str, str] = attrs.Factory(dict)  # why a column cannot be used, by its name
     ties: Ties = "together"  # how this format means rows with one time, unless the user says
     hints: tuple[str, ...] = ()  # sentences about what only the user can judge

@@ -15,6 +15,7 @@ from seqframe.database.clock import MAX_TICK, MICROSECOND, Clock
 from seqframe.errors import InputError
 from seqframe.reading import cycles, dates
 from seqframe.reading.directives import parse_format
+from seqframe.reading.elapsed import holds_elapsed, parse_elapsed
 from seqframe.reading.foreign import bytes_as_text
 from seqframe.reading.layout import Layout
 from seqframe.reading.numbers import (
@@ -28,6 +29,7 @@ from seqframe.reading.table import Table, failures
 
 SAMPLE = 1000  # rows
 SHEET_DAY_ZERO = "1899-12-3[01] "  # what a spreadsheet puts before a time that has no date
+_SHEET_DATE = r"^[0-9]{4}-[0-9]{2}-[0-9]{2} [0-9]{1,2}:[0-9]{2}"
 _COMPACT = {8: "%Y%m%d", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}  # by the number of digits
 _YEAR_LAST = {"dmy": "%d%m%Y", "mdy": "%m%d%Y"}
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
@@ -105,6 +107,9 @@ def shortcut(cells: pl.Expr, sample: pl.Series, table: Table, layout: Layout) ->
     if len(fitting) != 1 or looks_numeric(sample[0]) or "%y" in fitting[0]:
         return None
     parsed = dates.strptime(cells, fitting[0])
+    if seconds := re.search("(.)%S", fitting[0]):  # Polars would take a leap second for the next.
+        leap = "60" if seconds[1] == "M" else f"{seconds[1]}60"
+        parsed = pl.when(~cells.str.contains(leap, literal=True)).then(parsed)
     if "f" in fitting[0]:  # digits past the microsecond must not be cut off
         return pl.when(~cells.str.contains(r"[.,][0-9]{7}")).then(parsed)
     return parsed
@@ -136,10 +141,30 @@ def _parse(cells: pl.Series, table: Table, layout: Layout) -> pl.Series:
     if layout.time_format == "number" or not cells.count():
         return cells
     if layout.time_format and not _are_sheet_clocks(cells):
-        return parse_format(_digits(cells, layout.time_format), layout.time_format, table.place)
+        return _in_format(cells, layout.time_format, table)
     if cells.dtype.is_numeric():
         return _compact_dates(cells, table, layout)
+    if holds_elapsed(cells):
+        return _datetimes(parse_elapsed(cells, table.place))
     return dates.parse_dates(cells, layout.date_order, table.place)
+
+
+def _in_format(cells: pl.Series, format: str, table: Table) -> pl.Series:
+    """A format describes what a sheet shows, so the cells that are real dates need none."""
+    text = _digits(cells, format)
+    try:
+        return parse_format(text, format, table.place)
+    except InputError:
+        is_date = text.str.contains(_SHEET_DATE)
+        if not (table.has_date_cells and is_date.any()):
+            raise
+    if is_date.all():
+        return dates.parse_dates(text, None, table.place)
+    row = (~is_date).arg_true()[0]
+    raise InputError(
+        f"In {table.place(row)}, the time {text[row][:60]!r} is text, but other cells are dates. "
+        "Make all of them dates, or leave out --time-format."
+    )
 
 
 def _are_sheet_clocks(cells: pl.Series) -> bool:
@@ -202,7 +227,10 @@ def _compact_dates(numbers: pl.Series, table: Table, layout: Layout) -> pl.Serie
 def _spelt(numbers: pl.Series, format: str) -> pl.Series:
     """The dates that numbers spell in this format, with null for those that spell none."""
     times = _digits(numbers, format).str.to_datetime(format, time_unit="us", strict=False)
-    return times.set(~times.dt.year().is_between(*_YEARS).fill_null(False), None)
+    is_date = times.dt.year().is_between(*_YEARS)
+    if format.endswith("%S"):
+        is_date &= numbers % 100 != dates.LEAP_SECOND
+    return times.set(~is_date.fill_null(False), None)
 
 
 def _datetimes(cells: pl.Series) -> pl.Series:

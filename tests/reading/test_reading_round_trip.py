@@ -8,7 +8,8 @@ import gzip
 import io
 import json
 import os
-from datetime import UTC, datetime, timedelta, timezone
+from collections import Counter
+from datetime import UTC, date, datetime, timedelta, timezone
 from decimal import Decimal
 from itertools import groupby
 from random import Random
@@ -50,6 +51,14 @@ TIMES = {
     "datetimes": lambda random: datetime(2023, 12, 1) + timedelta(minutes=random.randrange(10**5)),
     "zoned": lambda random: TIMES["datetimes"](random).replace(tzinfo=UTC),
 }
+# The cells of a kept column, each with the value that it is read as.
+VALUES = [
+    {5: 5, -12: -12, 0: 0},
+    {0.25: 0.25, 1234.5: 1234.5, 2.0: 2.0},
+    {"007": "007", "07": "07", "é, é": "é, é"},
+    {True: "true", False: "false"},
+    {date(2024, 1, 31): "2024-01-31", date(2023, 2, 1): "2023-02-01"},
+]
 
 
 @attrs.define
@@ -64,6 +73,7 @@ class Log:
     deciders: dict = attrs.Factory(dict)  # the options that settle an ambiguous spelling
     events: list | None = None  # rows of id, time and several items, if it was written so
     keeps_ids: bool = True
+    kept: Counter = attrs.Factory(Counter)  # rows of id, time, item and the value in `extra`
 
     @classmethod
     def draw(cls, seed, ids=IDS, items=ITEMS, kinds=(*TIMES, "untimed")):
@@ -108,6 +118,16 @@ class Log:
     def zoned(self, time):
         return time.astimezone(self.random.choice(ZONES)).isoformat()
 
+    def extra(self, rows):
+        """A cell for each row, in a column that is to be kept."""
+        values = {**self.random.choice(VALUES), None: None}
+        cells = self.random.choices(list(values), k=len(rows))
+        for (case, time, items), cell in zip(rows, cells, strict=True):
+            held = items if isinstance(items, list) else [items]
+            self.kept.update((case, time, item, values[cell]) for item in held)
+        self.options["keep"] = "extra"
+        return cells
+
     def table(self, spell=None, lists=False):
         """Named columns in any order. With `lists`, neighbouring rows may share one."""
         rows = self.grouped() if lists else self.rows
@@ -120,6 +140,8 @@ class Log:
             columns.append(
                 ("note", self.random.choices(["", "so, so", 'a "b"', "x\ny"], k=len(ids)))
             )
+        if self.kind != "untimed" and self.maybe():
+            columns.append(("Extra", self.extra(rows)))
         self.random.shuffle(columns)
         return dict(columns)
 
@@ -188,7 +210,8 @@ def write_jsonl(log, folder):
     for row in zip(*table.values(), strict=True):
         pairs = log.random.sample(list(zip(table, row, strict=True)), len(row))
         lines.append(
-            json.dumps(dict(pairs), ensure_ascii=log.maybe()) + log.random.choice(["\n", "\n\n"])
+            json.dumps(dict(pairs), default=str, ensure_ascii=log.maybe())
+            + log.random.choice(["\n", "\n\n"])
         )
     return log.save(folder / "a.jsonl", "".join(lines))
 
@@ -209,12 +232,18 @@ def write_xes(log, folder):
     spell = {"zoned": log.zoned, "datetimes": datetime.isoformat}.get(log.kind, str)
     key = log.random.choice(["concept:name", "Step"])
     lines = ['<log xmlns="http://www.xes-standard.org/">', f'<classifier name="a" keys="{key}"/>']
+    cells = {}
+    if log.kind != "untimed":
+        for row, cell in zip(log.rows, log.extra(log.rows), strict=True):
+            cells.setdefault(row, []).append("" if cell is None else cell)
     for case, events in reversed(log.sequences().items()):
         lines.append(f'<trace><string key="concept:name" value="{case}"/><int key="n" value="1"/>')
         for time, (item,) in events:
             stamp = f'<{kind} key="time:timestamp" value="{spell(time)}"/>' * (
                 log.kind != "untimed"
             )
+            if log.kind != "untimed":
+                stamp += f'<string key="Extra" value="{cells[case, time, item].pop()}"/>'
             lines.append(
                 f'<event><string key="{key}" value={quoteattr(str(item))}/>{stamp}</event>'
             )
@@ -332,10 +361,23 @@ def check(write, read, examples, tmp_path):
                 if not any(f"--{key}".replace("_", "-") in str(error) for key in log.deciders):
                     raise
                 found = read(source, **log.options, **log.deciders)
-            assert found == log.expected()
+            pairs = [pair for part in found for pair in timelines(part).items()]
+            assert len(pairs) == len(dict(pairs)), "a sequence lies in two parts"
+            assert dict(pairs) == log.expected()
+            assert Counter(row for part in found for row in kept_rows(part)) == log.kept
         except Exception as error:
             error.add_note(f"Seed {seed} gave {source} for {log}.")
             raise
+
+
+def kept_rows(database):
+    for column in database.columns.values():
+        values, starts = column[database.rows.entry_rows].tolist(), database.rows.entry_starts
+        for entry, event in enumerate(database.event_of):
+            case = database.ids[database.sequence_of[event]]
+            time, item = database.clock.time(database.times[event]), database.items[entry]
+            for value in values[starts[entry] : starts[entry + 1]]:
+                yield case, time, database.names[item], value
 
 
 def timelines(database):
@@ -348,7 +390,7 @@ def timelines(database):
 )
 def test_a_log_reads_back(write, tmp_path):
     def read(source, **options):
-        return timelines(seqframe.read(source, **options))
+        return [seqframe.read(source, **options)]
 
     check(write, read, EXAMPLES if write is write_csv else EXAMPLES // 4, tmp_path)
 
@@ -364,9 +406,14 @@ def client():
 @pytest.mark.parametrize("write", [*FOLDERS, write_dask_frame])
 def test_a_log_reads_back_on_a_cluster(write, client, tmp_path):
     def read(source, **options):
-        parts = client.gather(seqframe.read_partitioned(source, client, **options).futures)
-        found = [pair for part in parts for pair in timelines(part).items()]
-        assert len(found) == len(dict(found)), "a sequence lies in two parts"
-        return dict(found)
+        return client.gather(seqframe.read_partitioned(source, client, **options).futures)
 
     check(write, read, EXAMPLES // 20, tmp_path)
+
+
+def test_a_kept_column_has_one_type_in_all_parts(client, tmp_path):
+    for number, cell in enumerate([7, "x"]):
+        rows = pl.DataFrame({"case": [number], "time": 1, "item": "a", "extra": cell})
+        rows.write_parquet(tmp_path / f"{number}.parquet")
+    parts = client.gather(seqframe.read_partitioned(tmp_path, client, keep="extra").futures)
+    assert [part.columns["extra"].tolist() for part in parts] == [["7"], ["x"]]

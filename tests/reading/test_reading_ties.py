@@ -44,6 +44,18 @@ def test_a_column_numbers_the_events_of_one_time(tmp_path):
         seqframe.read(ROWS.with_columns(pl.Series(EVENT, ["0", "1", "1.5", "2", "3"])))
 
 
+@pytest.mark.parametrize("items", [list("baa"), [["b", "c"], ["a", "d"], ["a", "d"], ["b"]]])
+def test_logs_that_were_prepared_apart_follow_each_other(items):
+    rows = pl.DataFrame({"case": 1, "time": 5, "item": items})
+    expected = list(seqframe.read(rows, ties="order"))
+    assert len(expected[0]) == len(items)
+    for size in 1, 2, 3:
+        logs = [seqframe.prepare(part, ties="order") for part in rows.iter_slices(size)]
+        assert list(seqframe.read(pl.concat(logs))) == expected
+        assert list(seqframe.read(seqframe.prepare(pl.concat(logs)))) == expected
+    assert list(seqframe.read(seqframe.prepare(rows, ties="order").reverse())) == expected
+
+
 def test_a_format_has_its_default_and_hints(tmp_path, caplog):
     @attrs.frozen
     class Reader:

@@ -13,6 +13,7 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+import xlsxwriter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import DATA_FOLDER
@@ -378,3 +379,58 @@ def test_durations_keep_their_unit():
     assert database.times[2] - 2 * database.times[1] == 1
     with pytest.raises(OptionError, match="no fixed length"):
         database.clock.ticks(np.timedelta64(1, "M"), "gap")
+
+
+def test_durations_that_pandas_wrote_are_read_as_its_frame_is(tmp_path):
+    elapsed = pd.to_timedelta(["5s", "-5s", "2 days", "1.5s", "1ns"])
+    for cells in elapsed, elapsed[2:3]:
+        frame = pd.DataFrame({"case": 1, "time": cells, "item": "a"})
+        frame.to_csv(tmp_path / "a.csv", index=False)
+        assert (
+            seqframe.read(tmp_path / "a.csv").times.tolist() == seqframe.read(frame).times.tolist()
+        )
+    with pytest.raises(InputError, match="row 1, the time '0 days 25:00:00' is no duration"):
+        times("0 days 00:00:05", "0 days 25:00:00")
+
+
+def test_the_real_dates_of_a_sheet_need_no_format(tmp_path):
+    def read(*cells):
+        with xlsxwriter.Workbook(
+            tmp_path / "a.xlsx", {"default_date_format": "dd/mm/yyyy"}
+        ) as book:
+            sheet = book.add_worksheet()
+            sheet.write_column(0, 0, ["time", *cells])
+            sheet.write_column(0, 1, ["item", "a", "b"])
+        return seqframe.read(tmp_path / "a.xlsx", time_format="%d/%m/%Y").timeline(0)
+
+    assert read(*DAYS) == read("01/02/2024", "01/01/2024") == [(DAYS[1], ("b",)), (DAYS[0], ("a",))]
+    with pytest.raises(InputError, match="row 3, the time '13/01/2024' is text, but other cells"):
+        read(DAYS[0], "13/01/2024")
+
+
+def test_an_unnamed_index_of_times_is_the_time_in_parquet_too(tmp_path):
+    frame = pd.DataFrame({"case": 1, "item": ["a", "b"]}, index=DAYS)
+    frame.to_parquet(tmp_path / "a.parquet")
+    for source in frame, tmp_path / "a.parquet", pa.table(frame):
+        assert items(source) == ["b a"]
+
+
+@pytest.mark.parametrize(
+    "before, leap",
+    [
+        ("2016-12-31 23:59:59", "2016-12-31 23:59:60"),
+        ("2016-12-31T23:59:59.5Z", "2016-12-31T23:59:60.5Z"),
+        ("20161231T235959", "20161231T235960"),
+        (20161231235959, 20161231235960),
+    ],
+)
+def test_a_leap_second_does_not_pass_for_the_next(before, leap):
+    with pytest.raises(InputError, match=rf"row {SAMPLE:,}, .*(60th second|is no date)"):
+        times(*[before] * SAMPLE, leap)
+
+
+@pytest.mark.filterwarnings("error::FutureWarning")
+def test_a_dask_frame_is_read_without_a_warning():
+    dask = pytest.importorskip("dask.dataframe")
+    frame = pd.DataFrame({"case": 1, "time": DAYS, "item": ["a", "b"]})
+    assert items(dask.from_pandas(frame, npartitions=2)) == ["b a"]

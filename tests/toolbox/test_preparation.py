@@ -368,3 +368,52 @@ def test_stock_prices_need_no_column_options():
     assert (len(database), len(database.times), len(database.singletons)) == (1, len(prices), 20)
     assert len(database.items) == sum(column.count() - 1 for column in prices)
     assert "AAPL=up" in database.event(1)
+
+
+PRICED = pl.DataFrame(
+    {
+        "case": [1, 1, 1, 2],
+        "time": [50, 2, 1, 9],
+        "item": list("cbac"),
+        "price": [3.5, 2.0, 1.0, None],
+        "ward": ["x", "x", "x", "y"],
+    }
+)
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [{}, {"session_gap": 9}, {"period": 10}, {"round": 10}, {"number": True}, {"order_ties": True}],
+)
+def test_kept_columns_pass_through_a_step(steps):
+    log = seqframe.prepare(PRICED, keep="Price", filter="item != b", **steps)
+    assert log.select("item", "Price").rows() == [("a", 1.0), ("c", 3.5), ("c", None)]
+
+
+def test_a_kept_column_is_discretised_only_by_name():
+    rows = PRICED.with_columns(heat=pl.col("time") * 2).drop("item")
+    log = seqframe.prepare(rows, discretise=seqframe.Discretiser([50]), keep="price")
+    assert log["item"].to_list() == ["heat=low", "heat=low", "heat=high", "heat=low"]
+    assert log["price"].to_list() == [1.0, 2.0, 3.5, None]
+    bins = seqframe.Discretiser([3], "price")
+    assert bins.transform(rows, keep="price").row(0, named=True)["item"] == "price=low"
+
+
+def test_an_empty_window_keeps_what_describes_its_sequence():
+    log = seqframe.prepare(PRICED, before="c", lookback=48, keep=["price", "ward"])
+    assert log.select("item", "price", "ward").rows() == [("b", 2.0, "x"), (None, None, "y")]
+
+
+def test_a_kept_column_takes_no_role_in_the_written_log(tmp_path):
+    PRICED.write_csv(tmp_path / "a.csv")
+    flags = ["--session-gap", "9", "--keep", "case", "--keep", "price", "-o", f"{tmp_path}/b.csv"]
+    assert CliRunner().invoke(main, ["prepare", f"{tmp_path}/a.csv", *flags]).exit_code == 0
+    database = seqframe.read(tmp_path / "b.csv", keep=["case", "price"])
+    assert database.ids == ["1 #1", "1 #2", "2 #1"]
+    assert database.columns["price"].tolist() == [1.0, 2.0, 3.5, None]
+
+
+def test_a_kept_column_never_replaces_one_of_the_log():
+    with pytest.raises(seqframe.OptionError, match=r"column 'time' of its own.*--keep TIME"):
+        seqframe.prepare(PRICED, round=10, keep="time")
+    assert seqframe.prepare(PRICED, round=10, keep="TIME")["TIME"].to_list() == [1, 2, 50, 9]

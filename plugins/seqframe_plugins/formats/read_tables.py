@@ -51,7 +51,7 @@ class ParquetReader:
         frame = pl.scan_parquet(source, glob=False, hive_partitioning=False)
         with path.open("rb") if source is path else io.BytesIO(start) as file:
             notes = pl.read_parquet_metadata(file)
-        frame = reading.with_range_index(frame, json.loads(notes.get("pandas", "{}")))
+        frame = reading.with_pandas_index(frame, json.loads(notes.get("pandas", "{}")))
         return reading.plain_columns(frame)
 
 

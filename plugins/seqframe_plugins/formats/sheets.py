@@ -39,7 +39,15 @@ def read(path: Path, source: Path | bytes, name: str | None, header: int | None)
                 f"spreadsheet keeps {SHOWN_DIGITS} digits of a number. Export the column as text."
             )
     rows = pl.LazyFrame(columns)
-    return reading.Table(rows, str(path), header + 2, from_file=True, untyped=True, faults=faults)
+    return reading.Table(
+        rows,
+        str(path),
+        header + 2,
+        from_file=True,
+        untyped=True,
+        has_date_cells=True,
+        faults=faults,
+    )
 
 
 def _choose(path: Path, book: fastexcel.ExcelReader, names: list[str]) -> tuple[str, pl.DataFrame]:

@@ -9,12 +9,13 @@ import attrs
 import numpy as np
 
 from seqframe.api.data import as_database
-from seqframe.api.mining import mine
+from seqframe.api.mining import compose, mine
 from seqframe.arrays import Array
-from seqframe.database import Database, Ties, as_read
+from seqframe.database import Database, as_read
 from seqframe.errors import InputError, OptionError
-from seqframe.registry.options import MineKeywords
+from seqframe.registry.options import MineKeywords, QuestionKeywords
 from seqframe.toolbox.analysis.labels import index_of
+from seqframe.toolbox.analysis.lookup import read_for
 from seqframe.toolbox.analysis.matches import extra, matrix
 
 if not TYPE_CHECKING:
@@ -54,9 +55,10 @@ class PatternFeatures(_Parameters, TransformerMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Mine `X`. If `y` has an index, it must list the ids of `X` in their order."""
-        database = self._database(X, reset=True)
-        _check_alignment(_ids(X, database), index_of(y))
         given = {key: value for key, value in self.get_params(False).items() if value is not None}
+        question = {key: given[key] for key in given.keys() & QuestionKeywords.__annotations__}
+        database = as_database(self._data(X, reset=True), columns=compose(**question).columns)
+        _check_alignment(_ids(X, database), index_of(y))
         patterns = mine(database, **given)
         if not len(patterns):
             raise OptionError("No pattern was found, so there is no feature. Lower min_support.")
@@ -66,7 +68,7 @@ class PatternFeatures(_Parameters, TransformerMixin, BaseEstimator):
     def transform(self, X: Any) -> Any:
         """A sparse array of sequences by patterns, or the frame that `set_output` asks for."""
         check_is_fitted(self, "patterns_")
-        database = self._database(X, reset=False, ties=self.patterns_.ties)
+        database = read_for(self.patterns_, self._data(X, reset=False), {}, {})
         held = matrix(self.patterns_, database, threads=self.threads)
         chosen = getattr(self, "_sklearn_output_config", {})
         output = chosen.get("transform", get_config()["transform_output"])
@@ -87,7 +89,7 @@ class PatternFeatures(_Parameters, TransformerMixin, BaseEstimator):
         tags.transformer_tags.preserves_dtype = []
         return tags
 
-    def _database(self, X: Any, reset: bool, ties: Ties | None = None) -> Database:
+    def _data(self, X: Any, reset: bool) -> Any:
         """Only a matrix, whose rows are sequences of one length, has `n_features_in_`."""
         if reset:
             self.__dict__.pop("n_features_in_", None)
@@ -99,7 +101,7 @@ class PatternFeatures(_Parameters, TransformerMixin, BaseEstimator):
             X = list(X)  # an array or a column of lists
         if isinstance(X, list | tuple) and _holds_timelines(X):
             return Database.from_timelines(X)
-        return as_database(X, ties)
+        return X
 
 
 def _is_matrix(X: Any) -> bool:

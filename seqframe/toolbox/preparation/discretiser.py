@@ -15,9 +15,9 @@ import polars as pl
 from seqframe.arrays import Array
 from seqframe.errors import InputError, OptionError
 from seqframe.reading import SET, open_text
-from seqframe.reading.events import mark_empty
 from seqframe.reading.keywords import ReadKeywords
 from seqframe.reading.layout import one_of
+from seqframe.reading.logs import finished_log
 from seqframe.reading.sources import Data, open_table
 from seqframe.registry.keywords import takes
 from seqframe.registry.options import PartSpec
@@ -114,7 +114,8 @@ class Discretiser:
         source, format
             As for `read`.
         """
-        return self.to_log(Readings.of(*open_table(source, format, options), self.wanted))
+        readings = Readings.of(*open_table(source, format, options), self.wanted)
+        return finished_log(self.to_log(readings))
 
     @property
     def wanted(self) -> Sequence[str] | None:
@@ -143,7 +144,7 @@ class Discretiser:
             parts.append(rows[known].with_columns(binned, pl.lit(name).alias(SET)))
         log = pl.concat(parts)
         silent = rows.join(log.select("row"), on="row", how="anti")
-        return mark_empty(pl.concat([log, silent]).sort("row", maintain_order=True).drop("row"))
+        return pl.concat([log, silent]).sort("row", maintain_order=True).drop("row")
 
     def save(self, path: str | Path) -> None:
         """Write the options and edges as JSON."""

@@ -14,8 +14,9 @@ from seqframe.database import Item
 from seqframe.database.clock import Clock, Duration
 from seqframe.errors import OptionError
 from seqframe.reading import EVENT, SET, Events
-from seqframe.reading.events import mark_empty
+from seqframe.reading.kept import kept_among
 from seqframe.reading.keywords import ReadKeywords
+from seqframe.reading.logs import finished_log
 from seqframe.reading.sources import Data, log_hints, open_table
 from seqframe.registry.keywords import listed, takes
 from seqframe.registry.options import PartSpec
@@ -56,7 +57,7 @@ def prepare(
 ) -> pl.DataFrame:
     """A table as an event log with the columns `sequence`, `time` and `item`, ready for `mine`.
 
-    Where ties keep their order, a column says so to `read`.
+    The columns in `keep` follow. Where ties keep their order, a column says so to `read`.
 
     Parameters
     ----------
@@ -142,10 +143,12 @@ def prepare(
     if number or order_ties:
         log = _numbered(log, number == "shared", order_ties)
 
+    extras = [name for name in ("group", SET, EVENT) if name in log.rows]
+    extras += kept_among(log.rows.columns)
+    rows = finished_log(log.rows.select("sequence", log.times().alias("time"), "item", *extras))
     if save_bins is not None:
         bins.save(save_bins)
-    extras = [name for name in ("group", SET, EVENT) if name in log.rows]
-    return mark_empty(log.rows.select("sequence", log.times().alias("time"), "item", *extras))
+    return rows
 
 
 def _split(log: Log, starts: pl.Expr) -> Log:

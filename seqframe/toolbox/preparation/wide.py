@@ -10,6 +10,7 @@ import polars as pl
 from seqframe.errors import InputError
 from seqframe.reading import EVENT, Events, Layout, Table, parse_numbers
 from seqframe.reading.foreign import plain_cells
+from seqframe.reading.kept import kept_among
 from seqframe.reading.layout import find_column
 from seqframe.reading.numbers import holds_numbers, present
 from seqframe.reading.table import column
@@ -31,7 +32,7 @@ class Readings:
         columns: Sequence[str] | None,
         wanted: pl.Series | None = None,
     ) -> Readings:
-        """The given numeric columns or all, of every row or of the `wanted` ones."""
+        """The given numeric columns or all that are not kept, of every row or the `wanted` ones."""
         names = list(table.schema)
         chosen = {name: find_column(name, names, table.name) for name in columns or ()}
         cells = table.select(*map(column, names))
@@ -41,7 +42,8 @@ class Readings:
             roles.setdefault("sequence", [])
         roles.setdefault("item", [])
         layout.require(roles, names, table.name)
-        chosen = chosen or {name: name for name in numeric}
+        carried = layout.kept(names, table.name).values()
+        chosen = chosen or {name: name for name in numeric if name not in carried}
         if not chosen:
             raise InputError(f"{table.name} has no column of numbers to discretise.")
 
@@ -64,6 +66,7 @@ class Readings:
             values = parse_numbers(values, layout.decimal, table.place, table.points_may_group)
             numbers[name] = values.gather(places)
         kept = [name for name in ("sequence", "time", "item", EVENT) if name in rows]
+        kept += kept_among(rows.columns)
         return cls(table.name, rows.with_columns(item=item).select(kept), numbers)
 
 
