@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 import seqframe
-from seqframe.cli.flags import group, threads_option
+from seqframe.cli.flags import group, take_given, threads_option
 from seqframe.cli.flags.output import output_options
 from seqframe.cli.flags.question import keyword_option
 from seqframe.cli.flags.source import source_options, take_source
@@ -48,6 +48,7 @@ def take_inputs(
     from seqframe.toolbox.analysis.lookup import as_patterns, read_for
 
     given, file = flags.pop("patterns"), flags.pop("file")
+    flags |= take_given(flags, CountingKeywords.__annotations__)
     saved = [each for each in given if names_result(each)]
     if saved and len(given) > 1:
         raise OptionError(f"Give {saved[0]} alone, or patterns as text, and then the data's file.")
@@ -57,7 +58,7 @@ def take_inputs(
     database = read_for(patterns, file, flags, take_source(flags))
     if saved and not patterns.config:
         click.echo(f"{saved[0]} records no timing or scheme, so only the flags apply.", err=True)
-    if not saved and flags["taxonomy"] is None:
+    if not saved and "taxonomy" not in flags:
         held = set(map(str, database.names))
         for name in patterns.names:
             if str(name) not in held and not is_wildcard(name):
