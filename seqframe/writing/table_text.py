@@ -10,6 +10,7 @@ import polars as pl
 
 from seqframe.notation import ARROWS, parse, printable
 from seqframe.results.alignment import aligned
+from seqframe.results.numbers import in_full
 from seqframe.writing.formats import ON_A_TERMINAL
 
 _ROWS_AT_ONCE = 1 << 18
@@ -83,6 +84,8 @@ def _cells(column: pl.Series) -> list[str]:
 def _spelling(column: pl.Series) -> Callable[..., str]:
     if column.name in _PATTERNS:
         return cache(lambda text: ARROWS.show(parse(text)))
+    if column.dtype.is_float() and column.name.partition("_")[0] == "count":
+        return in_full
     if column.dtype.is_float() and column.name not in _UNROUNDED:
         return "{:.3f}".format
     if column.dtype.is_decimal():

@@ -251,3 +251,9 @@ def test_version_2_with_measures_opens(found, suffix):
     loaded = seqframe.load(DATA_FOLDER / "version2" / f"measured.{suffix}")
     assert (whole(loaded), loaded.by) == (whole(found), "wracc")
     assert whole(seqframe.mine(VISITS, config=loaded.config)) == whole(found)
+
+
+def test_a_contrast_prints_fractional_counts_in_full():
+    Path("log.csv").write_text("case,time,item,w,group\n1,1,a,1.0625,x\n2,1,a,2,y\n")
+    printed = run("contrast", "a", "log.csv", "--groups", "log.csv", "--weight", "w").stdout
+    assert printed.split()[-4:] == ["1.0625", "1.000", "2", "1.000"]
