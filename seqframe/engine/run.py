@@ -204,7 +204,7 @@ class Run:
             other = self.memo(timing, lambda: self.side_run(timing=timing))
             other.threshold = self.threshold
             return other.count(attrs.evolve(candidates, notes={}))
-        if sequences is not None and not self.conditions:
+        if sequences is not None and not self.conditions and self.counting.needs == "sequences":
             occurrences = Occurrences(sequences)
         support = self._count(candidates, occurrences)
         if self.conditions_last:
