@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from fractions import Fraction
+from functools import cached_property
 
 import attrs
 
@@ -19,7 +20,7 @@ class Timing:
     max_span: Fraction | None = None
     window: Fraction = Fraction(0)
 
-    @property
+    @cached_property
     def limits(self) -> frozenset[str]:
         """The names of the limits that are set."""
         fields = attrs.fields(Timing)

@@ -32,11 +32,15 @@ def connect(
     parts: Sequence[Part], run: Run | None = None, hooks: Collection[str] = HOOKS
 ) -> pluggy.HookRelay:
     """The hooks of these parts, which are asked in order. With a run, every call is guarded."""
-    specs = _Holder(**{hook: getattr(hookspecs, hook) for hook in hooks})
+    implemented = {hook for part in parts for hook in part.hooks if hook in hooks}
+    specs = _Holder(**{hook: getattr(hookspecs, hook) for hook in implemented})
     manager = pluggy.PluginManager("seqframe")
-    manager.add_hookspecs(specs)  # type: ignore[arg-type]
+    if implemented:
+        manager.add_hookspecs(specs)  # type: ignore[arg-type]
+    for hook in set(hooks) - implemented:
+        setattr(manager.hook, hook, _UNANSWERED[hook])
     links: dict[str, list[tuple[int, Callable[..., Any]]]] = {
-        hook: [] for hook in CHAINED_HOOKS if hook in hooks
+        hook: [] for hook in CHAINED_HOOKS if hook in implemented
     }
     holders = []
     for part in parts:
@@ -54,10 +58,23 @@ def connect(
                 methods[name] = _Guard(run, part, marking, method).function()
         if methods:
             holders.append(_Holder(**methods))
-    holders.append(_Holder(**{hook: _chain(hook, links[hook]) for hook in links}))
+    if links:
+        holders.append(_Holder(**{hook: _chain(hook, links[hook]) for hook in links}))
     for holder in reversed(holders):  # pluggy asks the last registered first
         manager.register(holder)
     return manager.hook
+
+
+def _unanswered(hook: str) -> Callable[..., Any]:
+    """What a hook gives if no part implements it. Pluggy takes long to set up and to call."""
+    if hook in CHAINED_HOOKS:
+        return lambda **arguments: arguments[OFFERED[hook][1]]
+    if getattr(hookspecs, hook).seqframe_spec["firstresult"]:
+        return lambda **arguments: None
+    return lambda **arguments: []
+
+
+_UNANSWERED = {hook: _unanswered(hook) for hook in HOOKS}
 
 
 def _chain(hook: str, links: list[tuple[int, Callable[..., Any]]]) -> Callable[..., Any]:

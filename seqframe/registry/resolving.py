@@ -6,6 +6,7 @@ import re
 import types
 import typing
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
@@ -54,6 +55,14 @@ def option_fields(kind: type) -> dict[str, attrs.Attribute[Any]]:
     return {f.alias: f for f in attrs.fields(kind) if f.init} if attrs.has(kind) else {}
 
 
+@lru_cache(256)
+def _hints(kind: type) -> dict[str, Any]:
+    try:
+        return typing.get_type_hints(kind)
+    except NameError:  # annotations that only a type checker can resolve
+        return {}
+
+
 def _construct(name: str, kind: type, options: Mapping[str, Any]) -> Any:
     fields = option_fields(kind)
     given = {key.replace("-", "_"): value for key, value in options.items()}
@@ -63,13 +72,9 @@ def _construct(name: str, kind: type, options: Mapping[str, Any]) -> Any:
     for key, field in fields.items():
         if field.default is attrs.NOTHING and key not in given:
             raise OptionError(f"{name} needs the option {key}. Write {name}:{key}=VALUE.")
-    try:
-        hints = typing.get_type_hints(kind) if given else {}
-    except NameError:  # annotations that only a type checker can resolve
-        hints = {}
     for key, value in given.items():
         try:
-            given[key] = _convert(value, hints.get(fields[key].name, Any))
+            given[key] = _convert(value, _hints(kind).get(fields[key].name, Any))
         except (TypeError, ValueError):
             wanted = getattr(fields[key].type, "__name__", fields[key].type)
             raise OptionError(f"{name}'s option {key} must be {wanted}, not {value!r}.") from None
