@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -26,7 +27,7 @@ class Condition:
     For example, "the values lie within 5" is min(v) + min(-v) >= -5.
     """
 
-    terms: tuple[Term, ...] = attrs.field(converter=tuple)
+    terms: Sequence[Term]
     least: int
 
     @cached_property

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from numpy import uint64 as u64
 
-from seqframe.arrays import Codes, Counts, Mask
+from seqframe.arrays import Array, Codes, Counts, Mask
 from seqframe.jit import bare_kernel
 from seqframe.matching.cursors import AT, NEVER, NONE, STOP, find_place, open_cursors
 from seqframe.matching.meeting import meet
@@ -18,8 +18,8 @@ from seqframe.matching.terms import EFFORT, MARK, Scratch, Terms
 @bare_kernel
 def verify(
     tables: Tables,
-    terms: tuple[Counts, ...],
-    scratch: tuple[Counts, ...],
+    terms: tuple[Array, ...],
+    scratch: tuple[Array, ...],
     starts: Counts,
     steps: Codes,
     holder_starts: Counts,
@@ -57,8 +57,8 @@ def verify(
 @bare_kernel
 def list_edges(
     tables: Tables,
-    terms: tuple[Counts, ...],
-    scratch: tuple[Counts, ...],
+    terms: tuple[Array, ...],
+    scratch: tuple[Array, ...],
     steps: Codes,
     floors: Codes,
     untils: Codes,
@@ -102,8 +102,8 @@ def list_edges(
 @bare_kernel
 def list_meetings(
     tables: Tables,
-    terms: tuple[Counts, ...],
-    scratch: tuple[Counts, ...],
+    terms: tuple[Array, ...],
+    scratch: tuple[Array, ...],
     steps: Codes,
     floors: Codes,
     untils: Codes,

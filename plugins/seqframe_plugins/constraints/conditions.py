@@ -5,12 +5,13 @@ from __future__ import annotations
 import math
 import re
 from fractions import Fraction
+from typing import Literal
 
 import attrs
 import numpy as np
 
 from seqframe import Database, OptionError, Run, hookimpl
-from seqframe.arrays import Counts
+from seqframe.arrays import Codes, Counts
 from seqframe.database import (
     BLANK,
     MAX_TERM,
@@ -50,9 +51,9 @@ class Same:
         return [_one_value(row_values(run.database, name).codes) for name in self.column]
 
 
-def _one_value(codes: Counts) -> Condition:
+def _one_value(labels: Codes) -> Condition:
     """The least code is as high as the greatest. A blank is too low in both terms."""
-    codes = codes.astype(np.int64)
+    codes = labels.astype(np.int64)
     negated = np.where(codes == BLANK, BLANK, -codes)
     return Condition([Term("min", codes), Term("min", negated)], least=0)
 
@@ -79,10 +80,12 @@ class _Bound:
         if self.function == "sum":
             self._check_size(database, values, 1, 0)
             return Condition([Term("sum", values)], least)
-        folds = {"max": ["max"], "min": ["min"], "range": ["max", "max"]}[self.function]
-        if self.sign < 0:  # The greatest value, negated, is the least of the negated values.
-            folds = ["min" if fold == "max" else "max" for fold in folds]
-        return Condition(list(map(Term, folds, (values, -values))), least)  # type: ignore[arg-type]
+        # The greatest value, negated, is the least of the negated values.
+        takes_least = (self.function == "min") == (self.sign > 0)
+        fold: Literal["min", "max"] = "min" if takes_least else "max"
+        if self.function == "range":
+            return Condition([Term(fold, values), Term(fold, -values)], least)
+        return Condition([Term(fold, values)], least)
 
     def _check_size(self, database: Database, values: Counts, factor: int, shift: int) -> None:
         largest = int(np.abs(values).max(initial=1)) * factor + abs(shift)

@@ -80,7 +80,7 @@ def contrast(
         )
     counts = np.array([each.counts for each in counted], np.float64)
     baselines = np.array([each.baseline for each in counted], np.float64)
-    chosen = (counts / np.maximum(baselines, 1)[:, None]).argmax(axis=0)
+    chosen = (counts / np.where(baselines > 0, baselines, 1)[:, None]).argmax(axis=0)
     if target is not None:
         chosen[:] = labels.tolist().index(str(target))
     own = counts[chosen, np.arange(len(patterns))]
