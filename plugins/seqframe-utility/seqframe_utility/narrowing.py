@@ -8,14 +8,14 @@ from __future__ import annotations
 
 import numpy as np
 
-from seqframe.arrays import Array, Codes, Word
+from seqframe.arrays import Array, Codes, Mask, Word
 from seqframe.jit import bare_kernel, inlined
 from seqframe_utility.layout import ONE, Ends, Entries, Wanted, item_at, seek
 
 # An item's bound, how many sequences hold it, and the `stop` of the last of them.
 PROSPECT = np.dtype([("bound", np.int64), ("sequences", np.int32), ("stop", np.uint32)])
 
-_WORTH_REPEATING = 0.8  # a round that keeps less than this share of the entries is repeated
+_WORTH_REPEATING = 0.95  # a round that keeps less than this share of the entries is repeated
 
 
 @inlined
@@ -43,26 +43,29 @@ def count_entries(ends: Ends) -> int:
 
 @bare_kernel
 def narrow(
-    old: Entries, ends: Ends, wanted: Wanted, prospects: Array, met: Codes, new: Entries
-) -> int:
-    """Fill `new`, and point the ends to it. Return how much of it is used."""
+    old: Entries,
+    ends: Ends,
+    wanted: Wanted,
+    prospects: Array,
+    promising: Mask,
+    met: Codes,
+    new: Entries,
+) -> None:
+    """Fill `new`, and point the ends to it."""
     used = 0
     for row in range(len(ends.stops)):
         source = old
         while True:
             items, before = _weigh_items(source, ends, row, prospects, met)
-            for item in met[:items]:
-                if prospects[item].sequences < wanted.sequences:
-                    prospects[item].bound = -1
-            after = _copy(source, ends, row, prospects, wanted.utility, new, used)
-            for item in met[:items]:
-                prospect = prospects[item]
-                prospect.bound = prospect.sequences = prospect.stop = 0
+            after = 0
+            if _choose_items(prospects, met[:items], wanted, promising):
+                after = _copy(source, ends, row, promising, new, used)
+            else:
+                ends.stops[row] = ends.starts[row]
             source = new
             if not 0 < after < _WORTH_REPEATING * before:
                 break
         used += after + 1
-    return used
 
 
 @bare_kernel
@@ -94,10 +97,21 @@ def _weigh_items(
     return items, size
 
 
+@inlined
+def _choose_items(prospects: Array, met: Codes, wanted: Wanted, promising: Mask) -> bool:
+    """Mark the items that are worth keeping, and clear the prospects. Return whether any is."""
+    some = False
+    for item in met:
+        prospect = prospects[np.uint64(item)]
+        keeps = (prospect.bound >= wanted.utility) & (prospect.sequences >= wanted.sequences)
+        promising[np.uint64(item)] = keeps
+        some |= keeps
+        prospect.bound = prospect.sequences = prospect.stop = 0
+    return some
+
+
 @bare_kernel
-def _copy(
-    old: Entries, ends: Ends, row: int, prospects: Array, least: int, new: Entries, start: int
-) -> int:
+def _copy(old: Entries, ends: Ends, row: int, promising: Mask, new: Entries, start: int) -> int:
     """Copy one pattern's promising entries to `start`, even in place. Return their number."""
     size, total = np.uint64(start), 0
     index = kept = ends.starts[row]
@@ -107,10 +121,10 @@ def _copy(
         new_first = size
         for place in range(first, stop):
             key, amount = old.keys[place], old.sums[place + ONE] - old.sums[place]
-            promising = prospects[item_at(old, place)].bound >= least
+            keeps = promising[item_at(old, place)]
             new.keys[size], new.sums[size] = key, total
-            size += np.uint64(promising)
-            total += amount * promising
+            size += np.uint64(keeps)
+            total += amount * keeps
         for own in range(index, after if size > new_first else index):
             end = ends.records[own]
             end.first = seek(new, new_first, size, end.join_from, ends.last_items[row] + 1)

@@ -114,7 +114,8 @@ def _narrowed(run: Run, old: Entries, ends: Ends, wanted: Wanted, met: Codes) ->
     run.check(most * _ENTRY_BYTES)
     new = Entries(np.empty(most, np.int64), np.empty(most, np.int64))
     prospects = np.zeros(len(run.database.names), narrowing.PROSPECT)
-    narrowing.narrow(old, ends, wanted, prospects, met, new)
+    promising = np.zeros(len(prospects), np.bool_)
+    narrowing.narrow(old, ends, wanted, prospects, promising, met, new)
     return new
 
 

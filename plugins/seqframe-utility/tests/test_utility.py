@@ -193,3 +193,9 @@ def test_an_excluded_item_needs_no_amount():
 def test_a_missing_column_is_named():
     with pytest.raises(seqframe.InputError, match="no column 'utility'"):
         seqframe.mine([["a"]], by="utility", top_k=1)
+
+
+@pytest.mark.parametrize("condition", [{"same": "amount"}, {"having": "sum(amount)>1"}])
+def test_conditions_on_occurrences_are_refused(condition):
+    with pytest.raises(seqframe.OptionError, match="utility cannot obey conditions"):
+        mine([rows_of(1, 2)], 1, **condition)
