@@ -1,4 +1,4 @@
-"""Third parties' packages: what installing one does, `new-plugin`, and the SPAM package."""
+"""Third parties' packages: what installing one does, `new-plugin`, and the two shipped here."""
 
 import ast
 import runpy
@@ -15,6 +15,7 @@ from seqframe.testing import check
 from seqframe.toolbox.scaffold import KINDS
 
 SPAM = ROOT / "plugins/seqframe-spam"
+UTILITY = ROOT / "plugins/seqframe-utility"
 DATA = [["a", ("b", "c"), "a"], ["a", "c", "b"], ["b", "c"]]
 DROP_ALL = """
 import seqframe
@@ -103,7 +104,7 @@ def test_a_new_plugin_may_be_named_like_a_keyword(tmp_path, install):
 
 
 def test_no_package_makes_pip_look_for_seqframe(tmp_path):
-    for folder in SPAM, seqframe.new_plugin("mine", directory=tmp_path):
+    for folder in SPAM, UTILITY, seqframe.new_plugin("mine", directory=tmp_path):
         project = tomllib.loads((folder / "pyproject.toml").read_text())["project"]
         assert not [each for each in project["dependencies"] if "seqframe" in each]
 

@@ -40,7 +40,7 @@ COUNTER = np.dtype(
 @bare_kernel
 def aim(entries: Entries, ends: Ends, has_window: bool, reach: Counts) -> None:
     """Find the places that can extend each end, and count them for each pattern in `reach`."""
-    for row in range(len(ends.starts)):
+    for row in range(len(ends.stops)):
         rival = -1
         for index in range(ends.starts[row], ends.stops[row]):
             end = ends.records[index]
@@ -95,7 +95,7 @@ def tally(
 ) -> int:
     """List each pattern's wanted extensions in `found`, unsorted. Return how many it tried."""
     tried = size = 0
-    for row in range(len(ends.starts)):
+    for row in range(len(ends.stops)):
         steps = 0
         for index in range(ends.starts[row], ends.stops[row]):
             end = ends.records[index]

@@ -61,7 +61,7 @@ class Ends(NamedTuple):
     """Pattern `r` has `records[starts[r]:stops[r]]`, by sequence and then by `next_from`."""
 
     records: Array
-    starts: Counts
+    starts: Counts  # Room for its ends lasts until `starts[r + 1]`.
     stops: Counts
     last_items: Codes
 

@@ -37,7 +37,7 @@ def count_entries(ends: Ends) -> int:
         while index < ends.stops[row]:
             stop = ends.records[index].stop
             first, index = _suffix(ends.records, index, ends.stops[row])
-            total += np.int64(stop) - np.int64(first)
+            total += stop - np.int64(first)
     return total
 
 
@@ -92,7 +92,7 @@ def _weigh_items(
                 prospect.stop = stop
                 prospect.sequences += 1
                 prospect.bound += bound
-        size += np.int64(stop) - np.int64(first)
+        size += stop - np.int64(first)
         index = after
     return items, size
 
@@ -111,7 +111,7 @@ def _choose_items(prospects: Array, met: Codes, wanted: Wanted, promising: Mask)
 
 
 @bare_kernel
-def _copy(old: Entries, ends: Ends, row: int, promising: Mask, new: Entries, start: int) -> int:
+def _copy(old: Entries, ends: Ends, row: int, promising: Mask, new: Entries, start: int) -> Word:
     """Copy one pattern's promising entries to `start`, even in place. Return their number."""
     size, total = np.uint64(start), 0
     index = kept = ends.starts[row]

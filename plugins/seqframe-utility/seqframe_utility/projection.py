@@ -43,15 +43,15 @@ class Projection:
         records["first"], records["stop"] = places[filled], places[filled + 1]
         records["next_from"] = events[filled]
         records["next_to"] = records["deadline"] = events[filled + 1]
-        starts, stops = np.array([[0], [len(filled)]], np.int64)
-        ends = Ends(records, starts, stops, np.array([NO_ITEM], np.int32))
+        starts = np.array([0, len(filled)], np.int64)
+        ends = Ends(records, starts, starts[1:].copy(), np.array([NO_ITEM], np.int32))
         keys = database.event_of.astype(np.int64) << EVENT_SHIFT | database.items
         return _project(run, Entries(keys, amounts.sums), ends, wanted, narrows=True)
 
     def __getitem__(self, rows: slice) -> Projection:
         low, high, _ = rows.indices(len(self.starts) - 1)
-        records, *by_row = self.ends
-        ends = Ends(records, *(values[rows] for values in by_row))
+        records, starts, stops, last_items = self.ends
+        ends = Ends(records, starts[low : high + 1], stops[rows], last_items[rows])
         return attrs.evolve(self, ends=ends, starts=self.starts[low : high + 1])
 
     def extensions(self) -> tuple[Array, Array]:
@@ -83,7 +83,7 @@ class Projection:
         rows = np.full(2 * len(batch.names), -1, np.int32)
         recurrence.extend(self.entries, self.ends, rules, batch.prefix, batch.step, rows, ends)
         narrows = run.memo(_copies_pay, lambda: _copies_pay(run))
-        return _project(run, self.entries, ends._replace(starts=starts[:-1]), wanted, narrows)
+        return _project(run, self.entries, ends, wanted, narrows)
 
 
 def _project(run: Run, entries: Entries, ends: Ends, wanted: Wanted, narrows: bool) -> Projection:

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import seqframe
-from seqframe.testing import measures, oracle
+from seqframe.testing import check, measures, oracle
 
 ALGORITHMS = ["auto", "prefixspan", "lapin", "packed", "gsp", "spade", "camls"]
 LIMITS = {"min_gap": (0, 1), "max_gap": (2, 4), "max_span": (2, 6), "window": (0, 3)}
@@ -152,9 +152,32 @@ def test_sequences_too_long_to_copy(timing):
 
 
 def test_events_of_one_time_may_follow_each_other():
-    rows = [{"time": 0, "item": item, "amount": n} for item, n in [("b", 1), ("a", 2), ("b", 4)]]
-    found = mine(database_of([rows], ties="order"), at_least={"utility": 6})
-    assert found == [((("a",), ("b",)), 1, 6), ((("b",), ("a",), ("b",)), 1, 7)]
+    for seed in range(30):
+        draw = random.Random(seed)
+        rows = draw_sequences(draw, most_rows=8, alphabet="ab", times=5)[0]
+        rows.sort(key=lambda row: row["time"])
+        timeline, timing = [(row["time"], [row["item"]]) for row in rows], draw_timing(draw)
+        limits = oracle.Timing(**timing)
+        utilities = {}
+        for pattern in oracle.mine([timeline], 1, limits):
+            occurrences = oracle.occurrences(timeline, pattern, limits)
+            totals = (sum(rows[event]["amount"] for event, _ in each) for each in occurrences)
+            utilities[pattern] = float(max(totals))
+        least = draw.choice(sorted(utilities.values()))
+        found = mine(database_of([rows], ties="order"), at_least={"utility": least}, **timing)
+        expected = {pattern: utility for pattern, utility in utilities.items() if utility >= least}
+        assert {pattern: utility for pattern, _, utility in found} == expected, seed
+
+
+def test_conforms():
+    assert not check("utility", questions=40).warnings
+
+
+def test_an_spmf_file_brings_its_utilities(tmp_path):
+    path = tmp_path / "shop.txt"
+    path.write_text("1[4] 2[1] -1 3[5] -1 -2 SUtility:10\n1[2] -1 3[1] -1 3[6] -1 -2 SUtility:9\n")
+    (best,) = seqframe.mine(path, by="utility", top_k=1, time_limit=300)
+    assert (best.elements, best.measures) == (((1,), (3,)), {"utility": 17})
 
 
 def test_decimals_add_exactly():
