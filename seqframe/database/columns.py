@@ -38,6 +38,8 @@ class Column:
     @staticmethod
     def of(values: Iterable[Any]) -> Column:
         """From numbers or text, where None, NaN and "" are blank. Beside text, 7 is "7"."""
+        if isinstance(values, list | tuple) and set(map(type, values)) in ({int}, {float}):
+            values = np.array(values)
         if isinstance(values, np.ndarray) and values.dtype.kind in "iuf":
             present: Mask = ~np.isnan(values)
             filled = values[present]

@@ -185,6 +185,8 @@ def _plain(
     if isinstance(value, set | frozenset):
         value = sorted(value, key=repr)
     if isinstance(value, list | tuple):
+        if set(map(type, value)) <= {str, int, float}:  # There may be one for each sequence.
+            return list(value)
         return [_plain(each, None, spell_path) for each in value]
     if isinstance(value, Mapping) and all(isinstance(key, str) for key in value):
         return {key: _plain(each, None, spell_path) for key, each in value.items()}

@@ -74,5 +74,8 @@ class Bitsets(TableIndex):
         if candidates.size == 1 or not self.serves(run):
             return None
         from seqframe_plugins.lapin.bitsets import ends_of
+        from seqframe_plugins.shared.weighing import noted_sums
 
+        if (known := noted_sums(run, candidates, weights)) is not None:
+            return known
         return candidates.prefix_state(run, ends_of).sum_weights(run, candidates, weights)

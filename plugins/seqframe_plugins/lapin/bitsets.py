@@ -15,7 +15,7 @@ from seqframe_plugins.lapin import kernels
 from seqframe_plugins.shared.extensions import holders_of_ends
 from seqframe_plugins.shared.slots import PADDING, Slots
 from seqframe_plugins.shared.table_index import tabled
-from seqframe_plugins.shared.weighing import summed_weights
+from seqframe_plugins.shared.weighing import WEIGHT, summed_weights
 
 _EVENTS_AT_ONCE = 1 << 17
 _FOUND_AT_ONCE = 1 << 18  # extensions in one kernel call
@@ -138,7 +138,7 @@ def tally(run: Run, ends: Ends, least: int, weighing: kernels.Weighing | None = 
     """The extensions of each pattern that at least `least` sequences hold."""
     tables = Tables.of(run)
     inherited = np.empty_like(ends.active)
-    found = np.empty((3, 64 * len(tables.follows) + _FOUND_AT_ONCE), np.int32)
+    found = np.empty((4 if weighing else 3, 64 * len(tables.follows) + _FOUND_AT_ONCE), np.int32)
     small, totals = np.empty(64, np.uint8), np.empty(64, np.uint32)
     parts, done, tallied = [], 0, 0
     while done < len(inherited):
@@ -157,6 +157,8 @@ def tally(run: Run, ends: Ends, least: int, weighing: kernels.Weighing | None = 
             parts.append(found[:, :size])
     prefix, step, sequences = (np.concatenate([part[row] for part in parts]) for row in range(3))
     notes = {_SEQUENCES: sequences}
+    if weighing and not weighing.shift:
+        notes[WEIGHT] = np.concatenate([part[3] for part in parts], dtype=np.int64)
     if tables.inherits and tables.words > 1:
         notes[_WORDS] = inherited.take(prefix)
     return Tally(prefix, step, sequences, notes, tallied)

@@ -78,7 +78,8 @@ def tally(
 
     Only the words set in `active[prefix]` are read, and `inherited[prefix]` gets those that held a
     frequent item. Returns how many prefixes and columns are done before `found` has no more room,
-    and how many extensions were counted. With `weighing`, those that are too light are left out.
+    and how many extensions were counted. With `weighing`, those that are too light are left out,
+    and a fourth row gets the others' weights, in its units.
     """
     words, size, tallied = u64((len(item_of) + 63) // 64), ZERO, ZERO
     kinds = u64(len(follows)) // words if words else ZERO
@@ -114,9 +115,13 @@ def tally(
                             found[1, place - ONE],
                             found[2, place - ONE],
                         )
+                        if weighing is not None:
+                            found[3, place] = found[3, place - ONE]
                         place -= ONE
                     found[0, size], found[1, place] = prefix, step
                     found[2, place] = small[bit] if few else totals[bit]
+                    if weighing is not None:
+                        found[3, place] = weighing.sums[bit]
                     size += ONE
         inherited[prefix] = useful
     return len(starts) - 1, np.int64(size), np.int64(tallied)

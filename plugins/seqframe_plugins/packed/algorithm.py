@@ -74,7 +74,10 @@ class PackedSuffixes(TableIndex):
     @hookimpl
     def sum_weights(self, run: Run, candidates: Candidates, weights: Counts) -> Counts | None:
         from seqframe_plugins.packed.suffixes import frequent_suffixes, tracks_sequences
+        from seqframe_plugins.shared.weighing import noted_sums
 
+        if (known := noted_sums(run, candidates, weights)) is not None:
+            return known
         if not self.serves(run) or not tracks_sequences(run):
             return None
         return Kept.of(candidates).derive(run, frequent_suffixes).sum_weights(weights)

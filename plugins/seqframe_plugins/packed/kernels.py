@@ -30,7 +30,10 @@ class Weighing(NamedTuple):
     weights: Counts  # by sequence
     sequence_of: Codes  # by entry, or under max_gap by position
     threshold: int
+    found: Counts  # gets each frequent extension's weight
+    own: Counts  # scratch space: the weights of one prefix's sequences, from place 1 on
     sums: Counts  # scratch space: a zero for each slot
+    kept: Counts  # scratch space: each slot's sum, once `sums` is cleared
 
 
 @bare_kernel
@@ -75,6 +78,8 @@ def expand(
         cursor[slot] = spare
     for prefix in range(len(starts)):
         count = _gather(text, entries, u64(starts[prefix]), u64(sizes[prefix]), widest, near)
+        if weighing is not None:
+            _gather_weights(entries, u64(starts[prefix]), u64(sizes[prefix]), widest, weighing)
         for at in range(count):
             slot, sequence = near[at] & SLOT, near[at] & SEQUENCE
             opens = u64(last[slot] != sequence)
@@ -82,9 +87,7 @@ def expand(
             last[slot] = sequence
             near[at] |= opens << OPENS
             if weighing is not None:
-                entry = u64(starts[prefix]) + (sequence >> SLOT_BITS) - ONE
-                owner = weighing.sequence_of[entry if widest < 0 else near[at] >> POSITION]
-                weighing.sums[slot] += weighing.weights[u64(owner)] * np.int64(opens)
+                weighing.sums[slot] += weighing.own[sequence >> SLOT_BITS] * np.int64(opens)
 
         frequent = ZERO
         for word in near[:count] if count < u64(len(item_of)) else every[: len(item_of)]:
@@ -94,6 +97,8 @@ def expand(
             enough = seen[slot] & LOW >= u64(least)
             if weighing is not None:
                 enough &= weighing.sums[slot] >= weighing.threshold
+                if enough:
+                    weighing.kept[slot] = weighing.sums[slot]
                 weighing.sums[slot] = 0
             frequent += u64(enough)
             seen[slot] = last[slot] = 0
@@ -106,6 +111,8 @@ def expand(
             ends = (word if widest < 0 else word >> FIELD_BITS) & FIELD
             found[0, size], found[1, size] = prefix, item_of[slot]
             found[2, size], found[3, size], found[4, size] = word & FIELD, written, ends
+            if weighing is not None:
+                weighing.found[size] = weighing.kept[slot]
             cursor[slot] = written
             size, written = size + ONE, written + ends
         if widest < 0:
@@ -150,6 +157,19 @@ def _gather(text: Array, entries: Array, first: Word, size: Word, widest: int, n
             lane += FOUR
         count += stop - at
     return count
+
+
+@inlined
+def _gather_weights(
+    entries: Array, first: Word, size: Word, widest: int, weighing: Weighing
+) -> None:
+    """The weight of each sequence, by the number that `_gather` gives it."""
+    sequence = ZERO
+    for row in range(first, first + size):
+        entry = u64(entries[row])
+        sequence += entry & ONE
+        owner = weighing.sequence_of[row if widest < 0 else entry >> ONE]
+        weighing.own[sequence] = weighing.weights[u64(owner)]
 
 
 @inlined

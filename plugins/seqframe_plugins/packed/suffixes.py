@@ -16,7 +16,7 @@ from seqframe_plugins.packed import kernels
 from seqframe_plugins.shared.extensions import places_of
 from seqframe_plugins.shared.slots import PADDING, Slots
 from seqframe_plugins.shared.table_index import tabled
-from seqframe_plugins.shared.weighing import summed_weights
+from seqframe_plugins.shared.weighing import WEIGHT, summed_weights
 
 NO_GAP = -1
 _MAX_ENTRIES = 2**31 - 2
@@ -90,14 +90,16 @@ class Suffixes:
         sequence_of = store.owners if by_entry else _slots(store.run).sequence_of
         return self.starts, self.sizes, store.entries, sequence_of, by_entry
 
-    def _weighing(self) -> kernels.Weighing | None:
+    def _weighing(self, most_found: int) -> kernels.Weighing | None:
         store = self.store
         weights = summed_weights(store.run)
         if weights is None or not store.frequent_only:
             return None
         *_, sequence_of, _ = self._with_sequences()
-        sums = np.zeros(len(store.item_of), np.int64)
-        return kernels.Weighing(weights, sequence_of, store.run.threshold, sums)
+        found = np.empty(most_found, np.int64)
+        own = np.empty(int(self.sizes.max(initial=0)) + 1, np.int64)
+        sums, kept = np.zeros((2, len(store.item_of)), np.int64)
+        return kernels.Weighing(weights, sequence_of, store.run.threshold, found, own, sums, kept)
 
     @cached_property
     def expansion(self) -> Expansion:
@@ -119,14 +121,18 @@ class Suffixes:
         near = np.empty(longest + PADDING, np.uint64)
         scratch = np.zeros((5, alphabet + 1), np.uint64)
         scratch[0] = np.arange(alphabet + 1)
+        weighing = self._weighing(most_found)
         size, tallied = kernels.expand(
             store.text, store.item_of, self.starts, self.sizes, store.entries, least, store.widest,
-            found, children, copy, store.owners, owners, near, self._weighing(), *scratch,
+            found, children, copy, store.owners, owners, near, weighing, *scratch,
         )  # fmt: skip
         prefix, step, sequences, starts, sizes = (row[:size].copy() for row in found)
         text = copy if copies_text else store.text
         grown = attrs.evolve(store, text=text, entries=children, owners=owners)
-        return Expansion(prefix, step, sequences, {_STARTS: starts, _SIZES: sizes}, tallied, grown)
+        notes = {_STARTS: starts, _SIZES: sizes}
+        if weighing:
+            notes[WEIGHT] = weighing.found[:size].copy()
+        return Expansion(prefix, step, sequences, notes, tallied, grown)
 
     def extended(self, batch: Batch, notes: Mapping[str, Array]) -> Suffixes:
         """The suffixes of one-step extensions. One that the expansion lacks has none."""

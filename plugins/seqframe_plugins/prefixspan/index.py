@@ -38,10 +38,15 @@ class ProjectionIndex:
 
     @hookimpl
     def find_extensions(self, run: Run, kept: Kept) -> Extensions:
+        from seqframe_plugins.shared.weighing import WEIGHT
+
         projection = kept.derive(run, _frequent_suffixes)
         tally = projection.tally
         entries = tally.sequences if projection.rules.first_only else tally.ends
-        candidates = kept.extended(tally.prefix, tally.step, **{ENTRIES: entries})
+        notes: dict[str, Array] = {ENTRIES: entries}
+        if tally.weights is not None:
+            notes[WEIGHT] = tally.weights
+        candidates = kept.extended(tally.prefix, tally.step, **notes)
         # With a window, a projection holds more than the true occurrences.
         sequences = None if run.timing.window else tally.sequences
         return Extensions(candidates, sequences, tally.tallied, partial(_work, run))
@@ -70,7 +75,12 @@ class ProjectionIndex:
     def sum_weights(self, run: Run, candidates: Candidates, weights: Counts) -> Counts | None:
         if run.timing.window:
             return None
-        return candidates.prefix_state(run, _frequent_suffixes).sum_weights(candidates, weights)
+        from seqframe_plugins.shared.weighing import noted_sums
+
+        if (known := noted_sums(run, candidates, weights)) is not None:
+            return known
+        prefixes = candidates.prefix_state(run, _frequent_suffixes)
+        return prefixes.sum_weights(candidates.prefix, candidates.step, weights)
 
 
 def _frequent_suffixes(

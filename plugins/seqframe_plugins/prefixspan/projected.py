@@ -13,6 +13,7 @@ from seqframe.arrays import Array, Codes, Counts, offsets
 from seqframe.reach import Reach
 from seqframe_plugins.prefixspan import kernels
 from seqframe_plugins.shared.extensions import holders_of_ends, places_of
+from seqframe_plugins.shared.weighing import summed_weights
 
 _NONE = np.empty(0, np.int32)
 _MAX_WORDS = 2**31 - 1
@@ -27,6 +28,7 @@ class Tally(NamedTuple):
     ends: Codes
     read: Counts  # for each prefix, the size of its projected database
     tallied: int  # the extensions that were met, frequent or not
+    weights: Counts | None = None  # of each one's sequences, if counts are weights
 
 
 @attrs.frozen(eq=False)
@@ -86,7 +88,17 @@ class Projection:
             tallied += met
             self.run.check(sum(part.nbytes for part in parts))
         prefix, step, sequences, ends = np.concatenate(parts, axis=1)
-        return Tally(prefix, step, sequences, ends, read, tallied)
+        return self._heavy(Tally(prefix, step, sequences, ends, read, tallied))
+
+    def _heavy(self, tally: Tally) -> Tally:
+        """Where counts are weights, only the extensions that weigh enough, so suffixes shrink."""
+        weights = summed_weights(self.run)
+        if weights is None or not self.frequent_only or self.run.timing.window:
+            return tally
+        sums = self.sum_weights(tally.prefix, tally.step, weights)
+        heavy = np.flatnonzero(sums >= self.run.threshold)
+        prefix, step, sequences, ends = (column[heavy] for column in tally[:4])
+        return Tally(prefix, step, sequences, ends, tally.read, tally.tallied, sums[heavy])
 
     def look_up(self, batch: Batch) -> tuple[Array, Array]:
         """The numbers of sequences and of ends of any one-step extensions."""
@@ -137,11 +149,11 @@ class Projection:
         positions = (self.entries[self.starts[0] : self.starts[-1]] & kernels.LOW) >> 1
         return self.starts - self.starts[0], (self.text[positions] >> 32).astype(np.int32)
 
-    def sum_weights(self, batch: Batch, weights: Counts) -> Counts:
+    def sum_weights(self, prefix: Codes, step: Codes, weights: Counts) -> Counts:
         """The total weight of the sequences that hold each of some one-step extensions."""
-        sums = np.zeros(len(batch), np.int64)
+        sums = np.zeros(len(step), np.int64)
         kernels.sum_weights(
-            self.text, self.starts, self.entries, self.rules, batch.prefix, batch.step,
+            self.text, self.starts, self.entries, self.rules, prefix, step,
             self.run.database.sequence_of, weights, sums, *self._scratch(2),
         )  # fmt: skip
         return sums

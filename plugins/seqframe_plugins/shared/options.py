@@ -33,6 +33,8 @@ def per_sequence(given: Any) -> PerSequence | None:
         pairs = table.rows()
     elif hasattr(given, "items"):  # a mapping, or a pandas Series with its index
         pairs = list(given.items())
+    elif isinstance(given, np.ndarray) and given.dtype.kind in "biuf":
+        return tuple(given.tolist())
     else:
         return tuple(map(_plain, given))
     values: dict[str, Any] = {}

@@ -8,14 +8,22 @@ from __future__ import annotations
 
 import numpy as np
 
-from seqframe import Run
+from seqframe import Candidates, Run
 from seqframe.arrays import Codes, Counts
 from seqframe.jit import bare_kernel
+
+WEIGHT = "weight of the holders"  # a note: an extension's exact count, where counts are weights
 
 
 def summed_weights(run: Run) -> Counts | None:
     """The sequences' weights, if a count is just their sum."""
     return run.weights.values if run.weights and run.counting.sums_weights else None
+
+
+def noted_sums(run: Run, candidates: Candidates, weights: Counts) -> Counts | None:
+    """The answer to `sum_weights`, if it was found along with these extensions."""
+    is_known = weights is summed_weights(run) and not run.is_side_run
+    return candidates.notes.get(WEIGHT) if is_known else None
 
 
 def item_weights(run: Run, weights: Counts) -> Counts:
