@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from typing import Any
 
 import attrs
 import numpy as np
@@ -23,6 +22,7 @@ _AGAINST_USPAN = ("sign-utility", "sign-utility-high")
 _USPAN_SPEED_UP = 40
 _USPAN_MARGIN = 1.25  # USpan is stopped once it has shown the target with this much to spare.
 _HEAVIEST = 10
+_LOWERED = 0.97  # This share of the mean weighted threshold gives more patterns than the plain run.
 
 
 @attrs.frozen(eq=False)
@@ -45,7 +45,7 @@ def measures(bench: Bench) -> Iterator[Row]:
 
     USpan runs only if the peers are installed already. Its recorded time is from another run, and
     shows only the scale. Weights are seeded, from 1 to 10, and their threshold gives as many
-    patterns as the plain run has, but for ties. SPADE checks those answers.
+    patterns as the plain run has, but for ties. Repeating the sequences checks those answers.
     """
     for question in _questions(bench, "groups"):
         ours = _answered(bench, question)
@@ -107,10 +107,8 @@ def _beside_uspan(bench: Bench, question: Question) -> Row:
 def _beside_plain(bench: Bench, workload: Workload) -> Row:
     plain = bench.mine(workload)
     two_threads = workload.using(threads=THREADS)
-    weighted = _as_many_weighted(two_threads)
-    reference = bench.task(_with_weights, weighted.using(algorithm="spade"))
     contenders = {
-        "weights": (bench.task(_with_weights, weighted.expecting(reference.answer)), "≤ 2"),
+        "weights": (bench.task(_with_weights, _as_many_weighted(two_threads)), "≤ 2"),
         "WRAcc": (bench.task(_with_wracc, two_threads), "≤ 3"),
         "NumPy measure": (bench.task(_with_numpy_measure, two_threads), "≤ 5"),
     }
@@ -130,10 +128,13 @@ def _as_many_weighted(workload: Workload) -> Workload:
     """The question at the weighted count that as many patterns reach as it has without weights."""
     assert workload.answer is not None
     patterns, weights = workload.answer[0], _seeded(workload)
-    least = int(0.97 * weights.mean() * workload.mine["min_support"])
-    question: dict[str, Any] = workload.mine | {"min_support": least, "weight": weights}
-    counts = seqframe.mine(tasks.database(workload), **question).counts
-    return workload.asking(min_support=int(counts[patterns - 1]))
+    repeated = tasks.database(workload).take(np.repeat(np.arange(len(weights)), weights))
+    low_enough = int(_LOWERED * weights.mean() * workload.mine["min_support"])
+    counts = seqframe.mine(repeated, **workload.mine | {"min_support": low_enough}).counts
+    least = int(counts[patterns - 1])
+    return workload.asking(min_support=least).expecting(
+        tasks.answer(counts[counts >= least])["answer"]
+    )
 
 
 def _with_weights(workload: Workload) -> Task:
