@@ -80,7 +80,8 @@ def check(data, timelines, algorithm, scheme, timing, taxonomy, condensing, most
     held = {item for line in timelines for _, items in line for item in items}
     names = sorted(held.union(*(oracle.ancestors(item, taxonomy) for item in held)))
     keywords, accepts = data.draw(constraints(names, most))
-    least = data.draw(st.sampled_from([None, 1, 2] if "top_k" in condensing else [1, 2, 3]))
+    optional = "top_k" in condensing and "maximal" not in condensing
+    least = data.draw(st.sampled_from([None, 1, 2] if optional else [1, 2, 3]))
 
     answer = oracle.mine(timelines, least or 1, oracle.Timing(**timing), scheme, taxonomy)
     answer = {pattern: count for pattern, count in answer.items() if accepts(pattern)}

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from seqframe import Candidates, Closure, OptionError, Patterns, Run, Support, Verdict, hookimpl
-from seqframe.arrays import Counts
+from seqframe.arrays import Counts, Mask
 
 
 class Covering:
-    """Drops each pattern that another of its group covers, and prunes the search by BackScan."""
+    """Drops each pattern that another of its group covers, and prunes the search."""
 
     __slots__ = ()
     thread_safe = True
@@ -29,18 +29,16 @@ class Covering:
             self,
             f"filters the full answer, because {objection}"
             if objection
-            else "prunes the search: a prefix that BackScan absorbs is not grown",
+            else "prunes the search: a prefix that a super-pattern absorbs is not grown",
         )
 
     @hookimpl
     def check_constraints(
         self, run: Run, candidates: Candidates, support: Support
     ) -> Verdict | None:
-        if candidates.size == 1 or run.memo(id(self), lambda: self._objection(run)):
+        if run.memo(id(self), lambda: self._objection(run)):
             return None
-        from seqframe_plugins.condensing.backscan import BackScan
-
-        lost = run.memo((id(self), BackScan), BackScan).absorbed(run, candidates, support.counts)
+        lost = self._absorbed(run, candidates, support.counts)
         return None if lost is None else Verdict(report=~lost, extend=~lost)
 
     @hookimpl
@@ -51,12 +49,24 @@ class Covering:
             return patterns
         return patterns[uncovered(run, patterns, self.groups(patterns))]
 
+    def _absorbed(self, run: Run, candidates: Candidates, counts: Counts) -> Mask | None:
+        if run.timing.limits:
+            from seqframe_plugins.condensing.gapscan import absorbed
+
+            return absorbed(run, candidates, counts)
+        if candidates.size == 1:
+            return None
+        from seqframe_plugins.condensing.backscan import BackScan
+
+        return run.memo((id(self), BackScan), BackScan).absorbed(run, candidates, counts)
+
     def _objection(self, run: Run) -> str | None:
         """Why the search cannot be pruned, if it cannot."""
         counting = run.counting
         if not counting.by_holders:
             return "the scheme does not count sequences"
-        if run.timing.limits or counting.closure != Closure.ALL:
+        limits = run.timing.limits
+        if limits - {"min_gap", "max_gap"} or (not limits and counting.closure != Closure.ALL):
             return "a super-pattern may miss the timing limits"
         if run.conditions:
             return "a super-pattern may not meet the conditions"

@@ -40,6 +40,17 @@ def same_ends(run: Run, some: Array, others: Array, holders: Holders, lists: Arr
     return same
 
 
+def items_before(run: Run, steps: Array, sequences: Codes) -> Codes:
+    """The item that comes just before each pattern's first end, in a sequence that holds it."""
+    database, events = run.database, np.zeros(len(steps), np.int32)
+    data, scratch, steps = _data(run), _scratch(run), usable(steps, np.int32)
+    for piece in pieces(np.arange(len(steps) + 1) * steps.shape[1], _WORK):
+        rows = slice(*piece)
+        _first_ends(data, scratch, steps[rows], sequences[rows], events[rows])
+        run.check()
+    return database.items[database.event_starts[events] - 1]
+
+
 def _data(run: Run) -> _Data:
     database, reach = run.database, Reach.of(run)
     starts = database.event_starts, database.sequence_starts
@@ -96,3 +107,10 @@ def _compare(
             if not alike:
                 break
         same[row] = alike
+
+
+@bare_kernel
+def _first_ends(data: _Data, scratch: Codes, steps: Codes, sequences: Codes, events: Codes) -> None:
+    for row in range(len(events)):
+        if _ends(data, steps[row], sequences[row], scratch[0], scratch[2]):
+            events[row] = scratch[0, 0]

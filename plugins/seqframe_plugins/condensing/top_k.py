@@ -10,8 +10,20 @@ from threading import Lock
 import attrs
 import numpy as np
 
-from seqframe import Batch, Candidates, Closure, Outcome, Patterns, Run, Support, Verdict, hookimpl
+from seqframe import (
+    Batch,
+    Candidates,
+    Closure,
+    OptionError,
+    Outcome,
+    Patterns,
+    Run,
+    Support,
+    Verdict,
+    hookimpl,
+)
 from seqframe.arrays import Array, Counts, Mask
+from seqframe_plugins.condensing.maximal import Maximal
 from seqframe_plugins.shared.options import at_least_one
 
 _GROWTH = 4  # about how many times more patterns each trial finds than the one before
@@ -59,6 +71,11 @@ class TopK:
 
     @hookimpl(trylast=True)
     def start_run(self, run: Run) -> None:
+        if not run.threshold and any(isinstance(part.plugin, Maximal) for part in run.parts):
+            raise OptionError(
+                "top_k with maximal needs a threshold, because what is maximal depends on it. "
+                "Give --min-support, or use closed."
+            )
         run.raise_threshold(1)
         if not _can_raise(run):
             run.note(self, "cannot raise the threshold, on which a condenser's result depends")
@@ -80,7 +97,9 @@ class TopK:
         best = _best_bound(run)
         if best is None:
             return
-        least, lowest = best / 2, _lowest_worth_trying(run, best)
+        # A trial that cannot raise its own threshold lists all above it, so it must start high.
+        cautious = not run.reports_are_final
+        least, lowest = best if cautious else best / 2, _lowest_worth_trying(run, best)
         while least > lowest:
             scores = _trial(run, least)
             if len(scores) >= self.k:
@@ -88,7 +107,9 @@ class TopK:
                 return
             # Fall by the ratio over which the answer last grew as much as it should grow now.
             growth = min(_GROWTH, 1.5 * self.k / max(len(scores), 1))
-            above = float(scores[int(len(scores) / growth)]) if len(scores) else 2 * least
+            above = best if cautious else 2 * least
+            if len(scores):
+                above = float(scores[int(len(scores) / growth)])
             slightly_less = 0.95 * least if run.ranked_by else least - 1
             least = max(least / 2, min(slightly_less, least**2 / above))
 

@@ -12,10 +12,11 @@ import attrs
 import numpy as np
 
 from seqframe import CODE, JOIN, Batch, Constraint, Item, Run, hookimpl
-from seqframe.arrays import Array, Codes, Mask
+from seqframe.arrays import Array, Codes, Mask, totals
 from seqframe.constraint import elements_can_grow, fold, look_back
 from seqframe.database import is_wildcard
 from seqframe_plugins.constraints.naming import codes_of, named, several
+from seqframe_plugins.constraints.narrowing import Narrowing
 
 
 @attrs.frozen
@@ -50,13 +51,22 @@ class Excludes(_Items):
         return np.all(~self._named(run)[batch.items], axis=1)
 
 
-class Contains(_Items):
+class Contains(_Items, Narrowing):
     """A pattern holds all of these `items`, and for a wildcard one of its matches."""
 
     kind = "monotone"
 
     def holds_for(self, run: Run, batch: Batch) -> Mask:
         return fold(run, batch, self._missing) == 0
+
+    def usable_events(self, run: Run) -> Array:
+        database = run.database
+        entry_starts = database.event_starts[database.sequence_starts]
+        events = np.diff(database.sequence_starts)
+        for name in self.items:
+            found = totals(entry_starts, named(database, [name]).take(database.items))
+            events[found == 0] = 0
+        return events
 
     def _missing(self, run: Run, before: Array | None, batch: Batch, notes: object) -> Array:
         """One bit for each name that the pattern lacks."""
@@ -103,7 +113,7 @@ class StartsWith(_Items):
         return states
 
 
-class EndsWith(_Items):
+class EndsWith(_Items, Narrowing):
     """The last element holds one of these `items`."""
 
     def holds_for(self, run: Run, batch: Batch) -> Mask:
@@ -112,6 +122,16 @@ class EndsWith(_Items):
         for rows, codes in look_back(batch):
             holds[rows] |= wanted[codes]
         return holds
+
+    def usable_events(self, run: Run) -> Array:
+        database = run.database
+        ends = database.event_of[self._named(run).take(database.items)]
+        sequences, starts = database.sequence_of[ends], database.sequence_starts
+        # Within a window, the last element may go on after the item.
+        stops = starts[sequences + 1] if run.timing.window else ends + 1
+        events = np.zeros(len(database), np.int32)
+        np.maximum.at(events, sequences, stops - starts[sequences])
+        return events
 
 
 class Pairwise(Constraint):
