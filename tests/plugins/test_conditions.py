@@ -6,6 +6,7 @@ from itertools import product
 
 import attrs
 import numpy as np
+import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -175,6 +176,32 @@ def test_a_bound_of_a_measure_prunes_nothing_wanted(sequences, asked, algorithm,
     assert list(seqframe.mine(database, top_k=2, algorithm=algorithm, **keywords)) == list(
         every[:2]
     )
+
+
+@FEWER
+@given(row_databases("abc", rows=4, **COLUMNS), conditions(), TIMINGS, st.sampled_from(ALGORITHMS))
+def test_ancestors_have_their_items_rows(sequences, asked, timing, algorithm):
+    limits, (restrictions, tests) = oracle.Timing(**timing), asked
+    taxonomy = [("a", "X"), ("b", "X")]
+    lines = [*map(measures.timeline, sequences)]
+    wider = [[*s, *({**r, "item": "X"} for r in s if r["item"] != "c")] for s in sequences]
+    counts = {
+        pattern: measures.count(wider, pattern, limits, conditions=tests)
+        for pattern in oracle.mine(lines, 1, limits, taxonomy=taxonomy)
+        if all("a" not in element for element in pattern)
+    }
+    database = database_of_rows(sequences)
+    found = seqframe.mine(
+        database, 1, taxonomy=taxonomy, excludes="a" if "a" in database.names else None,
+        algorithm=algorithm, **timing, **restrictions,
+    )  # fmt: skip
+    assert listed(found) == in_order({pattern: n for pattern, n in counts.items() if n})
+
+
+def test_tied_rows_in_order_keep_their_values():
+    rows = {"sequence": [1] * 4, "time": [5] * 4, "item": list("baab"), "who": list("xyxy")}
+    found = seqframe.mine(pl.DataFrame(rows), 1, same="who", ties="order", min_length=2)
+    assert [str(pattern) for pattern in found] == ["<a b>", "<b a>"]
 
 
 def one_sequence(values, items="a"):

@@ -191,3 +191,11 @@ def test_a_measure_must_give_numbers():
 
     with pytest.raises(PluginError, match=r"Careless.*NaN"):
         seqframe.mine([["a"]], 1, use=[Careless()])
+
+
+@pytest.mark.parametrize("weight", [[0.2, 0.1, 3, 1], {0: 0.2, 1: 0.1, 2: 3, 3: 1}], ids=str)
+def test_a_contrast_weighs_as_the_mining_did(weight):
+    data = [["a"], ["b"], ["a"], ["b"]]
+    found = seqframe.mine(data, 1, weight=weight, contains="b")
+    table = seqframe.contrast(found, data, ["x", "x", "y", "y"])
+    assert table.select("group", "count_x", "count_y").rows() == [("x", 0.1, 1)]

@@ -71,8 +71,14 @@ def contrast(
         )
     if target is not None and str(target) not in labels:
         raise OptionError(f"No group is named {str(target)!r}.{suggest(target, labels)}")
-    members = (database.take(np.flatnonzero(member == number)) for number in range(len(labels)))
-    counted = [Lookup.start(patterns, each, keywords).counted() for each in members]
+    weights = Lookup.start(patterns[:0], database, keywords).run.weights
+    counted = []
+    for number in range(len(labels)):
+        members = np.flatnonzero(member == number)
+        # Weights that were given by position fit only the whole data.
+        own = {} if weights is None else {"weight": weights.values[members] / weights.scale}
+        lookup = Lookup.start(patterns, database.take(members), {**keywords, **own})
+        counted.append(lookup.counted())
     if any(each.baseline is None for each in counted):
         raise OptionError(
             "This way of counting has no baseline, so groups cannot be compared. "
