@@ -43,11 +43,16 @@ def occurring(timeline, pattern, timing):
     return len(oracle.occurrences(timeline, pattern, timing))
 
 
+def starting_times(timeline, pattern, timing):
+    firsts = (each[0] for each in oracle.occurrences(timeline, pattern, timing))
+    return len({timeline[event][0] for event, _ in firsts})
+
+
 @pytest.mark.parametrize(
     ("scheme", "reference"),
     [
         (Occurrences(), occurring),
-        (Starts(), lambda *question: len({each[0] for each in oracle.occurrences(*question)})),
+        (Starts(), starting_times),
         (Capped(), lambda *question: min(2, occurring(*question))),
         (BatchScheme(), lambda *question: 3 * bool(occurring(*question))),
     ],

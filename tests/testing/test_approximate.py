@@ -1,6 +1,7 @@
 """Generators that may miss patterns, or that cannot honour a limit."""
 
 import attrs
+import polars as pl
 import pytest
 from support import listed
 
@@ -96,3 +97,17 @@ def test_what_a_generator_cannot_answer_is_refused(declared, keywords, message):
 def test_no_other_generator_takes_its_place():
     with pytest.raises(OptionError, match="Recipe is approximate, so prefix-growth cannot"):
         seqframe.mine(DATA, 2, algorithm=Recipe(), use=["prefix-growth"])
+
+
+def test_a_cluster_runs_the_same_search_or_refuses(tmp_path):
+    distributed = pytest.importorskip("distributed")
+    table = pl.DataFrame({"sequence": [1, 1], "time": [1, 2], "item": ["a", "b"]})
+    table.write_parquet(tmp_path / "part.parquet")
+    options = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": None}
+    with distributed.Client(processes=False, n_workers=2, **options) as client:
+        found = seqframe.mine(DATA, 2, algorithm=First(), client=client)
+        parts = seqframe.read_partitioned(tmp_path, client)
+        with pytest.raises(OptionError, match="cannot search data that is in parts"):
+            seqframe.mine(parts, 1, algorithm=First(), client=client)
+    assert found.approximate
+    assert listed(found) == listed(seqframe.mine(DATA, 2, algorithm=First()))
