@@ -417,3 +417,14 @@ def test_a_kept_column_has_one_type_in_all_parts(client, tmp_path):
         rows.write_parquet(tmp_path / f"{number}.parquet")
     parts = client.gather(seqframe.read_partitioned(tmp_path, client, keep="extra").futures)
     assert [part.columns["extra"].tolist() for part in parts] == [["7"], ["x"]]
+
+
+def test_mining_on_a_cluster_takes_the_keywords_of_read(client, tmp_path):
+    rows = pl.DataFrame({"case": [1, 2], "time": 1, "got": "a"})
+    rows.write_parquet(tmp_path / "0.parquet")
+    for source in tmp_path, rows:
+        found = seqframe.mine(source, 2, item="got", client=client)
+        assert found.counts.tolist() == [2]
+    parts = seqframe.read_partitioned(tmp_path, client, item="got")
+    with pytest.raises(SeqframeError, match="read already, so give item to read_partitioned"):
+        seqframe.mine(parts, 1, item="got", client=client)
