@@ -28,6 +28,7 @@ from seqframe.simd import (
 )
 
 u64: Callable[..., Word] = np.uint64
+u32: Callable[..., Word] = np.uint32
 ZERO, ONE, SIX, HALF, LOW = u64(0), u64(1), u64(6), u64(32), u64(0xFFFFFFFF)
 BIT, BYTE = u64(63), u64(255)
 LEAST_BLOCK, BLOCKS = u64(16), u64(8)  # Weighing may give up after each block of a prefix's ends.
@@ -137,7 +138,7 @@ def _heavy(
     rounding = (ONE << shift) - ONE
     seen, unread = ZERO, u64(held)
     while first < end:
-        stop, units = min(first + block, end), np.uint32(0)
+        stop, units = min(first + block, end), u32(0)
         for row in range(first, stop):
             entry = u64(entries[row])
             units = weighing.units[u64(weighing.sequence_of[entry >> ONE])]
@@ -146,7 +147,7 @@ def _heavy(
             seen |= bitsets[entry >> ONE]
             unread -= ((u64(units) << shift) - rounding * u64(units != 0)) * (entry & ONE)
         store_sums(sums, weighing.sums)
-        first, best = stop, np.uint32(0)
+        first, best = stop, u32(0)
         for bit in range(64):
             best = max(best, weighing.sums[bit])
         # The last sequence that was read may have ends in the next block.

@@ -129,7 +129,7 @@ class Suffixes:
         prefix, step, sequences, starts, sizes = (row[:size].copy() for row in found)
         text = copy if copies_text else store.text
         grown = attrs.evolve(store, text=text, entries=children, owners=owners)
-        notes = {_STARTS: starts, _SIZES: sizes}
+        notes: dict[str, Array] = {_STARTS: starts, _SIZES: sizes}
         if weighing:
             notes[WEIGHT] = weighing.found[:size].copy()
         return Expansion(prefix, step, sequences, notes, tallied, grown)
