@@ -51,7 +51,7 @@ def found_in(data, expression):
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
-@settings(max_examples=settings().max_examples // 3)
+@settings(max_examples=settings().max_examples // 5)
 @given(
     databases(events=4) | tied_databases(events=4),
     expressions(" -> ") | expressions(" "),

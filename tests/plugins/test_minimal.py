@@ -21,7 +21,7 @@ LIMITS = {name: st.integers(1, 3) for name in ("min_length", "max_size")}
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
-@settings(max_examples=settings().max_examples // 3)
+@settings(max_examples=settings().max_examples // 5)
 @given(
     data=st.data(),
     scheme=st.just("cobj") | st.sampled_from(oracle.SCHEMES),

@@ -14,5 +14,7 @@ from seqframe_plugins.condensing.covering import Covering
 class Maximal(Covering):
     """Drop each pattern that a super-pattern covers."""
 
+    needs_threshold = True
+
     def groups(self, patterns: Patterns) -> Counts:
         return np.array([0, len(patterns)])

@@ -23,7 +23,6 @@ from seqframe import (
     hookimpl,
 )
 from seqframe.arrays import Array, Counts, Mask
-from seqframe_plugins.condensing.maximal import Maximal
 from seqframe_plugins.shared.options import at_least_one
 
 _GROWTH = 4  # about how many times more patterns each trial finds than the one before
@@ -71,10 +70,10 @@ class TopK:
 
     @hookimpl(trylast=True)
     def start_run(self, run: Run) -> None:
-        if not run.threshold and any(isinstance(part.plugin, Maximal) for part in run.parts):
+        if not run.threshold and any(run.declared("needs_threshold", "condense_patterns")):
             raise OptionError(
-                "top_k with maximal needs a threshold, because what is maximal depends on it. "
-                "Give --min-support, or use closed."
+                "top_k needs a threshold with a condenser whose result depends on it, such as "
+                "maximal. Give --min-support, or use closed."
             )
         run.raise_threshold(1)
         if not _can_raise(run):
