@@ -27,4 +27,5 @@ class LevelGrowth:
         run.check(64 * len(kept) * len(steps))
         possible = (steps < JOIN) | (steps & CODE > kept.patterns.step[:, None] & CODE)
         rows, columns = np.nonzero(possible & joining.frequent(run, kept)[:, None])
-        yield (yield kept.extended(rows, steps[columns])).growing()
+        survivors = yield kept.extended(rows, steps[columns])
+        yield survivors.growing()

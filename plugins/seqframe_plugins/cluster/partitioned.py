@@ -12,9 +12,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import attrs
 import numpy as np
 
-from seqframe import Database, InputError, OptionError
-from seqframe.database import MAX_TICK, Clock, Timeline
-from seqframe_plugins.cluster.tasks import capacity, gather
+from seqframe import Database, InputError
+from seqframe.arrays import Array, Codes
+from seqframe.database import MAX_TICK, Clock, Column
+from seqframe_plugins.cluster.outline import Outline, witness_rows, witnesses
+from seqframe_plugins.cluster.tasks import capacity, gather, place
 
 if TYPE_CHECKING:
     from seqframe.reading import Settled
@@ -29,18 +31,14 @@ class Partitioned:
 
     outline: Database
     futures: list[Any]
-
-
-class _Outline(Database):
-    """Stands in on the client: as many sequences, and one event with every item."""
-
-    def timeline(self, sequence: int) -> Timeline:
-        raise OptionError("A plugin reads the sequences, which are on the cluster. Use read().")
+    sizes: list[int]  # how many sequences each holds
 
 
 class _Summary(NamedTuple):
     clock: Clock
     tied_rows: int
+    sequences: int
+    witnesses: dict[str, Codes]
 
 
 def is_partitioned(source: Any) -> bool:
@@ -61,35 +59,52 @@ def read_partitioned(source: Any, client: Any, options: dict[str, Any]) -> Parti
         raise InputError(f"{given} is neither a folder nor a Dask DataFrame. Use read() for it.")
     parts, settled, rows = settle_parts(source, options, partial(Spread.of, client))
     databases = parts.to_databases(settled, rows, len(threads))
-    outline = _outline(settled, gather(client.map(_summarise, databases)))
+    databases = databases or [place(client, Database.from_sequences([]))]
+    summaries = gather(client.map(_summarise, databases))
+    (labels,) = gather([client.submit(_labels, databases[0])])
+    outline = _outline(settled, summaries, labels)
     log_hints(outline)
-    return Partitioned(outline, client.map(_retime, databases, clock=outline.clock, pure=False))
+    futures = client.map(_retime, databases, clock=outline.clock, pure=False)
+    return Partitioned(outline, futures, [summary.sequences for summary in summaries])
 
 
 def _summarise(part: Database) -> _Summary:
-    return _Summary(part.clock, part.tied_rows)
+    columns = {name: witnesses(part, name) for name in part.columns}
+    return _Summary(part.clock, part.tied_rows, len(part), columns)
 
 
-def _outline(settled: Settled, summaries: list[_Summary]) -> Database:
-    clocks = [summary.clock for summary in summaries] or [Clock()]
+def _labels(part: Database) -> dict[str, Array]:
+    """The distinct values of each column, which all parts share."""
+    return {name: column.labels for name, column in part.columns.items()}
+
+
+def _outline(settled: Settled, summaries: list[_Summary], labels: dict[str, Array]) -> Database:
+    clocks = [summary.clock for summary in summaries]
     tick = Fraction(
         math.gcd(*(clock.tick.numerator for clock in clocks)),
         math.lcm(*(clock.tick.denominator for clock in clocks)),
     )
     names = tuple(settled.names.to_list())
-    starts = np.ones(max(1, len(settled.ids)) + 1, np.int32)
-    starts[0] = 0
-    return _Outline(
+    sequences = len(settled.ids)
+    events = min(1, sequences)
+    columns = {
+        name: Column(values, np.concatenate([summary.witnesses[name] for summary in summaries]))
+        for name, values in labels.items()
+    }
+    return Outline(
         names=names,
         items=np.arange(len(names), dtype=np.int32),
-        event_starts=np.array([0, len(names)]),
-        times=np.zeros(1, np.int64),
-        sequence_starts=starts,
+        event_starts=np.arange(events + 1) * len(names),
+        times=np.zeros(events, np.int64),
+        sequence_starts=np.minimum(np.arange(sequences + 1), events),
+        ids=settled.ids.to_list(),
         clock=attrs.evolve(clocks[0], tick=tick),
         singletons=settled.singletons,
         ties=settled.ties,
         tied_rows=sum(summary.tied_rows for summary in summaries),
         hints=settled.hints,
+        columns=columns,
+        rows=witness_rows(sequences, len(names)) if columns else None,
     )
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from threading import Lock
+from collections.abc import Iterator
 from typing import Any
 
 import attrs
@@ -13,7 +13,6 @@ from seqframe import (
     Batch,
     Candidates,
     Counting,
-    Database,
     Engine,
     Holders,
     Kept,
@@ -21,11 +20,11 @@ from seqframe import (
     OptionError,
     Run,
     Support,
-    Timing,
-    counting_run,
     hookimpl,
 )
-from seqframe.arrays import Codes, Counts, offsets, pieces
+from seqframe.arrays import Codes, Counts, offsets
+from seqframe.database import Numbers
+from seqframe_plugins.cluster.counter import OTHER_SEQUENCES, Counter, Setting
 from seqframe_plugins.counting.count_limits import SATURATED, refuse_overflow
 
 _CANDIDATES_AT_ONCE = 1 << 16  # in one task
@@ -42,11 +41,13 @@ class _Summed(Occurrences):
 class Partitions:
     """Send each batch to the parts of a database on a Dask cluster, and add up their counts.
 
-    `mine(..., client=client)` adds it. `parts` are the scheme and what else changes a count.
+    `mine(..., client=client)` adds it. `sizes` are the numbers of sequences in the `databases`, and
+    `parts` are the scheme and what else changes a count.
     """
 
     client: Any
     databases: Any
+    sizes: Any
     parts: Any
     thread_safe = True
     honours = LIMITS
@@ -76,28 +77,29 @@ class Partitions:
 
     @hookimpl
     def declare_counting(self, run: Run) -> Counting:
-        each: list[Counting] = self._ask(run, _Counter.declare)
+        if run.weights:
+            # This refuses weights whose total overflows, although no part's does.
+            run.weights.declare(run, Counting(baseline=None))
+        each: list[Counting] = self.ask(run, Counter.declare)
         baselines = [counting.baseline for counting in each]
         most = [counting.per_sequence for counting in each]
-        return Counting(
+        return attrs.evolve(
+            each[0],
             baseline=None if None in baselines else sum(filter(None, baselines)),
-            unit=each[0].unit,
             closure=min(counting.closure for counting in each),
             needs="sequences",
             per_sequence=None if None in most else max(filter(None, most), default=None),
-            counts_sequences=each[0].counts_sequences,
-            scale=each[0].scale,
-            sums_weights=each[0].sums_weights,
         )
 
     @hookimpl
     def locate_occurrences(self, run: Run, candidates: Candidates) -> Occurrences:
-        totals = np.zeros((3, len(candidates)), np.int64)
-        for low, high in pieces(np.arange(len(candidates) + 1), _CANDIDATES_AT_ONCE):
-            own = totals[:, low:high]
-            for found in self._ask(run, _Counter.count, candidates[low:high].steps):
-                own += np.minimum(found, SATURATED - own)
-        sequences, counts, bounds = totals
+        totals = [np.zeros((3, 0), np.int64)]
+        for steps in slices(candidates):
+            total = np.zeros((3, len(steps)), np.int64)
+            for found in self.ask(run, Counter.count, steps):
+                total += np.minimum(found, SATURATED - total)
+            totals.append(total)
+        sequences, counts, bounds = np.hstack(totals)
         return _Summed(sequences, support=Support(counts, bounds))
 
     @hookimpl
@@ -109,8 +111,10 @@ class Partitions:
     @hookimpl
     def list_holders(self, run: Run, kept: Kept) -> Holders:
         """The sequences are numbered through the parts in turn."""
+        if run.measures:
+            self._check_sequences(run)
         rows, sequences, before = [], [], 0
-        for holders, size in self._ask(run, _Counter.holders, kept.patterns.steps):
+        for holders, size in self.ask(run, Counter.holders, kept.patterns.steps):
             rows.append(np.repeat(np.arange(len(kept)), np.diff(holders.starts)))
             sequences.append(holders.sequences + before)
             before += size
@@ -118,52 +122,60 @@ class Partitions:
         starts = offsets(np.bincount(owners, minlength=len(kept)))
         return Holders(starts, np.concatenate(sequences)[np.argsort(owners, kind="stable")])
 
-    def _ask(self, run: Run, question: Any, *arguments: Any) -> list[Any]:
+    @hookimpl
+    def sum_weights(self, run: Run, candidates: Candidates, weights: Counts) -> Counts:
+        from seqframe_plugins.cluster.tasks import gather, place
+
+        self._check_sequences(run)
+        placed = [place(self.client, own) for own in self._split(weights)]
+        totals = [np.zeros(0, np.int64)]
+        for steps in slices(candidates):
+            sums = [
+                self.client.submit(Counter.sum_weights, counter, steps, own, pure=False)
+                for counter, own in zip(self._counters(run), placed, strict=True)
+            ]
+            totals.append(np.sum(gather(sums, run), axis=0))
+        return np.concatenate(totals)
+
+    def ask(self, run: Run, question: Any, *arguments: Any) -> list[Any]:
+        """What each part's `Counter` returns from this method."""
         from seqframe_plugins.cluster.tasks import gather
 
-        submit = self.client.submit
-        counters = run.memo(
-            (id(self), _Counter),
-            lambda: [
-                submit(_Counter, part, self.parts, run.timing, len(run.database.names), pure=False)
-                for part in self.databases or [Database.from_sequences([])]
-            ],
-        )
+        submit, counters = self.client.submit, self._counters(run)
         return gather([submit(question, each, *arguments, pure=False) for each in counters], run)
 
+    def _counters(self, run: Run) -> list[Any]:
+        from seqframe_plugins.cluster.tasks import place
 
-class _Counter:
-    """One part on its worker. Dask may move it, so its run is made where it is first needed."""
+        def make() -> list[Any]:
+            counters = []
+            for database, weights in zip(self.databases, self._weights(run), strict=True):
+                setting = Setting(self.parts, run.timing, len(run.database.names), weights)
+                placed = place(self.client, setting) if weights else setting
+                counters.append(self.client.submit(Counter, database, placed, pure=False))
+            return counters
 
-    def __init__(self, database: Database, parts: Any, timing: Timing, alphabet: int) -> None:
-        self._arguments = database, parts, timing, alphabet
-        self._run: Run | None = None
-        self._lock = Lock()
+        return run.memo((id(self), Counter), make)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _Counter, self._arguments
+    def _weights(self, run: Run) -> list[Numbers | None]:
+        """Each part's weights. They are found once, here, so that all parts round them alike."""
+        if run.weights is None:
+            return [None] * len(self.sizes)
+        return [Numbers(own, run.weights.scale) for own in self._split(run.weights.values)]
 
-    def _started(self) -> Run:
-        database, parts, timing, alphabet = self._arguments
-        with self._lock:
-            self._run = self._run or counting_run(parts, database, timing=timing)
-        if len(self._run.database.names) != alphabet:
-            raise OptionError("A plugin gives each part other items. Mine without splitting.")
-        return self._run
+    def _split(self, values: Counts) -> list[Counts]:
+        """From one value for each sequence, those of each part."""
+        if len(values) != sum(self.sizes):
+            raise OptionError(OTHER_SEQUENCES)
+        return np.split(values, np.cumsum(self.sizes)[:-1])
 
-    def declare(self) -> Counting:
-        return self._started().counting
+    def _check_sequences(self, run: Run) -> None:
+        if len(run.database) != sum(self.sizes):
+            raise OptionError(OTHER_SEQUENCES)
+        run.memo((id(self), "sequences"), lambda: self.ask(run, Counter.check_sequences))
 
-    def count(self, steps: Codes) -> Counts:
-        run = self._started()
-        candidates = Candidates.of(Batch.of_steps(run.database.names, steps))
-        with self._lock:
-            found = run.locate(candidates)
-            support = run.count(candidates, occurrences=found)
-        return np.stack([found.sequences, support.counts, support.bounds])
 
-    def holders(self, steps: Codes) -> tuple[Holders, int]:
-        """Which of this part's sequences hold each pattern, and how many sequences it has."""
-        run = self._started()
-        with self._lock:
-            return run.holders(Batch.of_steps(run.database.names, steps)), len(run.database)
+def slices(batch: Batch) -> Iterator[Codes]:
+    """The steps of a batch, in as many rows as one task takes."""
+    for low in range(0, len(batch), _CANDIDATES_AT_ONCE):
+        yield batch[low : low + _CANDIDATES_AT_ONCE].steps

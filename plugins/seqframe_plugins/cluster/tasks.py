@@ -60,6 +60,22 @@ def _itself(value: Any) -> Any:
 
 def results(futures: list[Any], run: Run | None = None) -> Iterator[tuple[int, Any]]:
     """Each future's number and result, as they finish. The run's limits act meanwhile."""
+    for number in _as_finished(futures, run):
+        yield number, _result(futures[number])
+
+
+def gather(futures: list[Any], run: Run | None = None) -> list[Any]:
+    """All the results, in order. Of several errors, the earliest future's is raised."""
+    finished: set[int] = set()
+    gathered: list[Any] = []
+    for number in _as_finished(futures, run):
+        finished.add(number)
+        while len(gathered) in finished:
+            gathered.append(_result(futures[len(gathered)]))
+    return gathered
+
+
+def _as_finished(futures: list[Any], run: Run | None) -> Iterator[int]:
     numbers = {future: number for number, future in enumerate(futures)}
     finished: SimpleQueue[Any] = SimpleQueue()
     for future in futures:
@@ -68,16 +84,14 @@ def results(futures: list[Any], run: Run | None = None) -> Iterator[tuple[int, A
         if run is not None:
             run.check()
         with suppress(Empty):
-            future = finished.get(timeout=0.1)
-            try:
-                yield numbers.pop(future), future.result()
-            except distributed.KilledWorker:
-                raise Stopped(
-                    "One task ended several workers in turn, most likely for lack of memory. "
-                    "Raise min_support or the workers' memory."
-                ) from None
+            yield numbers.pop(finished.get(timeout=0.1))
 
 
-def gather(futures: list[Any], run: Run | None = None) -> list[Any]:
-    """All the results, in order."""
-    return [result for _, result in sorted(results(futures, run), key=lambda pair: pair[0])]
+def _result(future: Any) -> Any:
+    try:
+        return future.result()
+    except distributed.KilledWorker:
+        raise Stopped(
+            "One task ended several workers in turn, most likely for lack of memory. "
+            "Raise min_support or the workers' memory."
+        ) from None

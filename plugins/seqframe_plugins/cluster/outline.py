@@ -1,0 +1,133 @@
+"""What the client knows of a database whose events lie on the workers."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Generator, Iterator, Mapping
+from typing import Any, NoReturn
+
+import attrs
+import numpy as np
+
+from seqframe import Database, OptionError, Run, hookimpl
+from seqframe.arrays import Codes, Mask, owners
+from seqframe.database import BLANK, Column, Rows, Timeline
+
+# These are true of the whole database, but for `widest_event`, which is an upper bound.
+_KNOWN = {"names", "codes", "code", "ids", "clock", "ties", "tied_rows", "singletons", "hints"}
+_KNOWN |= {"widest_event"}
+_WITNESSES = 2
+
+
+class Outline(Database):
+    """Has the true ids, names and clock. One event with every item stands in for the events.
+
+    Each sequence has two rows, which `witnesses` chooses.
+    """
+
+    def timeline(self, sequence: int) -> Timeline:
+        _refuse("the sequences")
+
+    def keep_entries(self, kept: Mask) -> Database:
+        """Whatever is dropped from the first sequence, the others may still hold."""
+        return self
+
+
+def witnesses(part: Database, name: str) -> Codes:
+    """For each sequence, its first value that differs from its last one, if any, and its last.
+
+    From these `sequence_values` gives the values, or the error, that it gives from all the rows.
+    """
+    assert part.rows is not None
+    codes, sequence = part.columns[name].codes, owners(part.rows.sequence_starts)
+    pairs = np.full((len(part), _WITNESSES), BLANK, np.int32)
+    pairs[sequence] = codes[:, None]
+    differing = np.flatnonzero(codes != pairs[sequence, 1])[::-1]
+    pairs[sequence[differing], 0] = codes[differing]
+    return pairs.ravel()
+
+
+def witness_rows(sequences: int, entries: int) -> Rows:
+    """The rows of an outline. None of them holds an item."""
+    starts = _WITNESSES * np.arange(sequences + 1)
+    return Rows(starts, np.zeros(entries + 1, np.int64), np.zeros(0, np.int32))
+
+
+@attrs.frozen
+class Seal:
+    """Refuses a plugin that would take an outline's stand-ins for the data.
+
+    The parts that rewrite the database and choose the recipe still get the outline itself.
+    """
+
+    by_sequence: Collection[str]  # the columns that may be read
+
+    @hookimpl(wrapper=True)
+    def weigh_sequences(self, run: Run) -> Generator[None, Any, Any]:
+        outline = run.database
+        run.database = self._sealed(outline)
+        try:
+            return (yield)
+        finally:
+            run.database = outline
+
+    @hookimpl(wrapper=True)
+    def start_run(self, run: Run) -> Generator[None, Any, Any]:
+        run.database = self._sealed(run.database)
+        return (yield)
+
+    def _sealed(self, outline: Any) -> Any:
+        return outline if isinstance(outline, _Sealed) else _Sealed(outline, self.by_sequence)
+
+
+class _Sealed:
+    """Shows only what is true of the whole database."""
+
+    def __init__(self, outline: Database, by_sequence: Collection[str]) -> None:
+        self._outline = outline
+        self._known = _KNOWN | {"rows"} if by_sequence else _KNOWN
+        self.columns = _Columns(outline.columns, by_sequence)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        if name not in self._known:
+            _refuse(f"the database's {name}")
+        return getattr(self._outline, name)
+
+    def __len__(self) -> int:
+        return len(self._outline)
+
+    def __getitem__(self, rows: Any) -> NoReturn:
+        _refuse("the sequences")
+
+    def keep_items(self, wanted: Mask) -> _Sealed:
+        return self
+
+
+@attrs.frozen(eq=False)
+class _Columns(Mapping[str, Column]):
+    _columns: Mapping[str, Column]
+    _by_sequence: Collection[str]
+
+    def __getitem__(self, name: str) -> Column:
+        if name in self._columns and name not in self._by_sequence:
+            raise OptionError(
+                f"A plugin reads the column {name!r}, whose rows are on the cluster. Use read(). "
+                f"Or, if it wants one value for each sequence, have it declare columns = "
+                f"{{{name!r}: 'sequence labels'}}; or if it is a measure that adds up over "
+                "sequences, additive = True."
+            )
+        return self._columns[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._columns)
+
+    def __len__(self) -> int:
+        return len(self._columns)
+
+
+def _refuse(what: str) -> NoReturn:
+    raise OptionError(
+        f"A plugin reads {what}, but the data is on the cluster. Use read(). "
+        "Or, if it is a measure that adds up over sequences, have it declare additive = True."
+    )
