@@ -29,7 +29,6 @@ METHODS = {
     "Discretiser.fit": seqframe.Discretiser.fit,
     "Discretiser.transform": seqframe.Discretiser.transform,
 }
-UNFINISHED = {"read_partitioned"}
 
 # The modules that plugins may import, each with what its row of the docs offers.
 SURFACE = dict(
@@ -54,7 +53,7 @@ def test_a_class_has_a_docstring_of_its_own(name):
     assert vars(CLASSES[name])["__doc__"]
 
 
-@pytest.mark.parametrize("name", sorted({*FUNCTIONS, *METHODS} - UNFINISHED))
+@pytest.mark.parametrize("name", sorted({*FUNCTIONS, *METHODS}))
 def test_every_parameter_is_named_typed_and_described(name):
     function = (FUNCTIONS | METHODS)[name]
     parameters = dict(inspect.signature(function).parameters)
@@ -65,7 +64,7 @@ def test_every_parameter_is_named_typed_and_described(name):
         assert inspect.isclass(function) or parameter.annotation is not parameter.empty
 
 
-@pytest.mark.parametrize("name", sorted(FUNCTIONS.keys() - UNFINISHED))
+@pytest.mark.parametrize("name", sorted(FUNCTIONS))
 def test_a_function_has_an_example(name):
     assert ">>> " in FUNCTIONS[name].__doc__
 

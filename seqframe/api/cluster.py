@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Unpack
 
 from seqframe.api.data import as_database, keeping
 from seqframe.errors import OptionError
+from seqframe.reading.keywords import ReadKeywords
 from seqframe.registry import discovery, options
+from seqframe.registry.keywords import takes
+from seqframe.registry.options import PartSpec
 
 
 def cluster_plugin() -> Any:
@@ -16,13 +19,36 @@ def cluster_plugin() -> Any:
     return discovery.load(options.CLUSTER)
 
 
-def read_partitioned(source: Any, client: Any, **options: Any) -> Any:
-    """Read a Dask DataFrame or a folder of Parquet on the workers. It takes `read`'s keywords.
+@takes(ReadKeywords)
+def read_partitioned(
+    source: Any, client: Any, *, format: PartSpec = None, **keywords: Unpack[ReadKeywords]
+) -> Any:
+    """Read a Dask DataFrame or a folder of Parquet on the workers.
 
     A sequence's rows may lie in any parts. The data and the errors are those that `read` gives.
     Pass the result to `mine`, with the same `client`.
+
+    Parameters
+    ----------
+    source
+        A Dask DataFrame, or the path of a folder that the client and the workers all see.
+    client
+        A `dask.distributed.Client`.
+    format
+        As for `read`.
+
+    Examples
+    --------
+    >>> import dask.dataframe
+    >>> from distributed import Client
+    >>> rows = {"who": ["ann", "bo", "ann"], "item": ["a", "a", "b"], "visits": [2, 3, 2]}
+    >>> frame = dask.dataframe.from_dict(rows, npartitions=2)
+    >>> with Client(processes=False, dashboard_address=None) as client:
+    ...     parts = seqframe.read_partitioned(frame, client, sequence="who", keep="visits")
+    ...     seqframe.mine(parts, 3, weight="visits", client=client).counts.tolist()
+    [5]
     """
-    return cluster_plugin().read(source, client, options)
+    return cluster_plugin().read(source, client, {"format": format, **keywords})
 
 
 def read_for_cluster(data: Any, client: Any, columns: list[str], given: Mapping[str, Any]) -> Any:

@@ -133,6 +133,35 @@ def test_measures_of_groups(mine, split, sequences, measure, scheme, timing, top
     assert found.measures[name].tolist() == [value(pattern) for pattern, _ in ranked]
 
 
+CONDITIONS = {
+    "same": ({"same": "price"}, measures.same("price")),
+    "lasting": ({"having": "max(price)<=1"}, measures.having("max", "price", lambda x: x <= 1)),
+    "mean": ({"having": "mean(price)>=2"}, measures.having("mean", "price", lambda x: x >= 2)),
+    "sum": ({"having": "sum(price)<=1"}, measures.having("sum", "price", lambda x: x <= 1)),
+}
+
+
+@pytest.mark.parametrize("split", SPLITS)
+@FEW
+@given(
+    row_databases("ab", rows=4, price=st.integers(-1, 3), weight=st.integers(1, 3)),
+    st.lists(st.sampled_from(list(CONDITIONS)), min_size=1, max_size=2),
+    SCHEMES,
+    TIMINGS,
+    st.integers(1, 3),
+)
+def test_conditions(mine, split, sequences, names, scheme, timing, least):
+    keywords, limits = question(scheme, timing)
+    chosen = {next(iter(CONDITIONS[name][0])): CONDITIONS[name] for name in names}.values()
+    tests = [test for _, test in chosen]
+    for keyword, _ in chosen:
+        keywords |= keyword
+    every = oracle.mine([*map(measures.timeline, sequences)], 1, limits)
+    counts = {p: measures.count(sequences, p, limits, scheme, tests, "weight") for p in every}
+    found = mine(split, table_of(sequences), least, weight="weight", **keywords)
+    assert listed(found) == in_order({p: n for p, n in counts.items() if n >= least})
+
+
 def shop(**columns):
     """Six sequences of three rows. A column has a value for each sequence, or for each row."""
     cells = {"case": np.repeat(list("uvwxyz"), 3), "time": [1, 2, 3] * 6}
@@ -162,6 +191,19 @@ def test_a_stream_has_weights_and_measures(mine, split):
     }
     batches = mine(split, table, find=seqframe.stream, **keywords)
     assert {p.elements: (p.count, p.measures) for b in batches for p in b} == expected != {}
+
+
+@pytest.mark.parametrize("split", SPLITS)
+@pytest.mark.parametrize(
+    "keywords",
+    [{"closed": True}, {"group": list("xyxyxx"), "target": "x", "by": "wracc", "top_k": 2}],
+    ids=["closed", "wracc"],
+)
+def test_a_condition_that_lasts_in_some_parts_only(mine, split, keywords):
+    """The one negative price is in neither the first row of its sequence nor the last."""
+    table = shop(price=[3, -2, 2] + [2, 1, 0] * 5)
+    expected = seqframe.mine(table, 1, having="sum(price)<=1", **ROLES, **keywords)
+    assert answer(mine(split, table, 1, having="sum(price)<=1", **keywords)) == answer(expected)
 
 
 class Spent:
@@ -206,7 +248,7 @@ class AdditiveBasket(Basket):
 def test_an_additive_measure_is_exact_in_parts(mine):
     table = shop(price=(np.random.default_rng(0).integers(0, 99, 18) / 10).tolist())
     keywords = {"use": [AdditiveBasket(), "wracc"], "by": "basket", "top_k": 12}
-    keywords |= {"group": list("xyxyxx"), "target": "x", "exclude": ["c"]}
+    keywords |= {"group": list("xyxyxx"), "target": "x", "excludes": ["c"]}
     expected = seqframe.mine(table, **ROLES, **keywords)
     assert answer(mine("in parts", table, **keywords)) == answer(expected)
     assert list(expected.measures) == ["basket", "wracc"]
@@ -265,6 +307,7 @@ FAULTS = {
     ),
     "no target": (shop(g=list("xxxxxy")), {"group": "g", "target": "z"}, "groups are x, y"),
     "short list": (shop(), {"weight": [1, 2]}, "2 values for 6 sequences"),
+    "blank row": (shop(p=[1] * 7 + [None] * 11), {"having": "sum(p)>1"}, "'c' at 2 in .* 'w'"),
     "a row": (
         shop(price=[1] * 7 + [-1] * 11),
         {"use": [AdditiveBasket()]},

@@ -35,7 +35,8 @@ class Added:
     @hookimpl
     def begin_search(self, run: Run) -> None:
         """Faults in the data are found even if there is nothing to measure."""
-        self.partitions.ask(run, Counter.start_measure, self.part, _wanted(run))
+        if len(items := run.wanted_items):
+            self.partitions.ask(run, Counter.measure, items[:1, None], self.part, _wanted(run))
 
     @hookimpl
     def measure_patterns(self, run: Run, candidates: Candidates) -> Measured:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from threading import RLock
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 import attrs
 import numpy as np
@@ -27,6 +27,8 @@ from seqframe.arrays import Codes, Counts, Mask
 from seqframe.database import Numbers
 from seqframe_plugins.measures.weight import Weight
 
+Obeys: TypeAlias = Literal["all", "lasting", "none"]  # which conditions on occurrences
+
 OTHER_SEQUENCES = (
     "A plugin adds, drops or reorders sequences, so weights and measures cannot follow them into "
     "the parts. Change the data beforehand, or mine without splitting."
@@ -39,6 +41,7 @@ class Setting:
 
     parts: Sequence[Any]  # the scheme and what else changes a count
     timing: Timing
+    obeys: Obeys
     alphabet: int
     weights: Numbers | None  # of this part's sequences, on the scale of the whole database
 
@@ -56,6 +59,10 @@ class Counter:
 
     def declare(self) -> Counting:
         return self._started().counting
+
+    def lasting(self) -> list[bool]:
+        """For each condition, whether it lasts in this part."""
+        return [condition.lasting for condition in self._started().conditions]
 
     def count(self, steps: Codes) -> Counts:
         """Three rows: how many sequences hold each pattern, its count and its bound."""
@@ -79,16 +86,13 @@ class Counter:
         """Refuse if a sequence no longer has the number that it has on the client."""
         _require_same(self._started().database, self._database.ids)
 
-    def start_measure(self, part: Any, wanted: Mask) -> None:
-        """Start a run of this measure alone. With no threshold and no minimum, it skips nothing."""
-        self._measuring(part, wanted)
-
     def measure(self, steps: Codes, part: Any, wanted: Mask) -> Measured:
         run, candidates = self._measuring(part, wanted), self._candidates(steps)
         with self._lock:
             return run.measure(candidates, run.count(candidates)).measures[part.measure]
 
     def _measuring(self, part: Any, wanted: Mask) -> Run:
+        """A run of this measure alone. With no threshold and no minimum, it skips nothing."""
         counting = self._started()
 
         def start() -> Run:
@@ -108,7 +112,9 @@ class Counter:
     def _started(self) -> Run:
         with self._lock:
             if self._run is None:
-                self._run = counting_run(self._parts(), self._database, timing=self._setting.timing)
+                run = counting_run(self._parts(), self._database, timing=self._setting.timing)
+                obeys = self._setting.obeys
+                self._run = run.relaxed(obeys) if run.conditions and obeys != "all" else run
         if len(self._run.database.names) != self._setting.alphabet:
             raise OptionError("A plugin gives each part other items. Mine without splitting.")
         return self._run

@@ -12,8 +12,8 @@ import numpy as np
 from seqframe import Database, Engine, OptionError, Plan, as_database
 from seqframe_plugins.cluster import prefixes
 from seqframe_plugins.cluster.additive import Added
-from seqframe_plugins.cluster.outline import Seal
-from seqframe_plugins.cluster.partitioned import Partitioned, is_partitioned, read_partitioned
+from seqframe_plugins.cluster.outline import Conditions, Seal
+from seqframe_plugins.cluster.partitioned import Partitioned
 from seqframe_plugins.cluster.partitions import Partitions
 from seqframe_plugins.cluster.tasks import capacity, place
 
@@ -24,8 +24,6 @@ def plan_on(
     client: Any, engine: Engine, data: Any, min_support: Any, limits: dict[str, Any]
 ) -> tuple[Plan, Callable[..., None]]:
     """The plan, and the function that carries it out with a sink."""
-    if is_partitioned(data):
-        data = read_partitioned(data, client, {})
     if isinstance(data, Partitioned):
         if any(part.is_approximate for part in engine.parts):
             raise OptionError(
@@ -63,19 +61,18 @@ def plan_on(
 
 def _without_events(engine: Engine, partitions: Partitions) -> Engine:
     """The engine for a client that has only an outline of the data."""
-    parts, by_sequence, by_row = [], set(), set()
+    parts: list[Any] = []
     for part in engine.parts:
         if part.measure and getattr(part.plugin, "additive", False):
             parts.append(attrs.evolve(part, plugin=Added(part, partitions)))
-            continue
-        parts.append(part)
-        for name, kind in getattr(part.plugin, "columns", {}).items():
-            if kind.startswith("sequence"):
-                by_sequence.add(name)
-            elif part not in partitions.parts:
-                by_row.add(name)
-    sealed = Engine([*parts, Seal(by_sequence - by_row)], engine.without, engine.min_support)
-    return sealed.replacing(["level-growth"])
+        elif part.hooks != {"restrict_occurrences"}:
+            parts.append(part)
+    needs = [need for part in parts for need in getattr(part.plugin, "columns", {}).items()]
+    by_row = {name for name, kind in needs if kind.startswith("row")}
+    parts.append(Seal({name for name, _ in needs} - by_row))
+    if any("restrict_occurrences" in part.hooks for part in engine.parts):
+        parts.append(Conditions(partitions))
+    return Engine(parts, engine.without, engine.min_support).replacing(["level-growth"])
 
 
 def _why_not_by_prefix(plan: Plan, database: Database, memory: float) -> str | None:

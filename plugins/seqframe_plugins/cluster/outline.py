@@ -10,7 +10,9 @@ import numpy as np
 
 from seqframe import Database, OptionError, Run, hookimpl
 from seqframe.arrays import Codes, Mask, owners
-from seqframe.database import BLANK, Column, Rows, Timeline
+from seqframe.database import BLANK, Column, Condition, Rows, Term, Timeline
+from seqframe_plugins.cluster.counter import Counter
+from seqframe_plugins.cluster.partitions import Partitions
 
 # These are true of the whole database, but for `widest_event`, which is an upper bound.
 _KNOWN = {"names", "codes", "code", "ids", "clock", "ties", "tied_rows", "singletons", "hints"}
@@ -52,6 +54,22 @@ def witness_rows(sequences: int, entries: int) -> Rows:
     return Rows(starts, np.zeros(entries + 1, np.int64), np.zeros(0, np.int32))
 
 
+@attrs.frozen(eq=False)
+class Conditions:
+    """Stands in for the conditions that the parts test. The client knows only which last."""
+
+    partitions: Partitions
+
+    @hookimpl(tryfirst=True)
+    def restrict_occurrences(self, run: Run) -> list[Condition]:
+        # The engine holds conditions against the outline itself. `Seal` closes it again.
+        run.database = database = _Sealed.opened(run.database)
+        each = self.partitions.ask(run, Counter.lasting, obeys="all")
+        zeros = np.zeros(0 if database.rows is None else len(database.rows), np.int64)
+        kinds = {lasts for flags in each for lasts in flags}
+        return [Condition([Term("min" if lasts else "max", zeros)], least=0) for lasts in kinds]
+
+
 @attrs.frozen
 class Seal:
     """Refuses a plugin that would take an outline's stand-ins for the data.
@@ -71,31 +89,41 @@ class Seal:
             run.database = outline
 
     @hookimpl(wrapper=True)
+    def declare_counting(self, run: Run) -> Generator[None, Any, Any]:
+        if run.is_side_run:
+            run.database = self._sealed(run.database)
+        return (yield)
+
+    @hookimpl(wrapper=True)
     def start_run(self, run: Run) -> Generator[None, Any, Any]:
         run.database = self._sealed(run.database)
         return (yield)
 
     def _sealed(self, outline: Any) -> Any:
-        return outline if isinstance(outline, _Sealed) else _Sealed(outline, self.by_sequence)
+        return _Sealed(_Sealed.opened(outline), self.by_sequence)
 
 
 class _Sealed:
     """Shows only what is true of the whole database."""
 
     def __init__(self, outline: Database, by_sequence: Collection[str]) -> None:
-        self._outline = outline
+        self.outline = outline
         self._known = _KNOWN | {"rows"} if by_sequence else _KNOWN
         self.columns = _Columns(outline.columns, by_sequence)
+
+    @staticmethod
+    def opened(database: Any) -> Database:
+        return database.outline if isinstance(database, _Sealed) else database
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(name)
         if name not in self._known:
             _refuse(f"the database's {name}")
-        return getattr(self._outline, name)
+        return getattr(self.outline, name)
 
     def __len__(self) -> int:
-        return len(self._outline)
+        return len(self.outline)
 
     def __getitem__(self, rows: Any) -> NoReturn:
         _refuse("the sequences")

@@ -24,7 +24,7 @@ from seqframe import (
 )
 from seqframe.arrays import Codes, Counts, offsets
 from seqframe.database import Numbers
-from seqframe_plugins.cluster.counter import OTHER_SEQUENCES, Counter, Setting
+from seqframe_plugins.cluster.counter import OTHER_SEQUENCES, Counter, Obeys, Setting
 from seqframe_plugins.counting.count_limits import SATURATED, refuse_overflow
 
 _CANDIDATES_AT_ONCE = 1 << 16  # in one task
@@ -123,6 +123,11 @@ class Partitions:
         return Holders(starts, np.concatenate(sequences)[np.argsort(owners, kind="stable")])
 
     @hookimpl
+    def verify_holders(self, holders: Holders) -> Holders:
+        """The parts have tested the conditions already."""
+        return holders
+
+    @hookimpl
     def sum_weights(self, run: Run, candidates: Candidates, weights: Counts) -> Counts:
         from seqframe_plugins.cluster.tasks import gather, place
 
@@ -132,30 +137,32 @@ class Partitions:
         for steps in slices(candidates):
             sums = [
                 self.client.submit(Counter.sum_weights, counter, steps, own, pure=False)
-                for counter, own in zip(self._counters(run), placed, strict=True)
+                for counter, own in zip(self._counters(run, _obeyed(run)), placed, strict=True)
             ]
             totals.append(np.sum(gather(sums, run), axis=0))
         return np.concatenate(totals)
 
-    def ask(self, run: Run, question: Any, *arguments: Any) -> list[Any]:
+    def ask(
+        self, run: Run, question: Any, *arguments: Any, obeys: Obeys | None = None
+    ) -> list[Any]:
         """What each part's `Counter` returns from this method."""
         from seqframe_plugins.cluster.tasks import gather
 
-        submit, counters = self.client.submit, self._counters(run)
+        submit, counters = self.client.submit, self._counters(run, obeys or _obeyed(run))
         return gather([submit(question, each, *arguments, pure=False) for each in counters], run)
 
-    def _counters(self, run: Run) -> list[Any]:
+    def _counters(self, run: Run, obeys: Obeys) -> list[Any]:
         from seqframe_plugins.cluster.tasks import place
 
         def make() -> list[Any]:
             counters = []
             for database, weights in zip(self.databases, self._weights(run), strict=True):
-                setting = Setting(self.parts, run.timing, len(run.database.names), weights)
+                setting = Setting(self.parts, run.timing, obeys, len(run.database.names), weights)
                 placed = place(self.client, setting) if weights else setting
                 counters.append(self.client.submit(Counter, database, placed, pure=False))
             return counters
 
-        return run.memo((id(self), Counter), make)
+        return run.memo((id(self), Counter, obeys), make)
 
     def _weights(self, run: Run) -> list[Numbers | None]:
         """Each part's weights. They are found once, here, so that all parts round them alike."""
@@ -173,6 +180,13 @@ class Partitions:
         if len(run.database) != sum(self.sizes):
             raise OptionError(OTHER_SEQUENCES)
         run.memo((id(self), "sequences"), lambda: self.ask(run, Counter.check_sequences))
+
+
+def _obeyed(run: Run) -> Obeys:
+    """Only a side run, which finds bounds, leaves conditions out."""
+    if not run.is_side_run or not run.conditions_last:
+        return "all"
+    return "lasting" if run.conditions else "none"
 
 
 def slices(batch: Batch) -> Iterator[Codes]:
