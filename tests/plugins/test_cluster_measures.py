@@ -206,6 +206,14 @@ def test_a_condition_that_lasts_in_some_parts_only(mine, split, keywords):
     assert answer(mine(split, table, 1, having="sum(price)<=1", **keywords)) == answer(expected)
 
 
+def test_weights_and_conditions_reach_minimal_and_a_taxonomy(mine):
+    table = shop(weight=[0, 2, 1, 1.5, 3, 1], price=[3, -2, 2] + [2, 1, 0] * 5)
+    keywords = {"weight": "weight", "having": "mean(price)>=1", "use": ["minimal"], "max_size": 2}
+    keywords |= {"taxonomy": [("a", "x"), ("b", "x")], "excludes": ["c"]}
+    expected = seqframe.mine(table, 2, **ROLES, **keywords)
+    assert answer(mine("in parts", table, 2, **keywords)) == answer(expected)
+
+
 class Spent:
     """What the holders spent, asked for in both ways."""
 

@@ -37,6 +37,7 @@ class Utility:
 
     column: str = MEASURE
     measure = MEASURE
+    additive = True
     thread_safe = True
 
     @property
