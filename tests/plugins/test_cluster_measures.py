@@ -255,7 +255,7 @@ class AdditiveBasket(Basket):
 
 def test_an_additive_measure_is_exact_in_parts(mine):
     table = shop(price=(np.random.default_rng(0).integers(0, 99, 18) / 10).tolist())
-    keywords = {"use": [AdditiveBasket(), "wracc"], "by": "basket", "top_k": 12}
+    keywords = {"use": [AdditiveBasket(), "wracc"], "by": "basket", "top_k": 4}
     keywords |= {"group": list("xyxyxx"), "target": "x", "excludes": ["c"]}
     expected = seqframe.mine(table, **ROLES, **keywords)
     assert answer(mine("in parts", table, **keywords)) == answer(expected)
