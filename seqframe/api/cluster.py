@@ -41,7 +41,7 @@ def read_partitioned(
     --------
     >>> import dask.dataframe
     >>> from distributed import Client
-    >>> rows = {"who": ["ann", "bo", "ann"], "item": ["a", "a", "b"], "visits": [2, 3, 2]}
+    >>> rows = {"who": [1, 2, 1], "time": [1, 1, 2], "item": list("aab"), "visits": [2, 3, 2]}
     >>> frame = dask.dataframe.from_dict(rows, npartitions=2)
     >>> with Client(processes=False, dashboard_address=None) as client:
     ...     parts = seqframe.read_partitioned(frame, client, sequence="who", keep="visits")
