@@ -168,6 +168,9 @@ def _first_fault(column: Column, negative: bool) -> int | None:
     labels = _floats(column)
     fine = np.append((np.abs(labels) < _LARGEST) & (negative | (labels >= 0)), False)
     faults = np.flatnonzero(~fine[column.codes])
+    if column.labels.dtype == object:  # One word leaves a column of 1,5 as text, so name the word.
+        is_word = np.array([*(not re.search(r"\d", text) for text in column.labels), True])
+        faults = faults[np.argsort(~is_word[column.codes[faults]], kind="stable")]
     return int(faults[0]) if len(faults) else None
 
 

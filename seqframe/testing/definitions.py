@@ -141,6 +141,7 @@ def _function(name: str, plugin: Any, items: set[Item]) -> Callable[..., Any] | 
     fixed: dict[str, Callable[..., Any]] = {
         "closed": oracle.closed,
         "maximal": oracle.maximal,
+        "minimal": oracle.minimal,
         "no-repeats": _never_repeats,
         "non-generator": lambda pattern, _: True,
     }

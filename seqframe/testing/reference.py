@@ -278,14 +278,8 @@ class Reference:
             answer = self._own_subset(run, answer)
         elif getattr(self.part.plugin, "monotone", None) is True:
             declarations.check_kind("monotone", {pattern: report[pattern] for pattern in frequent})
-        if self.definition.function is not None and role_of(self.part) == "condenser":
-            takes_holders = "held" in inspect.signature(self.definition.function).parameters
-            extras = {"held": self.holders(run, frequent)} if takes_holders else {}
-            answer = self.definition.function(dict(frequent), **extras)
-        elif self.definition.function is not None:
-            answer = {
-                p: count for p, count in frequent.items() if self.definition.function(p, count)
-            }
+        if self.definition.function is not None:
+            answer = self._as_defined(run, self.definition.function, counts, frequent)
         self.rejected = len(frequent) - len(answer)
         answer = self._condensed(run, answer)
         for verdict, allowed, closure in (
@@ -296,6 +290,17 @@ class Reference:
                 if part in frequent and not allowed[part]:
                     raise Flaw(f"does not {verdict} {show(part)}, but wants {show(whole)}")
         return answer
+
+    def _as_defined(self, run: Run, function: Any, counts: Answer, frequent: Answer) -> Answer:
+        """A condenser's definition sees the answer, and a constraint's one pattern or all."""
+        takes_holders = "held" in inspect.signature(function).parameters
+        if role_of(self.part) == "condenser":
+            extras = {"held": self.holders(run, frequent)} if takes_holders else {}
+            return function(dict(frequent), **extras)
+        if takes_holders:
+            kept = function(counts, held=self.holders(run, counts))
+            return {pattern: count for pattern, count in frequent.items() if pattern in kept}
+        return {pattern: count for pattern, count in frequent.items() if function(pattern, count)}
 
     def _own_subset(self, run: Run, answer: Answer) -> Answer:
         hook = wiring.connect([self.part], run).condense_patterns

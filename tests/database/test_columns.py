@@ -82,6 +82,7 @@ def with_values(*values):
         (lambda: row_numbers(with_values(1, 2), "w"), "no column 'w'.*keep="),
         (lambda: row_numbers(with_values(1, 2, None), "v"), "blank for 'a' at 2 in .* 'bo'"),
         (lambda: row_numbers(with_values(1, "two"), "v"), "'two' for 'a' at 1"),
+        (lambda: row_numbers(with_values("1,5", "two"), "v"), "'two' for 'a' at 1"),
         (lambda: row_numbers(with_values(1, -2), "v", negative=False), "-2 .* 0 or more"),
         (lambda: sequence_numbers(with_values(-1, 2), "v", "weight"), "-1 for the sequence 'ann'"),
         (lambda: sequence_numbers(with_values(1, None), "v", "weight"), "no value .* 'bo'"),

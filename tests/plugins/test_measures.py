@@ -199,3 +199,19 @@ def test_a_contrast_weighs_as_the_mining_did(weight):
     found = seqframe.mine(data, 1, weight=weight, contains="b")
     table = seqframe.contrast(found, data, ["x", "x", "y", "y"])
     assert table.select("group", "count_x", "count_y").rows() == [("x", 0.1, 1)]
+
+
+def test_top_k_raises_no_minimum_under_a_condenser_that_knows_only_counts():
+    class Commonest:
+        """Keeps one pattern of each size."""
+
+        stable = True
+
+        @hookimpl
+        def condense_patterns(self, patterns):
+            return patterns[np.sort(np.unique(np.diff(patterns.flat()[0]), return_index=True)[1])]
+
+    data, question = [["a", "b"], ["a"], ["a"]], {"group": list("xyy"), "target": "x"}
+    every = seqframe.mine(data, 1, by="wracc", use=[Commonest()], max_size=1, **question)
+    best = seqframe.mine(data, by="wracc", top_k=1, use=[Commonest()], max_size=1, **question)
+    assert list(best) == list(every[:1])

@@ -14,6 +14,7 @@ from seqframe_plugins.condensing.covering import Covering
 class Closed(Covering):
     """Drop each pattern that a super-pattern of equal count covers."""
 
+    by_holders = True
     stable = True
 
     def groups(self, patterns: Patterns) -> Counts:

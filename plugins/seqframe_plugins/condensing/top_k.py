@@ -150,7 +150,10 @@ def _can_raise(run: Run) -> bool:
     """Whether leaving out the patterns of low scores changes nothing for the others."""
     if run.ranked_by is None or run.reports_are_final:
         return run.stable
-    return run.stable and run.counting.by_holders and run.measures_holders(run.ranked_by)
+    hook = "condense_patterns"
+    pairs = zip(run.declared("truncates", hook), run.declared("by_holders", hook), strict=True)
+    drops_only_twins = all(truncates or by_holders for truncates, by_holders in pairs)
+    return drops_only_twins and run.counting.by_holders and run.measures_holders(run.ranked_by)
 
 
 def _scores(run: Run, support: Support) -> tuple[Array, Array, Closure]:

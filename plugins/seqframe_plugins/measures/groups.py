@@ -93,7 +93,7 @@ class _GroupMeasure:
         labels = sequence_values(run.database, self.group, "group")
         spelt = [as_read(label) for label in labels.labels.tolist()]
         wanted = as_read(self.target)
-        if isinstance(self.target, bool) and wanted not in spelt:
+        if wanted not in spelt and wanted.lower() in ("true", "false"):
             wanted = wanted.lower()  # as a table spells it
         if wanted not in spelt:
             raise OptionError(
