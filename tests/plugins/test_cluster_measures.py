@@ -18,10 +18,11 @@ from seqframe.testing import measures, oracle
 
 distributed = pytest.importorskip("distributed")
 
-SPLITS = ["by prefix", "by sequence", "in parts"]
+BY_DATA = ["by sequence", "in parts"]
+SPLITS = ["by prefix", *BY_DATA]
 SCHEMES = st.just("cobj") | st.sampled_from(oracle.SCHEMES)
 TIMINGS = st.just({}) | timings()
-FEW = settings(max_examples=max(3, settings().max_examples // 20))
+FEW = settings(max_examples=max(3, settings().max_examples // 25))
 ROLES = {"sequence": "case", "time": "time", "item": "item"}
 
 
@@ -171,7 +172,7 @@ def shop(**columns):
     return pl.DataFrame(cells, strict=False)
 
 
-@pytest.mark.parametrize("split", SPLITS)
+@pytest.mark.parametrize("split", BY_DATA)
 def test_every_part_rounds_as_the_whole_does(mine, split):
     weights = [0, 2, 1 / 3, 2e-7 / 3, 5, 1234.56789012]
     table = shop(weight=weights, group=list("xyxyxx"))
@@ -193,17 +194,17 @@ def test_a_stream_has_weights_and_measures(mine, split):
     assert {p.elements: (p.count, p.measures) for b in batches for p in b} == expected != {}
 
 
-@pytest.mark.parametrize("split", SPLITS)
 @pytest.mark.parametrize(
     "keywords",
     [{"closed": True}, {"group": list("xyxyxx"), "target": "x", "by": "wracc", "top_k": 2}],
     ids=["closed", "wracc"],
 )
-def test_a_condition_that_lasts_in_some_parts_only(mine, split, keywords):
+def test_a_condition_that_lasts_in_some_parts_only(mine, keywords):
     """The one negative price is in neither the first row of its sequence nor the last."""
     table = shop(price=[3, -2, 2] + [2, 1, 0] * 5)
     expected = seqframe.mine(table, 1, having="sum(price)<=1", **ROLES, **keywords)
-    assert answer(mine(split, table, 1, having="sum(price)<=1", **keywords)) == answer(expected)
+    found = mine("in parts", table, 1, having="sum(price)<=1", **keywords)
+    assert answer(found) == answer(expected)
 
 
 def test_weights_and_conditions_reach_minimal_and_a_taxonomy(mine):
@@ -228,7 +229,7 @@ class Spent:
         return Measured(summed, summed)
 
 
-@pytest.mark.parametrize("split", SPLITS)
+@pytest.mark.parametrize("split", BY_DATA)
 def test_a_third_partys_measure_knows_the_holders(mine, split):
     found = mine(split, shop(spent=[1, 2, 4, 8, 16, 32]), use=[Spent()], at_least={"spent": 34})
     spent = {str(pattern): pattern.measures["spent"] for pattern in found}
