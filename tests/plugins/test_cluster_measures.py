@@ -348,6 +348,7 @@ def test_a_dask_frame_keeps_columns(client):
         assert answer(seqframe.mine(data, 2, client=client, **keywords)) == expected
     with pytest.raises(InputError, match=r"no column 'price'.*keep="):
         seqframe.mine(parts, 2, client=client, weight="price")
+    assert not len(seqframe.mine(frame[frame.time > 3], 1, client=client, weight="weight"))
 
 
 def test_the_command_keeps_the_columns_that_it_names(client, tmp_path):

@@ -56,7 +56,7 @@ def _wanted(run: Run) -> Mask:
 
 def _total(numbers: list[Array]) -> Array:
     """The sum as one machine gives it, where 0.1 and 0.2 make 0.3: rounded to `_DIGITS` digits."""
-    total = np.sum(numbers, axis=0, dtype=np.longdouble).astype(np.float64)
+    total: Array = np.array(np.sum(numbers, axis=0, dtype=np.longdouble), np.float64)
     with np.errstate(divide="ignore"):
         places = _DIGITS - 1 - np.floor(np.log10(np.abs(total)))
     rows = np.flatnonzero((places > 0) & (places <= _MOST_PLACES))

@@ -59,13 +59,19 @@ def read_partitioned(source: Any, client: Any, options: dict[str, Any]) -> Parti
         raise InputError(f"{given} is neither a folder nor a Dask DataFrame. Use read() for it.")
     parts, settled, rows = settle_parts(source, options, partial(Spread.of, client))
     databases = parts.to_databases(settled, rows, len(threads))
-    databases = databases or [place(client, Database.from_sequences([]))]
+    databases = databases or [place(client, _empty(settled))]
     summaries = gather(client.map(_summarise, databases))
     (labels,) = gather([client.submit(_labels, databases[0])])
     outline = _outline(settled, summaries, labels)
     log_hints(outline)
     futures = client.map(_retime, databases, clock=outline.clock, pure=False)
     return Partitioned(outline, futures, [summary.sequences for summary in summaries])
+
+
+def _empty(settled: Settled) -> Database:
+    """The one part of a table that has no rows."""
+    none = np.zeros(0, np.int64)
+    return Database.from_rows(none, none, none, [], 0, columns=dict.fromkeys(settled.columns, ()))
 
 
 def _summarise(part: Database) -> _Summary:
@@ -94,7 +100,7 @@ def _outline(settled: Settled, summaries: list[_Summary], labels: dict[str, Arra
     return Outline(
         names=names,
         items=np.arange(len(names), dtype=np.int32),
-        event_starts=np.arange(events + 1) * len(names),
+        event_starts=np.array([0, len(names)])[: events + 1],
         times=np.zeros(events, np.int64),
         sequence_starts=np.minimum(np.arange(sequences + 1), events),
         ids=settled.ids.to_list(),
