@@ -1,6 +1,7 @@
 """CAMLS (DASFAA 2010): find the frequent itemsets, then grow patterns by whole itemsets.
 
-The paper calls an itemset an event, and a pattern of k elements a k-sequence.
+This folder uses the paper's words. An event is an itemset, which is an element once it is in a
+pattern. A k-sequence is a pattern of k elements. A generator is a pattern here, not a plugin.
 
 1. The event-wise phase finds the frequent itemsets with Apriori. Intra-event constraints, such as
    singletons, act here.

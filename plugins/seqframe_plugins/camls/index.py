@@ -23,14 +23,15 @@ class OccurrenceIndex:
 
         assert candidates.prefixes is not None
         notes = candidates.notes
-        if ITEMSET in notes:
+        if ITEMSET in notes:  # The sequence-wise phase appends a whole itemset.
             levels = Levels.of(run)
             times = ItemsetTimes.of_itemsets(run, levels.itemsets)
             prefixes, lists_by = levels.generators.patterns, levels.generators.derive
             extension = Extension(run, times, prefixes, notes[GENERATOR], notes[ITEMSET])
         elif run.database.widest_event > 1 and _joins_items(candidates):
+            # The event-wise phase, or another algorithm's candidates.
             return Occurrences(count_by_id_lists(run, candidates))
-        else:
+        else:  # Every element is one item.
             times = ItemsetTimes.of_items(run)
             prefixes, lists_by = candidates.prefixes, candidates.prefix_state
             extension = Extension(run, times, prefixes, candidates.prefix, candidates.step)
