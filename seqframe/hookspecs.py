@@ -16,6 +16,7 @@ A part may declare, as class attributes:
     measure = "name"      what a measure's numbers are called (by default the plugin's name)
     by_holders = True     a measure depends only on which sequences hold the pattern
     recipe = [...]        the generator and index that suit a measure, for the default algorithm
+    additive = True       a measure's values and bounds add up over sequences
     columns = {...}       the columns that it needs, each with its `ColumnKind`
 """
 
