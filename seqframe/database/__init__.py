@@ -16,6 +16,7 @@ from seqframe.database.sequences import (
 from seqframe.database.values import (
     PerSequence,
     as_read,
+    code_ranges,
     row_numbers,
     row_values,
     sequence_numbers,
@@ -42,6 +43,7 @@ __all__ = [
     "Ties",
     "Timeline",
     "as_read",
+    "code_ranges",
     "exact",
     "is_wildcard",
     "item_order",

@@ -11,7 +11,7 @@ from uuid import UUID
 
 import numpy as np
 
-from seqframe.arrays import Array, owners
+from seqframe.arrays import Array, Codes
 from seqframe.database.columns import BLANK, DIGITS, Column, Numbers
 from seqframe.errors import InputError, suggest
 
@@ -51,10 +51,15 @@ def row_numbers(database: Database, name: str, *, negative: bool = True) -> Numb
     return _as_numbers(column, DIGITS)
 
 
-def sequence_values(database: Database, source: PerSequence, option: str) -> Column:
-    """One value for each sequence, none of them blank. `option` names the source in errors."""
+def sequence_values(
+    database: Database, source: PerSequence, option: str, *, every_row: bool = False
+) -> Column:
+    """One value for each sequence, none of them blank. `option` names the source in errors.
+
+    Process logs give a case's label on one event, so only `every_row` refuses blanks beside it.
+    """
     if isinstance(source, str):
-        column, option = _by_sequence(database, source), source
+        column, option = _by_sequence(database, source, blanks=not every_row), source
     elif isinstance(source, Mapping):
         column = by_id(database.ids, source.items())
     elif len(source) == len(database):
@@ -75,7 +80,7 @@ def sequence_numbers(
     database: Database, source: PerSequence, option: str, *, digits: int = DIGITS
 ) -> Numbers:
     """One number of 0 or more for each sequence."""
-    column = sequence_values(database, source, option)
+    column = sequence_values(database, source, option, every_row=True)
     if (place := _first_fault(column, negative=False)) is not None:
         name = source if isinstance(source, str) else option
         where = f"the sequence {database.ids[place]!r}"
@@ -99,20 +104,35 @@ def _decoded(name: bytes) -> str:
     return str(UUID(bytes=name)) if len(name) == _UUID_BYTES else name.hex()
 
 
-def _by_sequence(database: Database, name: str) -> Column:
-    column = row_values(database, name)
+def code_ranges(database: Database, name: str) -> Codes:
+    """Three rows. Of each sequence's codes: the lowest, the lowest but for blanks, the highest."""
+    codes = row_values(database, name).codes
     assert database.rows is not None
-    sequence = owners(database.rows.sequence_starts)
-    codes = np.full(len(database), BLANK, np.int32)
-    codes[sequence] = column.codes
-    for row in np.flatnonzero(codes[sequence] != column.codes)[:1]:
-        both = Column(column.labels, np.array([column.codes[row], codes[sequence[row]]])).tolist()
+    starts = database.rows.sequence_starts
+    filled = np.flatnonzero(np.diff(starts))
+    ranges = np.full((3, len(database)), BLANK, np.int32)
+    if len(filled):
+        ranges[0, filled] = np.minimum.reduceat(codes, starts[filled])
+        # Without its sign, BLANK is the highest of all.
+        ranges[1, filled] = np.minimum.reduceat(codes.astype(np.uint32), starts[filled])
+        ranges[2, filled] = np.maximum.reduceat(codes, starts[filled])
+    return ranges
+
+
+def _by_sequence(database: Database, name: str, blanks: bool) -> Column:
+    """With `blanks`, it is enough that some of a sequence's rows have its value."""
+    labels = row_values(database, name).labels
+    lowest, lowest_filled, highest = code_ranges(database, name)
+    lowest = lowest_filled if blanks else lowest
+    for sequence in np.flatnonzero(lowest != highest)[:1]:
+        both = Column(labels, np.array([lowest[sequence], highest[sequence]])).tolist()
         first, second = ("a blank" if value is None else repr(value) for value in both)
         raise InputError(
             f"{name!r} must have one value in each sequence, but has {first} and {second} in the "
-            f"sequence {database.ids[sequence[row]]!r}. Give all its rows the same."
+            f"sequence {database.ids[sequence]!r}. Give all its rows the same, or in Python give "
+            "the values by id."
         )
-    return Column(column.labels, codes)
+    return Column(labels, highest)
 
 
 def by_id(ids: Sequence[Any], pairs: Iterable[tuple[Any, Any]]) -> Column:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Iterable
 
 import attrs
@@ -18,6 +19,8 @@ from seqframe.reading.table import Table
 # While a table is read, this sets a kept column's name apart from those of the roles.
 KEPT = "seqframe:kept:"
 
+log = logging.getLogger("seqframe")
+
 _EXACT_FLOATS = 2**53  # A float holds every whole number below this.
 _CODE = r"^[-+]?0[0-9]|^[0-9]+[eE][0-9]+$"  # 007 and 12E3 only happen to spell numbers.
 
@@ -33,6 +36,8 @@ def typed(labels: Labels, name: str, table: Table, layout: Layout) -> Labels:
     if values.dtype == pl.String and (table.untyped or layout.decimal):
         values = _as_numbers(values, name, table, layout)
     if values.dtype == pl.String:
+        if table.untyped and not table.na_is_name:
+            values = _without_na(values, name)
         values = _as_dates(_as_truths(values), layout)
     else:
         values = _plainest(values)
@@ -60,6 +65,18 @@ def _as_numbers(text: pl.Series, name: str, table: Table, layout: Layout) -> pl.
     return integers if integers.count() == whole.count() else text
 
 
+def _without_na(text: pl.Series, name: str) -> pl.Series:
+    """R and pandas write NA for a blank. As a value, it would join rows that share nothing."""
+    filled = present(text)
+    for marker in text.filter(filled.is_null()).drop_nulls()[:1]:
+        log.warning(
+            "%r in the column %r is read as a blank. If it is a value, give --missing name.",
+            marker,
+            name,
+        )
+    return filled
+
+
 def _plainest(numbers: pl.Series) -> pl.Series:
     """Whole numbers as integers, though gaps made floats of them. The longest become text."""
     if numbers.dtype.is_float():
@@ -76,7 +93,7 @@ def _as_truths(text: pl.Series) -> pl.Series:
 
 def _as_dates(text: pl.Series, layout: Layout) -> pl.Series:
     """As in ISO 8601, if all are dates with whole years and with only one reading."""
-    if text.is_empty() or not dates.formats(text[0]):
+    if not text.count() or not dates.formats(text.drop_nulls()[0]):
         return text
     if not text.str.contains(r"\b[0-9]{4}\b").all():
         return text

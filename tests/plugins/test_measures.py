@@ -173,6 +173,9 @@ def test_any_measure_orders_and_filters():
     [
         ({"by": "wrac"}, "no measure 'wrac'"),
         ({"at_least": {"closed": 1}}, "no measure 'closed'"),
+        ({"at_least": "wracc=0,1"}, "Write MEASURE=NUMBER"),
+        ({"at_least": {"count": 2}}, "--min-support"),
+        ({"group": ["x"], "target": "x", "weight": [0]}, "has the weight 0"),
         ({"by": "wracc"}, "--group COLUMN and --target"),
         ({"group": ["x"], "target": "z"}, "No group is named 'z'"),
         ({"use": [Length(), Length()]}, "Two columns .* 'length'"),
@@ -215,3 +218,29 @@ def test_top_k_raises_no_minimum_under_a_condenser_that_knows_only_counts():
     every = seqframe.mine(data, 1, by="wracc", use=[Commonest()], max_size=1, **question)
     best = seqframe.mine(data, by="wracc", top_k=1, use=[Commonest()], max_size=1, **question)
     assert list(best) == list(every[:1])
+
+
+def test_where_a_pattern_occurs_does_not_depend_on_weights():
+    data = [["a"], ["a"], ["b"]]
+    features = seqframe.PatternFeatures(1, weight=[2, 0, 1]).fit(data)
+    assert features.transform(data).toarray().tolist() == [[1, 0], [1, 0], [0, 1]]
+    assert features.transform([["b"]]).toarray().tolist() == [[0, 1]]
+    assert seqframe.match(features.patterns_[:1], data)["sequence"].to_list() == [0, 1]
+
+
+def test_a_result_knows_listed_weights_by_id():
+    table = pd.DataFrame({"sequence": ["x", "y"], "time": 1, "item": ["a", "b"]})
+    found = seqframe.mine(table, 1, weight=[5, 2])
+    assert seqframe.count(found, table).counts.tolist() == [5, 2]
+    with pytest.raises(seqframe.InputError, match="no value for the sequence 'z'"):
+        seqframe.count(found, table.assign(sequence=["x", "z"]))
+
+
+def test_a_process_log_gives_a_label_once_and_writes_na_for_a_blank(tmp_path, caplog):
+    log = tmp_path / "log.csv"
+    log.write_text("case,time,item,who\n1,1,a,ann\n1,2,b,NA\n1,3,c,NA\n2,1,b,bo\n")
+    assert len(seqframe.mine(log, 1, same="who", min_length=2)) == 0
+    assert "--missing name" in caplog.text
+    assert len(seqframe.mine(log, 1, same="who", min_length=2, missing="name")) == 1
+    found = seqframe.mine(log, group="who", target="ann", by="wracc", top_k=1)
+    assert found[0].measures == {"wracc": 0.25}

@@ -60,7 +60,7 @@ def visits(tmp_path):
         (["007", "7"], ["007", "7"]),
         (["12E3", "12000"], ["12E3", "12000"]),
         (["9" * 25, "9" * 24 + "8"], ["9" * 25, "9" * 24 + "8"]),
-        (["EU", "NA", "7"], ["EU", "NA", "7"]),
+        (["EU", "NA", "7"], ["EU", None, "7"]),
         (["TRUE", "False"], ["true", "false"]),
         (["31.01.2024", "2024-02-21T09:30"], ["2024-01-31", "2024-02-21 09:30:00"]),
         (["01/02/2024", "1.2.10"], ["01/02/2024", "1.2.10"]),
@@ -203,3 +203,9 @@ def test_the_events_of_a_table_read_back_with_their_columns():
     events = read_events(VISITS, keep=["label", "time"])
     assert events.columns == ["sequence", "time", "item", "label"]
     assert column(events, "label") == VISITS["label"].to_list()
+
+
+def test_dates_beside_na_have_one_spelling(tmp_path):
+    path = tmp_path / "a.csv"
+    path.write_text("sequence,time,item,x\n1,1,a,NA\n1,2,a,31.01.2024\n1,3,a,null\n")
+    assert column(path) == [None, "2024-01-31", None]

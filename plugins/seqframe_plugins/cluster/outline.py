@@ -9,21 +9,21 @@ import attrs
 import numpy as np
 
 from seqframe import Database, OptionError, Run, hookimpl
-from seqframe.arrays import Codes, Mask, owners
-from seqframe.database import BLANK, Column, Condition, Rows, Term, Timeline
+from seqframe.arrays import Codes, Mask
+from seqframe.database import Column, Condition, Rows, Term, Timeline, code_ranges
 from seqframe_plugins.cluster.counter import Counter
 from seqframe_plugins.cluster.partitions import Partitions
 
 # These are true of the whole database, but for `widest_event`, which is an upper bound.
 _KNOWN = {"names", "codes", "code", "ids", "clock", "ties", "tied_rows", "singletons", "hints"}
 _KNOWN |= {"widest_event"}
-_WITNESSES = 2
+_WITNESSES = 3
 
 
 class Outline(Database):
     """Has the true ids, names and clock. One event with every item stands in for the events.
 
-    Each sequence has two rows, which `witnesses` chooses.
+    Each sequence has three rows, which `witnesses` chooses.
     """
 
     def timeline(self, sequence: int) -> Timeline:
@@ -35,17 +35,8 @@ class Outline(Database):
 
 
 def witnesses(part: Database, name: str) -> Codes:
-    """For each sequence, its first value that differs from its last one, if any, and its last.
-
-    From these `sequence_values` gives the values, or the error, that it gives from all the rows.
-    """
-    assert part.rows is not None
-    codes, sequence = part.columns[name].codes, owners(part.rows.sequence_starts)
-    pairs = np.full((len(part), _WITNESSES), BLANK, np.int32)
-    pairs[sequence] = codes[:, None]
-    differing = np.flatnonzero(codes != pairs[sequence, 1])[::-1]
-    pairs[sequence[differing], 0] = codes[differing]
-    return pairs.ravel()
+    """Values from which `sequence_values` gives what it gives from all the rows, or its error."""
+    return code_ranges(part, name).T.ravel()
 
 
 def witness_rows(sequences: int, entries: int) -> Rows:

@@ -103,6 +103,10 @@ class _GroupMeasure:
         in_target = np.array([label == wanted for label in spelt])[labels.codes]
         weights = run.weights.values if run.weights else np.ones(len(run.database), np.int64)
         targets, scale = weights * in_target, run.weights.scale if run.weights else 1
+        if not targets.any():
+            raise OptionError(
+                f"Every sequence of the group {self.target!r} has the weight 0. Choose another."
+            )
         return _Groups(weights, targets, float(weights.sum()), float(targets.sum()), scale)
 
 

@@ -36,5 +36,12 @@ class Weight:
     def weigh_sequences(self, run: Run) -> Numbers:
         return self._of(run.database)
 
+    def settled(self, run: Run) -> Weight:
+        """A result knows its weights by id, so that other data cannot get them by position."""
+        ids = run.database.ids
+        if not isinstance(self.column, tuple) or isinstance(ids, range):
+            return self
+        return Weight(dict(zip(ids, self.column, strict=True)))
+
     def _of(self, database: Database) -> Numbers:
         return sequence_numbers(database, self.column, "weight", digits=_DIGITS)

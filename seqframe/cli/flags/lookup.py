@@ -45,7 +45,7 @@ def take_inputs(
 
     None of `outputs` may be one of those files, or of the `others` that the command reads.
     """
-    from seqframe.toolbox.analysis.lookup import as_patterns, read_for
+    from seqframe.toolbox.analysis.lookup import RECORDS_NOTHING, as_patterns, read_for
 
     given, file = flags.pop("patterns"), flags.pop("file")
     flags |= take_given(flags, CountingKeywords.__annotations__)
@@ -57,7 +57,7 @@ def take_inputs(
     check_paths(outputs, [*saved, file, *files_read_for(flags), *recorded, *others])
     database = read_for(patterns, file, flags, take_source(flags))
     if saved and not patterns.config:
-        click.echo(f"{saved[0]} records no timing or scheme, so only the flags apply.", err=True)
+        click.echo(f"{saved[0]} {RECORDS_NOTHING}, so only the flags apply.", err=True)
     if not saved and "taxonomy" not in flags:
         held = set(map(str, database.names))
         for name in patterns.names:

@@ -15,7 +15,7 @@ from seqframe.database import Database, as_read
 from seqframe.errors import InputError, OptionError
 from seqframe.registry.options import MineKeywords, QuestionKeywords
 from seqframe.toolbox.analysis.labels import index_of
-from seqframe.toolbox.analysis.lookup import read_for
+from seqframe.toolbox.analysis.lookup import read_for, unweighted
 from seqframe.toolbox.analysis.matches import extra, matrix
 
 if not TYPE_CHECKING:
@@ -68,7 +68,9 @@ class PatternFeatures(_Parameters, TransformerMixin, BaseEstimator):
     def transform(self, X: Any) -> Any:
         """A sparse array of sequences by patterns, or the frame that `set_output` asks for."""
         check_is_fitted(self, "patterns_")
-        database = read_for(self.patterns_, self._data(X, reset=False), {}, {})
+        database = read_for(
+            self.patterns_, self._data(X, reset=False), unweighted(self.patterns_, {}), {}
+        )
         held = matrix(self.patterns_, database, threads=self.threads)
         chosen = getattr(self, "_sklearn_output_config", {})
         output = chosen.get("transform", get_config()["transform_output"])

@@ -40,6 +40,7 @@ GivenPatterns: TypeAlias = (
     Patterns | Pattern | str | os.PathLike[str] | Iterable[Pattern | Elements | str]
 )
 
+RECORDS_NOTHING = "records no timing or scheme, and no conditions or weights"
 _SPANS_AT_ONCE = 1 << 23
 
 log = logging.getLogger("seqframe")
@@ -62,21 +63,34 @@ def _is_path(given: Any) -> bool:
     return isinstance(given, os.PathLike) or (isinstance(given, str) and names_result(given))
 
 
+def _noting_a_bare_file(given: GivenPatterns) -> Patterns:
+    patterns = as_patterns(given)
+    if _is_path(given) and not patterns.config:
+        log.warning("%s %s, so only the keywords apply.", given, RECORDS_NOTHING)
+    return patterns
+
+
 def inputs(
     given: GivenPatterns, data: Data, keywords: Mapping[str, Any]
 ) -> tuple[Patterns, Database]:
     """The patterns without wildcards, and the data as it was read when they were mined."""
-    patterns = as_patterns(given)
+    patterns = _noting_a_bare_file(given)
     if patterns.partial:
         log.warning(PARTIAL)
-    if _is_path(given) and not patterns.config:
-        log.warning("%s records no timing or scheme, so only the keywords apply.", given)
     ties = keywords.get("ties")
     database = read_for(patterns, data, keywords, {} if ties is None else {"ties": ties})
     if not patterns.config and any(map(is_wildcard, patterns.names)):
         with_ancestors = Lookup.start(patterns[:0], database, keywords).run.database
         patterns = attrs.evolve(expanded(patterns, with_ancestors.names), partial=patterns.partial)
     return patterns, database
+
+
+def unweighted(patterns: Patterns, keywords: Mapping[str, Any]) -> dict[str, Any]:
+    """The keywords without any weights, which change counts but not where a pattern occurs."""
+    without = listed(keywords.get("without"))
+    recorded = _recorded(patterns, without)
+    weightings = [name for name, hooks in recorded.items() if "weigh_sequences" in hooks]
+    return {**keywords, "weight": None, "without": [*without, *weightings]}
 
 
 def read_for(
@@ -106,6 +120,12 @@ class Lookup:
     def of(given: GivenPatterns, data: Data, keywords: Mapping[str, Any]) -> Lookup:
         """`keywords` are `LookupKeywords`."""
         return Lookup.start(*inputs(given, data, keywords), keywords)
+
+    @staticmethod
+    def of_places(given: GivenPatterns, data: Data, keywords: Mapping[str, Any]) -> Lookup:
+        """As `of`, for where the patterns occur. A sequence of weight 0 holds them too."""
+        patterns = _noting_a_bare_file(given)
+        return Lookup.of(patterns, data, unweighted(patterns, keywords))
 
     @staticmethod
     def start(patterns: Patterns, database: Database, keywords: Mapping[str, Any]) -> Lookup:

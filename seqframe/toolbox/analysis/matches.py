@@ -66,7 +66,7 @@ def matrix(patterns: GivenPatterns, data: Data, **keywords: Unpack[LookupKeyword
     [[1, 1], [1, 0]]
     """
     sparse = extra("scipy.sparse", "sklearn")
-    lookup = Lookup.of(patterns, data, keywords)
+    lookup = Lookup.of_places(patterns, data, keywords)
     listed, sequences = lookup.matcher.sequences(*lookup.known.flat())
     columns: Array = offsets(lookup.spread(np.diff(listed)))
     if columns[-1] <= np.iinfo(np.int32).max:  # scikit-learn refuses wider indexes
@@ -105,7 +105,7 @@ def match(
     from seqframe.results.frames import lists, spelt
 
     require_polars()
-    lookup = Lookup.of(patterns, data, keywords)
+    lookup = Lookup.of_places(patterns, data, keywords)
     database = lookup.run.database
     rows, events = occurrences(lookup, per_sequence)
     sizes = np.diff(lookup.known.flat()[0])[rows]
