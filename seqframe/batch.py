@@ -202,7 +202,7 @@ class Kept:
         return Kept(batch, zeros, zeros, extend)
 
     def __len__(self) -> int:
-        return len(self.patterns)
+        return len(self.extend)
 
     def __getitem__(self, rows: slice | Mask) -> Kept:
         """Some of the rows. Only a slice takes the derived states along."""

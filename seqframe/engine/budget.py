@@ -14,7 +14,9 @@ from seqframe.results.statistics import Statistics
 from seqframe.system import cgroups, memory
 
 _MOST_THREADS = 1024
-_INTERVAL = 0.02  # seconds between looks at the free memory
+_INTERVAL = 0.02  # seconds between looks at the free memory,
+_LONG_INTERVAL = 0.1  # or this many while there is plenty:
+_PLENTY = 8 << 30  # bytes, more than a run can fill in that time
 _LARGE = 1 << 23  # bytes; asking for more always looks
 _RESERVE = 160 << 20  # bytes kept free for small allocations, compiling and the error itself
 
@@ -27,7 +29,7 @@ class Budget:
     seconds: float | None = None
     began: float = attrs.Factory(monotonic)
     promised: int = 0  # bytes that finishing the result will take
-    _looked: float = attrs.Factory(monotonic)
+    _next_look: float = attrs.Factory(lambda: monotonic() + _INTERVAL)
 
     def check(self, statistics: Statistics, size: int = 0) -> None:
         """Raise `Stopped` if the run cannot go on, or has no room for `size` more bytes."""
@@ -39,9 +41,10 @@ class Budget:
 
     def check_memory(self, statistics: Statistics, size: int) -> None:
         """Raise `Stopped` if there is no room for `size` more bytes."""
-        if size > _LARGE or monotonic() - self._looked > _INTERVAL:
-            self._looked = monotonic()
-            if size + self.promised + _RESERVE > memory.free():
+        if size > _LARGE or monotonic() > self._next_look:
+            room = memory.free() - size - self.promised - _RESERVE
+            self._next_look = monotonic() + (_LONG_INTERVAL if room > _PLENTY else _INTERVAL)
+            if room < 0:
                 raise self.out_of_memory(statistics)
 
     def out_of_memory(self, statistics: Statistics) -> Stopped:

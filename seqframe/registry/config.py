@@ -6,6 +6,7 @@ import os
 import tomllib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import timedelta
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -187,6 +188,8 @@ def _plain(
     if isinstance(value, list | tuple):
         if set(map(type, value)) <= {str, int, float}:  # There may be one for each sequence.
             return list(value)
+        if set(map(type, value)) == {tuple} and set(map(type, chain(*value))) <= {str, int, float}:
+            return [*map(list, value)]  # such as a taxonomy's pairs
         return [_plain(each, None, spell_path) for each in value]
     if isinstance(value, Mapping) and all(isinstance(key, str) for key in value):
         return {key: _plain(each, None, spell_path) for key, each in value.items()}

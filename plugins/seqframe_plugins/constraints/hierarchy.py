@@ -92,14 +92,19 @@ class Hierarchy:
                 raise OptionError(f"The taxonomy has no level {number!r}. Choose from 0 to {top}.")
         above: dict[Item, set[Item]] = {}
         nearest: dict[Item, set[Item]] = {}
+        eldest: dict[frozenset[Item], Item] = {}  # the first child of each set of parents
         for child in filter(needed.__contains__, order):
             own = parents.get(child, set())
+            sibling = eldest.setdefault(frozenset(own), child)
+            if sibling is not child:
+                above[child], nearest[child] = above[sibling], nearest[sibling]
+                continue
             above[child] = own.union(*(above[parent] for parent in own))
             near = set().union(
                 *({p} if not chosen or level[p] in chosen else nearest[p] for p in own)
             )
             nearest[child] = {p for p in near if not any(p in above[other] for other in near)}
-            if not len(above) % 1024:
+            if not len(eldest) % 1024:
                 run.check()
         names = tuple(sorted(needed, key=item_order))
         ancestors = Relation.of(names, above)
@@ -127,9 +132,12 @@ def _key(some: Array, others: Array) -> Counts:
 
 
 def _parents_first(parents: Mapping[Item, set[Item]]) -> list[Item]:
+    """Most names are leaves, which come last and need no sorting."""
+    inner = sorted(set().union(*parents.values()), key=item_order)
+    graph = {name: sorted(parents.get(name, ()), key=item_order) for name in inner}
     try:
-        graph = {child: sorted(own, key=item_order) for child, own in parents.items()}
-        return list(TopologicalSorter(graph).static_order())
+        inner = list(TopologicalSorter(graph).static_order())
     except CycleError as error:
         cycle = " → ".join(map(repr, reversed(error.args[1])))
         raise InputError(f"The taxonomy has a cycle: {cycle}. Remove one of its pairs.") from None
+    return [*inner, *(child for child in parents if child not in graph)]

@@ -181,7 +181,8 @@ def _of_items(run: Run, batch: Batch, frequent_only: bool) -> Suffixes:
 
 def tracks_sequences(run: Run) -> bool:
     """Without max_gap it costs time to know each entry's sequence, so only some runs do."""
-    return run.timing.max_gap is not None or run.weights is not None or bool(run.measures)
+    asks_for_holders = run.weights is not None or bool(run.measures or run.conditions)
+    return run.timing.max_gap is not None or asks_for_holders
 
 
 def _slots(run: Run) -> Slots:

@@ -18,8 +18,9 @@ from seqframe import Extensions, Kept, Proposals, Run, hookimpl
 
 _MOST_STEPS = 1 << 21  # about how many items all the extensions of one unit of work may hold
 _MOST_BRANCHES = 4096
-_PATTERNS_PER_GROWTH = 10_000  # each time that this many more are found, units grow
-_MOST_GROWTH = 8
+_PATTERNS_PER_GROWTH = 5_000  # each time that this many more are found, units grow
+_MOST_GROWTH = 14
+_MOST_GROWTH_UNDER_GAP = 6  # There a unit's projections do not shrink, and outgrow the caches.
 
 
 @attrs.frozen
@@ -53,7 +54,8 @@ def _units(run: Run, parents: Kept, extensions: Extensions, prefixes: Kept) -> I
     if extensions.weigh is not None:
         # Units start small, so that threads share a short run, and grow, so that hooks cost less.
         growth = 2 + run.statistics.total.frequent // _PATTERNS_PER_GROWTH
-        work = extensions.weigh(prefixes) // min(growth, _MOST_GROWTH)
+        most = _MOST_GROWTH if run.timing.max_gap is None else _MOST_GROWTH_UNDER_GAP
+        work = extensions.weigh(prefixes) // min(growth, most)
 
     # Where patterns branch widely, memory limits a unit. The deeper it is, the more wait above it.
     mean_sequence = len(run.database.items) // len(run.database)
