@@ -312,7 +312,7 @@ FAULTS = {
     "two labels": (
         shop(g=list("xxxxxxxxxxxxyzxxyy")),
         {"group": "g", "target": "x"},
-        "'y' and 'x' in the sequence 'y'",
+        "'x' and 'z' in the sequence 'y'",
     ),
     "no target": (shop(g=list("xxxxxy")), {"group": "g", "target": "z"}, "groups are x, y"),
     "short list": (shop(), {"weight": [1, 2]}, "2 values for 6 sequences"),

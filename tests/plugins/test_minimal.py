@@ -61,12 +61,13 @@ def test_minimal_as_the_oracle(algorithm, data, scheme, timing, taxonomy, limits
 def test_minimal_with_weights_and_a_measure(sequences, top_k):
     database = database_of_rows(sequences)
     weights = [sequence[0]["weight"] for sequence in sequences]
-    if not any(weights):
+    weighty = [sequence for sequence in sequences if sequence[0]["weight"]]
+    if not weighty:
         return
     repeated = [line for line, weight in zip(database, weights, strict=True) for _ in range(weight)]
     full = oracle.mine(repeated, 1)
     minimal = oracle.minimal(full, oracle.holders(repeated, full, oracle.NO_LIMITS))
-    question = {"weight": "weight", "group": "group", "target": sequences[0][0]["group"]}
+    question = {"weight": "weight", "group": "group", "target": weighty[0][0]["group"]}
     ranked = listed(seqframe.mine(database, 1, by="wracc", **question))
     found = seqframe.mine(database, minimal=True, by="wracc", top_k=top_k, **question)
     assert listed(found) == [row for row in ranked if row[0] in minimal][:top_k]

@@ -16,7 +16,7 @@ import attrs
 
 from seqframe import Extensions, Kept, Proposals, Run, hookimpl
 
-_MOST_STEPS = 1 << 21  # about how many items all the extensions of one unit of work may hold
+_MOST_STEPS = 7 << 18  # about how many items all the extensions of one unit of work may hold
 _MOST_BRANCHES = 4096
 _PATTERNS_PER_GROWTH = 5_000  # each time that this many more are found, units grow
 _MOST_GROWTH = 14
