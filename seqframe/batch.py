@@ -72,11 +72,16 @@ class Batch:
     @staticmethod
     def of_steps(names: tuple[Item, ...], steps: Array) -> Batch:
         """The distinct rows of a matrix of steps, sorted."""
+        return Batch.with_places(names, steps)[0]
+
+    @staticmethod
+    def with_places(names: tuple[Item, ...], steps: Array) -> tuple[Batch, Array]:
+        """As `of_steps`, with the place in the batch of each row of the matrix."""
         batch, rows = Batch.root(names), np.zeros(len(steps), np.int64)
         for column in np.asarray(steps, np.int64).T:
             keys, rows = np.unique(rows << 32 | column, return_inverse=True)
             batch = batch.followed_by(keys >> 32, keys & 0xFFFFFFFF)
-        return batch
+        return batch, rows
 
     def followed_by(self, prefix: Array, step: Array) -> Batch:
         """Rows `prefix` of this batch, each with one more step. The pairs must ascend."""

@@ -6,7 +6,7 @@ import attrs
 import numpy as np
 
 from seqframe import CODE, Batch, Run
-from seqframe.arrays import Array, Codes, Counts, offsets
+from seqframe.arrays import Array, Codes, Counts, offsets, owners
 from seqframe.database import NO_ITEM
 from seqframe.reach import Reach
 from seqframe_utility import ends as recurrence
@@ -56,8 +56,7 @@ class Projection:
 
     def extensions(self) -> tuple[Array, Array]:
         """Each wanted extension's row, and its tally."""
-        rows = np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
-        return rows, self.tally[self.starts[0] : self.starts[-1]]
+        return owners(self.starts), self.tally[self.starts[0] : self.starts[-1]]
 
     def look_up(self, batch: Batch) -> Array:
         """The tally of a batch that extends these patterns. It is 0 for what was not found."""
@@ -102,8 +101,7 @@ def _project(run: Run, entries: Entries, ends: Ends, wanted: Wanted, narrows: bo
     counters = np.zeros(slots, recurrence.COUNTER)
     tallied = recurrence.tally(entries, ends, has_window, wanted, counters, met, found, starts)
 
-    rows = np.repeat(np.arange(patterns), np.diff(starts))
-    order = np.argsort(_keys(rows, found["step"][: starts[-1]]))
+    order = np.argsort(_keys(owners(starts), found["step"][: starts[-1]]))
     return Projection(entries, ends, found.take(order), starts, tallied)
 
 

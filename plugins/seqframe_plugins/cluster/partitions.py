@@ -22,7 +22,7 @@ from seqframe import (
     Support,
     hookimpl,
 )
-from seqframe.arrays import Codes, Counts, offsets
+from seqframe.arrays import Codes, Counts, offsets, owners
 from seqframe.database import Numbers
 from seqframe_plugins.cluster.counter import OTHER_SEQUENCES, Counter, Obeys, Setting
 from seqframe_plugins.counting.count_limits import SATURATED, refuse_overflow
@@ -115,12 +115,12 @@ class Partitions:
             self._check_sequences(run)
         rows, sequences, before = [], [], 0
         for holders, size in self.ask(run, Counter.holders, kept.patterns.steps):
-            rows.append(np.repeat(np.arange(len(kept)), np.diff(holders.starts)))
+            rows.append(owners(holders.starts))
             sequences.append(holders.sequences + before)
             before += size
-        owners = np.concatenate(rows)
-        starts = offsets(np.bincount(owners, minlength=len(kept)))
-        return Holders(starts, np.concatenate(sequences)[np.argsort(owners, kind="stable")])
+        row_of = np.concatenate(rows)
+        starts = offsets(np.bincount(row_of, minlength=len(kept)))
+        return Holders(starts, np.concatenate(sequences)[np.argsort(row_of, kind="stable")])
 
     @hookimpl
     def verify_holders(self, holders: Holders) -> Holders:

@@ -11,7 +11,7 @@ from __future__ import annotations
 import numpy as np
 
 from seqframe import Batch, Holders, Patterns, Run
-from seqframe.arrays import Array, Codes, Counts, Mask, offsets, pieces
+from seqframe.arrays import Array, Codes, Counts, Mask, offsets, owners, pieces
 from seqframe_plugins.condensing import containment_kernels as kernels
 
 _STEPS = 1 << 17  # small groups share a trie of about this many items
@@ -22,7 +22,7 @@ _HOLDERS = 1 << 25  # about how many are listed at once
 def uncovered(run: Run, patterns: Patterns, groups: Counts) -> Array:
     """The rows that no other pattern of their group covers. `groups` are row offsets."""
     run.check(8 * len(patterns.parent) + 24 * len(patterns))
-    group = np.repeat(np.arange(len(groups) - 1, dtype=np.int32), np.diff(groups))
+    group = owners(groups)
     node_sizes = np.empty(len(patterns.parent), np.int32)
     kernels.measure(patterns.parent, node_sizes)
 
@@ -54,7 +54,7 @@ def _search(run: Run, patterns: Patterns, sizes: Codes, group: Codes, mode: int)
 
     def decide(piece: tuple[int, int]) -> None:
         starts = group_starts[piece[0] : piece[1] + 1]
-        roots = np.repeat(np.arange(len(starts) - 1, dtype=np.int32), np.diff(starts))
+        roots = owners(starts)
         own_sizes = sizes[starts[0] : starts[-1]]
         narrow = own_sizes.astype(np.min_scalar_type(own_sizes.max()))  # which sorts by radix
         order = np.argsort(narrow, kind="stable")[::-1]

@@ -87,11 +87,7 @@ def _without(steps: Codes, column: int) -> Codes:
 def _as_batch(run: Run, steps: Codes) -> tuple[Batch, Array]:
     """The distinct rows of steps, and the place of each row among those."""
     run.check(_BYTES_PER_STEP * steps.size)
-    batch, places = Batch.root(run.database.names), np.zeros(len(steps), np.int64)
-    for column in steps.T:
-        keys, places = np.unique(places << 32 | column, return_inverse=True)
-        batch = batch.followed_by(keys >> 32, keys & 0xFFFFFFFF)
-    return batch, places
+    return Batch.with_places(run.database.names, steps)
 
 
 def _count(run: Run, steps: Codes) -> tuple[Counts, Counts, Array]:

@@ -9,7 +9,7 @@ import attrs
 import numpy as np
 
 from seqframe import Run
-from seqframe.arrays import Array, Codes, Counts, Word, offsets
+from seqframe.arrays import Array, Codes, Counts, Word, offsets, owners
 from seqframe.jit import bare_kernel
 
 u64: Callable[..., Word] = np.uint64
@@ -52,7 +52,7 @@ class Slots:
     @cached_property
     def sequence_of(self) -> Codes:
         """Each position's sequence."""
-        return np.repeat(np.arange(len(self.heads) - 1, dtype=np.int32), np.diff(self.heads))
+        return owners(self.heads)
 
     def entries(
         self, run: Run, items: Codes, first_only: bool, dtype: type = np.uint32

@@ -27,7 +27,7 @@ from seqframe.registry import config, discovery
 from seqframe.registry.keywords import listed
 from seqframe.registry.options import CountingKeywords, LookupKeywords, plugins_for
 from seqframe.registry.resolving import resolve
-from seqframe.results.patterns import PARTIAL, Pattern, Patterns, row_keys, sort_elements
+from seqframe.results.patterns import PARTIAL, Pattern, Patterns, sort_elements
 from seqframe.toolbox.analysis.wildcards import expanded
 from seqframe.writing.formats import names_result
 from seqframe.writing.loading import load
@@ -178,9 +178,8 @@ class Lookup:
         return max(1, _SPANS_AT_ONCE // int(commonest))
 
     def _count(self, steps: Codes) -> Counts:
-        _, distinct, places = np.unique(row_keys(steps), return_index=True, return_inverse=True)
-        candidates = Candidates.of(Batch.of_steps(self.known.names, steps[distinct]))
-        return self.run.count(candidates).counts[places]
+        batch, places = Batch.with_places(self.known.names, steps)
+        return self.run.count(Candidates.of(batch)).counts[places]
 
 
 def _recoding(names: tuple[Item, ...], database: Database) -> Codes:
