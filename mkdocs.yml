@@ -43,6 +43,8 @@ nav:
       - measures.md
       - results.md
       - analysis.md
+      - contrasts.md
+      - rules.md
       - limits.md
       - clusters.md
   - Algorithms:

@@ -10,7 +10,7 @@ import attrs
 import numpy as np
 import pandas as pd
 import pytest
-from click.testing import CliRunner
+from analysed import SHOP, logs, run
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.base import clone
@@ -18,36 +18,16 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.utils import estimator_checks
-from support import CASES, PUBLIC_DATA, ROOT, databases, listed, mine_case, needs_data, timings
+from support import CASES, listed, mine_case, timings
 
 import seqframe
 from seqframe import Database, InputError, OptionError
-from seqframe.cli import main
 from seqframe.notation import show
 from seqframe.testing import oracle
 from seqframe_plugins.counting.cobj import Cobj
 
-SHOP = ROOT / "examples" / "shop.csv"
 elements = st.sets(st.sampled_from("abcz"), min_size=1, max_size=2).map(sorted).map(tuple)
 patterns = st.lists(st.lists(elements, min_size=1, max_size=3).map(tuple), max_size=5)
-
-
-def tied(timelines):
-    """The same events at a third of their times, so that many share one."""
-    timelines = [[(time // 3, items) for time, items in line] for line in timelines]
-    return timelines, Database.from_timelines(timelines, ties="order")
-
-
-def plain(timelines):
-    return timelines, Database.from_timelines(timelines)
-
-
-def logs(**sizes):
-    return st.one_of(databases(**sizes).map(plain), databases(**sizes).map(tied))
-
-
-def run(*arguments):
-    return CliRunner().invoke(main, [*map(str, arguments)])
 
 
 def test_mined_patterns_count_the_same_on_their_own_data(tmp_path):
@@ -88,29 +68,6 @@ def test_matches_and_the_matrix(log, given, timing, most):
     ]
     held = seqframe.matrix(given, database, **timing).toarray().T.tolist()
     assert held == [[int(bool(each)) for each in lines] for lines in found]
-
-
-@settings(max_examples=40)
-@given(logs(alphabet="ab", events=7, sequences=3), timings())
-def test_rules(log, timing):
-    (timelines, database), limits = log, oracle.Timing(**timing)
-    parts = [("a",), ("b",), ("a", "b")]
-    prefixes = [(("z",),), *((p,) for p in parts), *((p, q) for p in parts for q in parts)]
-    given = [(*prefix, outcome) for prefix in prefixes for outcome in [*parts, ("z",)]]
-
-    def ends(pattern, prefix):
-        last = slice(sum(map(len, prefix[:-1])), sum(map(len, prefix)))
-        found = [oracle.occurrences(line, pattern, limits) for line in timelines]
-        return {(n, max(each[last])[0]) for n, line in enumerate(found) for each in line}
-
-    expected = {}
-    for pattern in given:
-        both = ends(pattern, pattern[:-1]), ends(pattern[:-1], pattern[:-1])
-        sequences = (len({number for number, _ in each}) for each in both)
-        expected[show(pattern[:-1]), show(pattern[-1:])] = (*sequences, *map(len, both))
-    columns = "prefix", "outcome", "sequences", "prefix_sequences", "ends", "prefix_ends"
-    rows = seqframe.rules(given, database, **timing).select(columns).rows()
-    assert {row[:2]: row[2:] for row in rows} == expected
 
 
 def disjoint(occurrences):
@@ -157,11 +114,6 @@ def test_each_wait_is_listed_once():
         assert len(seqframe.match("a -> b", many, counting=scheme, per_sequence=10**6)) == 70_000
 
 
-def test_one_rule_under_a_window():
-    rule = seqframe.rules("laptop -> sleeve", SHOP, window="1h")
-    assert rule["sequences", "ends", "prefix_ends"].rows() == [(3, 3, 4)]
-
-
 def test_wildcards():
     data = [["e1", "stop"], ["e2", "e1", "stop"], [("e1", "e2")]]
     counted = seqframe.count(["glob:e* -> stop", "(glob:e? + glob:e*)"], data)
@@ -178,32 +130,6 @@ def test_wildcards():
         seqframe.match("glob:z*", data)
     with pytest.raises(OptionError, match="over 100,000"):
         seqframe.match([["glob:*"] * 20], data)
-
-
-def test_a_rule_by_hand():
-    data = [["a", "b", "a", "x", "a"], ["a", "x", "b"], ["x", "b"], ["x"]]
-    found = seqframe.mine(data, 1, max_gap=1)
-    rule = seqframe.rules(found, data, outcome="b", min_confidence=0.5).row(0)
-    assert rule == pytest.approx(
-        ("<x>", "<b>", 2, 4, 1 / 2, (1 / 2) / (3 / 4), 2, 4, 1 / 2, (1 / 2) / (3 / 11))
-    )
-    assert seqframe.rules(found, data, min_confidence=0.6)["confidence"].min() > 0.6
-    assert seqframe.rules(found[:1], data).is_empty()
-    with pytest.raises(OptionError, match="no item 'B'"):
-        seqframe.rules(found, data, outcome="B")
-
-
-@needs_data
-def test_the_two_confidences_on_machine_events():
-    path = PUBLIC_DATA / "logs/machine_events.csv"
-    database = seqframe.read(path, sequence="machine", time="time", item="event")
-    rule = seqframe.rules("error1 -> failure comp1", database, max_gap="2d")
-    assert rule["sequences", "prefix_sequences", "ends", "prefix_ends"].row(0) == (
-        85,
-        100,
-        193,
-        1010,
-    )
 
 
 def test_constraints_do_not_get_in_the_way_on_new_data(tmp_path):
@@ -273,42 +199,6 @@ def test_times_too_fine_for_a_float_stay_exact(tmp_path):
         assert [printed.count(time) for time in times] == [2, 2]
 
 
-def homes(groups, data=SHOP, **keywords):
-    """How many of the group `home` buy a laptop, and a phone."""
-    found = seqframe.contrast(["laptop", "phone"], data, groups, target="home", **keywords)
-    return found.sort("pattern")["count_home"].to_list()
-
-
-def test_labels_are_joined_by_id(tmp_path):
-    labels = {4: "home", 1: "office", 6: "office", 3: "home", 2: "office", 5: "home"}
-    expected, series = homes(labels), pd.Series(labels, name="group")
-    assert expected != homes(list(labels.values()))
-    table = series.rename_axis("customer").reset_index()
-    log = pd.read_csv(SHOP).assign(kind=lambda rows: rows["customer"].map(labels))
-    log = log[["item", "time", "kind", "customer"]].assign(row=range(len(log)))
-    for groups in series, series.to_frame(), series.rename(float), series.rename(" {}".format):
-        assert homes(groups) == expected
-    for groups in (
-        series.rename_axis("id"),
-        table,
-        table[["group", "customer"]],
-        table.set_axis(["id", "x"], axis=1),
-    ):
-        groups.to_csv(path := tmp_path / "groups.csv")
-        assert homes(path) == homes(groups) == expected
-    log.to_csv(path := tmp_path / "log.csv")
-    assert homes(path, group="kind") == homes(log, group="Kind") == expected
-    log.rename(columns={"customer": "who"}).to_csv(path, sep="|", encoding="utf-16")
-    flags = ["--sequence", "who", "--encoding", "utf-16", "--group", "kind", "--to", "jsonl"]
-    printed = run("contrast", "laptop", path, "--groups", path, *flags).stdout
-    assert printed == seqframe.contrast("laptop", SHOP, labels).write_ndjson()
-    with pytest.raises(InputError, match="by its index"):
-        homes(series.reset_index(drop=True))
-    with pytest.raises(InputError, match="Both 'customer' and 'rank'"):
-        homes(doubtful := table.assign(rank=range(1, 7))[["rank", "customer", "group"]])
-    assert homes(doubtful, sequence="customer") == expected
-
-
 def test_top_keeps_the_best_rows(tmp_path):
     seqframe.write(seqframe.mine(SHOP, 1, max_size=2), saved := tmp_path / "shop.seqframe")
     (groups := tmp_path / "groups.csv").write_text("id,group\n1,a\n2,a\n3,b\n4,b\n5,b\n6,a\n")
@@ -339,25 +229,6 @@ def test_features_follow_the_conventions():
     with pytest.raises(ValueError, match="max_gapp"):
         features.set_params(max_gapp=1)
     estimator_checks.check_estimator(seqframe.PatternFeatures(1, max_length=1), on_skip=None)
-
-
-def test_contrast():
-    data, labels = [["a", "b"], ["a"], ["b"], ["b"], ["a", "b"], ["b"]], "xxyyyy"
-    as_table = pd.DataFrame({"id": range(6), "label": list(labels)})
-    for groups in list(labels), dict(enumerate(labels)), as_table, as_table["label"]:
-        assert seqframe.contrast(["b", "a"], data, groups).rows() == [
-            ("<a>", "x", 0.75, 4.0, 2, 1.0, 1, 0.25),
-            ("<b>", "y", 0.5, 2.0, 1, 0.5, 4, 1.0),
-        ]
-    against = seqframe.contrast(["b", "a"], data, list("xxyyzz"), target="y")
-    assert against["pattern", "difference"].rows() == [("<b>", 0.25), ("<a>", -0.75)]
-    for groups, cause in (
-        ({0: "x"}, "5 of 6 .* no group"),
-        (["x"], "1 labels"),
-        (["x"] * 6, "1 group"),
-    ):
-        with pytest.raises(InputError, match=cause):
-            seqframe.contrast("a", data, groups)
 
 
 def test_features_in_a_pipeline():
