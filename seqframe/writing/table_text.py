@@ -10,6 +10,7 @@ import polars as pl
 
 from seqframe.notation import ARROWS, parse, printable
 from seqframe.results.alignment import aligned
+from seqframe.results.durations import in_words
 from seqframe.results.numbers import in_full
 from seqframe.writing.formats import ON_A_TERMINAL
 
@@ -22,13 +23,13 @@ _UNROUNDED = ("sequence", "start", "end")  # the columns whose numbers are the d
 
 def json_lines(table: pl.DataFrame) -> Iterator[str]:
     """An object for each row."""
-    for rows in table.iter_slices(_ROWS_AT_ONCE):
+    for rows in _in_seconds(table).iter_slices(_ROWS_AT_ONCE):
         yield rows.write_ndjson()
 
 
 def delimited(table: pl.DataFrame, separator: str, mark_utc: bool) -> Iterator[str]:
     """CSV. A leading tab keeps a spreadsheet from seeing a formula, and reading strips it."""
-    table = _flattened(table)
+    table = _in_seconds(_flattened(table))
     text = pl.col(pl.String)
     formulas = {name: f"\t{name}" for name in table.columns if re.match(_FORMULA, name)}
     risky = formulas or any(cells.str.contains(_FORMULA).any() for cells in table.select(text))
@@ -50,7 +51,7 @@ def for_people(table: pl.DataFrame, shortened: bool) -> Iterator[str]:
     shown = _flattened(table.head(ON_A_TERMINAL) if shortened else table)
     shown = shown.with_columns(pl.col(pl.Datetime).dt.to_string(_TIME))
     rows = list(zip(*map(_cells, shown), strict=True))
-    left = [number for number, dtype in enumerate(shown.dtypes) if not dtype.is_numeric()]
+    left = [number for number, column in enumerate(shown) if not is_amount(column)]
     yield aligned(rows, left) + "\n"
     if len(shown) < len(table):
         yield f"\nThe first {len(shown)} of {len(table):,} rows; -o FILE or a pipe gets all.\n"
@@ -59,6 +60,16 @@ def for_people(table: pl.DataFrame, shortened: bool) -> Iterator[str]:
 def without_controls(text: str) -> str:
     """With no control character but tabs and line breaks."""
     return re.sub(r"[^\t\n]+", lambda cell: printable(cell[0]), text)
+
+
+def is_amount(column: pl.Series) -> bool:
+    """Whether it holds numbers or durations."""
+    return column.dtype.is_numeric() or column.dtype == pl.Duration
+
+
+def _in_seconds(table: pl.DataFrame) -> pl.DataFrame:
+    """With each duration as a number of seconds, with which any program can reckon."""
+    return table.with_columns(pl.selectors.duration().dt.total_seconds(fractional=True))
 
 
 def _flattened(table: pl.DataFrame) -> pl.DataFrame:
@@ -88,6 +99,8 @@ def _spelling(column: pl.Series) -> Callable[..., str]:
         return in_full
     if column.dtype.is_float() and column.name not in _UNROUNDED:
         return "{:.3f}".format
+    if column.dtype == pl.Duration:
+        return lambda value: in_words(value.total_seconds())
     if column.dtype.is_decimal():
         return "{:f}".format
     return lambda value: printable(str(value))
