@@ -45,6 +45,7 @@ nav:
       - analysis.md
       - contrasts.md
       - rules.md
+      - steps.md
       - limits.md
       - clusters.md
   - Algorithms:

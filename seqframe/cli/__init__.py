@@ -23,6 +23,7 @@ COMMANDS = {
     "describe": "Show how a file is read.",
     "prepare": "Filter, cut and discretise a table into an event log.",
     "show": "Print or convert a saved result.",
+    "steps": "Show where sequences drop out of a pattern, and how long each step takes.",
     "match": "Find where patterns occur, or count them in other data.",
     "rules": "Turn patterns into rules with confidence and lift.",
     "contrast": "Compare the support of patterns between groups.",
