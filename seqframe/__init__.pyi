@@ -51,12 +51,12 @@ from .registry.catalogue import plugins as plugins
 from .results.patterns import Pattern as Pattern
 from .results.patterns import Patterns as Patterns
 from .toolbox.analysis.features import PatternFeatures as PatternFeatures
+from .toolbox.analysis.funnels import steps as steps
 from .toolbox.analysis.groups import contrast as contrast
 from .toolbox.analysis.matches import count as count
 from .toolbox.analysis.matches import match as match
 from .toolbox.analysis.matches import matrix as matrix
 from .toolbox.analysis.outcomes import rules as rules
-from .toolbox.analysis.funnels import steps as steps
 from .toolbox.comparison import Comparison as Comparison
 from .toolbox.comparison import compare as compare
 from .toolbox.preparation import Discretiser as Discretiser

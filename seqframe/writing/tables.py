@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import io
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, TypeAlias
 
 from seqframe.errors import OptionError
 from seqframe.writing.files import Target, whole
@@ -12,6 +12,9 @@ from seqframe.writing.formats import format_of, suffix_of
 
 if TYPE_CHECKING:
     import polars as pl
+
+# Gives a table's lines for people. If told that they go to a terminal, it gives only the first.
+Layout: TypeAlias = Callable[["pl.DataFrame", bool], Iterator[str]]
 
 # The first of each is the default.
 DATA_FORMATS = ("csv", "tsv", "parquet", "jsonl")  # these can be read again
@@ -27,7 +30,14 @@ def table_format(path: Target, format: str | None, choices: Sequence[str]) -> st
     return name
 
 
-def write_table(table: pl.DataFrame, path: Target, format: str, *, mark_utc: bool = False) -> None:
+def write_table(
+    table: pl.DataFrame,
+    path: Target,
+    format: str,
+    *,
+    mark_utc: bool = False,
+    for_people: Layout | None = None,
+) -> None:
     """Write one of `TABLE_FORMATS`. With `mark_utc`, zoned times in CSV and TSV end in Z."""
     from seqframe.writing import table_text
 
@@ -39,7 +49,7 @@ def write_table(table: pl.DataFrame, path: Target, format: str, *, mark_utc: boo
             return
         terminal = file.isatty()
         if format == "table":
-            texts = table_text.for_people(table, shortened=terminal)
+            texts = (for_people or table_text.for_people)(table, terminal)
         elif format == "jsonl":
             texts = table_text.json_lines(table)
         else:

@@ -145,9 +145,18 @@ class TableOutput:
         check_paths([path])
         return cls(path, format)
 
-    def write(self, table: pl.DataFrame, legend: str = "", *, mark_utc: bool = False) -> None:
+    def write(
+        self,
+        table: pl.DataFrame,
+        legend: str = "",
+        *,
+        mark_utc: bool = False,
+        for_people: tables.Layout | None = None,
+    ) -> None:
         """Write the table. If it is for people, the legend goes to standard error."""
         with quiet_pipe():
-            tables.write_table(table, self.path, self.format, mark_utc=mark_utc)
+            tables.write_table(
+                table, self.path, self.format, mark_utc=mark_utc, for_people=for_people
+            )
         if legend and len(table) and self.format == "table":
             click.echo(f"\n{legend}", err=True)

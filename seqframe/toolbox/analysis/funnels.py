@@ -1,0 +1,211 @@
+"""How many sequences get to each step of a pattern, and how long they wait for it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, Unpack
+
+import attrs
+import numpy as np
+
+from seqframe.arrays import Array, Codes, Counts, offsets, owners, pieces, totals
+from seqframe.batch import CODE, JOIN
+from seqframe.database import Database
+from seqframe.database.clock import MICROSECOND, Clock, Duration
+from seqframe.registry.keywords import takes
+from seqframe.registry.options import LookupKeywords
+from seqframe.results.patterns import Patterns
+from seqframe.system.forking import require_polars
+from seqframe.toolbox.analysis.lookup import GivenPatterns, Lookup, inputs
+from seqframe.toolbox.pace import Pace
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from seqframe.reading.sources import Data
+
+_EVENTS_AT_ONCE = 1 << 21
+_MEDIAN, _P90 = 2, 10  # one in this many sequences waits longer
+
+
+@takes(LookupKeywords)
+def steps(
+    patterns: GivenPatterns,
+    data: Data,
+    *,
+    time_limit: Duration | None = None,
+    **keywords: Unpack[LookupKeywords],
+) -> pl.DataFrame:
+    """Where sequences drop out, and where the time goes: a row for each `pattern` and `step`.
+
+    - `sequences` hold the pattern up to this element, whatever the counting scheme.
+    - `share` is those over the sequences of the step before, or at step 1 over all.
+    - `median_wait` and `p90_wait` are the time since the step before, in each sequence's earliest
+      occurrence of the pattern up to here. They are durations if the times are datetimes.
+
+    Parameters
+    ----------
+    patterns, data
+        As for `count`.
+    time_limit
+        Stop with an error after this: seconds, or a duration such as "5m".
+
+    Examples
+    --------
+    >>> table = seqframe.steps("a -> b", [["a", "x", "b"], ["a"]])
+    >>> table.select("step", "sequences", "share", "median_wait").rows()
+    [(1, 2, 1.0, None), (2, 1, 0.5, 2.0)]
+    """
+    import polars as pl
+
+    from seqframe.results.frames import shares, spelt
+
+    require_polars()
+    pace = Pace.start(time_limit)
+    patterns, database = inputs(patterns, data, keywords)
+    found = Funnels.of(patterns, database, keywords, pace)
+    owner = owners(found.starts)
+    return pl.DataFrame(
+        {
+            "pattern": spelt(patterns).gather(owner),
+            "step": np.arange(len(owner)) - found.starts[owner] + 1,
+            "sequences": found.sequences,
+            "share": shares(found.sequences, found.before),
+            "median_wait": _as_waits(found.median_wait, database.clock),
+            "p90_wait": _as_waits(found.p90_wait, database.clock),
+        }
+    )
+
+
+@attrs.frozen(eq=False)
+class Funnels:
+    """A row for each element of each pattern. Pattern `p` has rows `starts[p]:starts[p + 1]`."""
+
+    starts: Counts
+    sequences: Array  # that get this far, or their weight
+    before: Array  # the same of the step before, or of the whole data
+    median_wait: Array  # in ticks, and NaN at a first step or where no sequence gets this far
+    p90_wait: Array
+
+    @staticmethod
+    def of(
+        patterns: Patterns, database: Database, keywords: Mapping[str, Any], pace: Pace
+    ) -> Funnels:
+        """For what `inputs` gave. It needs no Polars."""
+        prefixes, starts, prefix_of_row = _distinct_prefixes(patterns)
+        lookup = Lookup.start(prefixes, database, keywords)
+        lookup.run.budget = pace
+        weighting = lookup.run.weights
+        weights = weighting.values if weighting else np.ones(len(database), np.int64)
+
+        reached = np.zeros(len(prefixes), np.int64)
+        waits = np.full((2, len(prefixes)), np.nan)
+        for low, high in pace.through(_batches(lookup), "batches of steps"):
+            rows = lookup.rows[low:high]
+            reached[rows], waits[:, rows] = _measure(lookup, lookup.known[low:high], weights)
+
+        sequences: Array = reached[prefix_of_row]
+        before = np.roll(sequences, 1)
+        before[starts[:-1]] = weights.sum()
+        if weighting and weighting.scale != 1:
+            sequences, before = sequences / weighting.scale, before / weighting.scale
+        return Funnels(starts, sequences, before, *waits[:, prefix_of_row])
+
+
+def _distinct_prefixes(patterns: Patterns) -> tuple[Patterns, Counts, Array]:
+    """The prefixes of whole elements, the offsets of each pattern's, and which one each is."""
+    starts, flat = patterns.flat()
+    sizes = np.diff(starts)
+    # The patterns go into a trie, a depth at a time, so that equal prefixes share a node.
+    node_of_step = np.zeros(len(flat), np.int64)
+    parents, last_steps, nodes = [flat[:0]], [flat[:0]], 0
+    longer = np.arange(len(sizes))
+    for depth in range(sizes.max(initial=0)):
+        longer = longer[sizes[longer] > depth]
+        places = starts[longer] + depth
+        parent = node_of_step[places - 1] if depth else np.full(len(places), -1)
+        keys = parent << 32 | flat[places]
+        _, firsts, inverse = np.unique(keys, return_index=True, return_inverse=True)
+        node_of_step[places] = nodes + inverse
+        parents.append(parent[firsts].astype(np.int32))
+        last_steps.append(flat[places[firsts]])
+        nodes += len(firsts)
+
+    ends_element = np.roll(flat < JOIN, -1)
+    distinct, prefix_of_row = np.unique(node_of_step[ends_element], return_inverse=True)
+    prefixes = attrs.evolve(
+        patterns[:0], parent=np.concatenate(parents), step=np.concatenate(last_steps),
+        nodes=distinct.astype(np.int32), counts=np.zeros(len(distinct), np.int64),
+        measures={}, by=None, ordered=False,
+    )  # fmt: skip
+    return prefixes, offsets(ends_element)[starts], prefix_of_row
+
+
+def _batches(lookup: Lookup) -> list[tuple[int, int]]:
+    """Runs of the known patterns whose earliest occurrences take modest time and memory."""
+    starts, flat = lookup.known.flat()
+    events_holding = np.diff(lookup.matcher.item_events[0])
+    rarest = np.minimum.reduceat(events_holding[flat & CODE], starts[:-1])
+    return pieces(offsets((rarest + 1) * np.diff(starts)), _EVENTS_AT_ONCE)
+
+
+def _measure(lookup: Lookup, prefixes: Patterns, weights: Counts) -> tuple[Counts, Array]:
+    """Each prefix's weight of sequences, and in two rows the median and p90 of its last wait."""
+    database = lookup.run.database
+    starts, flat = prefixes.flat()
+    found, events = lookup.matcher.first_occurrences(starts, flat)
+    owner = owners(offsets(found))
+    bounds = offsets(np.diff(starts)[owner])
+    # An element is reached at its latest event. Events ascend from one element to the next.
+    latest = np.maximum.reduceat(events, bounds[:-1])
+    weight = weights[database.sequence_of[latest]]
+    reached = totals(offsets(found), weight)
+
+    last_width = _last_widths(starts, flat)
+    waiting = (last_width < np.diff(starts))[owner] & (weight > 0)
+    cuts = np.column_stack([bounds[:-1], bounds[1:] - last_width[owner]])[waiting]
+    previous = np.maximum.reduceat(events, cuts.ravel())[::2]
+    waits = database.times[latest[waiting]] - database.times[previous]
+    order = np.lexsort((waits, owner[waiting]))
+    groups = offsets(np.bincount(owner[waiting], minlength=len(found)))
+    waits, weight = waits[order], weight[waiting][order]
+    return reached, np.array([_quantile(groups, waits, weight, n) for n in (_MEDIAN, _P90)])
+
+
+def _last_widths(starts: Counts, flat: Codes) -> Counts:
+    """How many items each pattern's last element has."""
+    openings = np.flatnonzero(flat < JOIN)
+    return starts[1:] - openings[openings.searchsorted(starts[1:]) - 1]
+
+
+def _quantile(groups: Counts, values: Counts, weights: Counts, one_in: int) -> Array:
+    """In each ascending group, the value that `1 / one_in` of the weight lies above.
+
+    Where that falls between two values it is their mean. A group with no values gets NaN.
+    """
+    group_of = owners(groups)
+    running = offsets(weights)
+    so_far = running[1:] - running[groups[group_of]]
+    total = totals(groups, weights)[group_of]
+    after = total - so_far
+    lower = groups[:-1] + totals(groups, after > total // one_in)
+    upper = groups[:-1] + totals(groups, after > (total - 1) // one_in)
+    filled = np.diff(groups) > 0
+    quantiles = np.full(len(filled), np.nan)
+    quantiles[filled] = values[lower[filled]] / 2 + values[upper[filled]] / 2
+    return quantiles
+
+
+def _as_waits(ticks: Array, clock: Clock) -> pl.Series:
+    """Durations if the times are datetimes, and otherwise numbers in the data's own unit."""
+    import polars as pl
+
+    if not clock.datetimes:
+        amounts = ticks * clock.tick.numerator / float(clock.tick.denominator)
+        return pl.Series(amounts, nan_to_null=True)
+    per_tick = clock.tick / MICROSECOND
+    if per_tick.denominator == 1:
+        amounts, dtype = ticks * int(per_tick), pl.Duration("us")
+    else:
+        amounts, dtype = ticks * float(1000 * per_tick), pl.Duration("ns")
+    return pl.Series(amounts.round(), nan_to_null=True).cast(pl.Int64).cast(dtype)
