@@ -17,6 +17,7 @@ from seqframe.engine.records import Occurrences, Spans
 from seqframe.engine.run import Run
 from seqframe.matching.cursors import NONE, new_cursors
 from seqframe.matching.holders import walk
+from seqframe.matching.lists import place_lists
 from seqframe.matching.occurrences import list_occurrences, next_occurrence
 from seqframe.matching.spans import search
 from seqframe.matching.tables import Tables
@@ -242,6 +243,8 @@ def _sorted(starts: Counts, steps: Codes) -> tuple[Counts, Lists]:
 
 def _taken(starts: Counts, values: Codes, order: Counts) -> Lists:
     """The lists in another order."""
-    lists = map(slice, starts[order].tolist(), starts[order + 1].tolist())
-    taken = np.concatenate([values[:0], *(values[each] for each in lists)])
-    return offsets(np.diff(starts)[order]), taken
+    new_starts, taken = offsets(np.diff(starts)[order]), np.empty(len(values), np.int32)
+    places = np.empty_like(order)
+    places[order] = new_starts[:-1]
+    place_lists(starts, values, places, taken)
+    return new_starts, taken

@@ -182,6 +182,7 @@ def _of_items(run: Run, batch: Batch, frequent_only: bool) -> Suffixes:
 def tracks_sequences(run: Run) -> bool:
     """Without max_gap it costs time to know each entry's sequence, so only some runs do."""
     asks_for_holders = run.weights is not None or bool(run.measures or run.conditions)
+    asks_for_holders |= any(run.declared("needs_holders", "check_constraints"))
     return run.timing.max_gap is not None or asks_for_holders
 
 

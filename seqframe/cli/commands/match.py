@@ -10,6 +10,7 @@ import seqframe
 from seqframe.cli.flags import top_option
 from seqframe.cli.flags.lookup import EPILOG, lookup_options, take_inputs
 from seqframe.cli.flags.output import PatternOutput, TableOutput
+from seqframe.cli.progress import showing_rounds
 
 
 @click.command(epilog=EPILOG)
@@ -19,15 +20,24 @@ from seqframe.cli.flags.output import PatternOutput, TableOutput
     help="List up to N occurrences in each sequence [default: the earliest].",
 )  # fmt: skip
 @top_option("Only the first N patterns.")
+@click.option("--time-limit", metavar="TIME", help="Stop with an error after this: 90 or 5m.")
 @lookup_options
-def command(count: bool, per_sequence: int, top: int | None, **flags: Any) -> None:
+def command(
+    count: bool, per_sequence: int, top: int | None, time_limit: str | None, **flags: Any
+) -> None:
     """List the sequences of FILE that hold PATTERNS and at which times, or count them."""
     if count:
         output = PatternOutput.take(flags)
         output.check()
         patterns, database = take_inputs(flags, output.paths)
-        output.write(seqframe.count(patterns[:top], database, **flags))
+        with showing_rounds():
+            counted = seqframe.count(patterns[:top], database, time_limit=time_limit, **flags)
+        output.write(counted)
     else:
         table = TableOutput.take(flags)
         patterns, database = take_inputs(flags, [table.path])
-        table.write(seqframe.match(patterns[:top], database, per_sequence=per_sequence, **flags))
+        with showing_rounds():
+            matches = seqframe.match(
+                patterns[:top], database, per_sequence=per_sequence, time_limit=time_limit, **flags
+            )
+        table.write(matches)

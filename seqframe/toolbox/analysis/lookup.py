@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import attrs
@@ -12,23 +13,29 @@ import numpy as np
 
 from seqframe.api.composition import columns_of, complete, counting_run
 from seqframe.api.data import as_database
-from seqframe.arrays import Codes, Counts, Mask, offsets
-from seqframe.batch import CODE, JOIN, Batch, Candidates, Elements
+from seqframe.arrays import Array, Codes, Counts, offsets, pieces
+from seqframe.batch import CODE, Batch, Candidates, Elements
 from seqframe.database import Database, Item
 from seqframe.database.naming import is_wildcard
 from seqframe.engine.budget import to_threads
 from seqframe.engine.collector import finished
 from seqframe.engine.part import Part, hooks_of
+from seqframe.engine.records import Holders
 from seqframe.engine.roles import COUNTING_HOOKS, sole_roles
 from seqframe.engine.run import Run
+from seqframe.engine.weights import Weights
 from seqframe.errors import InputError, OptionError, suggest
 from seqframe.matching import Matcher
+from seqframe.matching.lists import place_lists
 from seqframe.registry import config, discovery
 from seqframe.registry.keywords import listed
-from seqframe.registry.options import CountingKeywords, LookupKeywords, plugins_for
+from seqframe.registry.options import DEFAULTS, CountingKeywords, LookupKeywords, plugins_for
 from seqframe.registry.resolving import resolve
-from seqframe.results.patterns import PARTIAL, Pattern, Patterns, sort_elements
+from seqframe.results.patterns import PARTIAL, Pattern, Patterns
+from seqframe.toolbox.analysis.retracing import Listener, pays, retrace
+from seqframe.toolbox.analysis.tree import Tree
 from seqframe.toolbox.analysis.wildcards import expanded
+from seqframe.toolbox.pace import Pace, Progress
 from seqframe.writing.formats import names_result
 from seqframe.writing.loading import load
 
@@ -42,6 +49,9 @@ GivenPatterns: TypeAlias = (
 
 RECORDS_NOTHING = "records no timing or scheme, and no conditions or weights"
 _SPANS_AT_ONCE = 1 << 23
+_HOLDERS_AT_ONCE = 1 << 24
+_COUNTED_AT_ONCE = 1 << 28  # holders that are only counted, so that progress shows
+_MARGIN = 0.5  # In other data, few patterns fall below this share of the least support.
 
 log = logging.getLogger("seqframe")
 
@@ -106,15 +116,15 @@ def read_for(
     return as_database(data, patterns.ties, columns=columns, options=reading)
 
 
-@attrs.frozen(eq=False)
+@attrs.frozen(eq=False, slots=False)
 class Lookup:
     """A started run on the data, and the patterns to look for in it."""
 
     patterns: Patterns
     run: Run
     parts: tuple[Part, ...]
-    known: Patterns  # in the data's codes: those of `patterns` whose items it all has
-    rows: Counts  # their rows in `patterns`
+    tree: Tree
+    progress: Progress = attrs.Factory(Progress)  # of one pass over the known patterns
 
     @staticmethod
     def of(given: GivenPatterns, data: Data, keywords: Mapping[str, Any]) -> Lookup:
@@ -133,15 +143,31 @@ class Lookup:
         parts = _counting_parts(patterns, keywords)
         threads = to_threads(keywords.get("threads"))
         run = counting_run(parts, database, threads)
-        starts, steps = patterns.flat()
-        codes = _recoding(patterns.names, run.database)[steps & CODE]
-        present: Mask = np.logical_and.reduceat(codes >= 0, starts[:-1])
-        sizes = np.diff(starts)
-        steps = sort_elements((codes | (steps & JOIN))[np.repeat(present, sizes)])
-        known = Patterns.from_steps(
-            run.database.names, offsets(sizes[present]), steps, patterns.counts[present], None
-        )
-        return Lookup(patterns, run, parts, known, np.flatnonzero(present))
+        return Lookup(patterns, run, parts, _tree(patterns, run.database))
+
+    def on(self, database: Database) -> Lookup:
+        """The same question of other data, such as a shuffle, within the same budget."""
+        run = counting_run(self.parts, database, self.run.threads)
+        run.budget = self.run.budget
+        same_items = run.database.names == self.tree.names
+        tree = self.tree if same_items else _tree(self.patterns, run.database)
+        return Lookup(self.patterns, run, self.parts, tree)
+
+    def paced(self, pace: Pace) -> Lookup:
+        """For an analysis of one pass, whose progress is the patterns that are done."""
+        self.run.budget = pace
+        pace.progress.rounds, pace.progress.total = "patterns", len(self.rows)
+        return attrs.evolve(self, progress=pace.progress)
+
+    @property
+    def rows(self) -> Counts:
+        """The rows of those of `patterns` whose items the data all has."""
+        return self.tree.rows
+
+    @cached_property
+    def known(self) -> Patterns:
+        """Those patterns, in the data's codes."""
+        return self.tree.patterns(self.patterns.counts[self.rows])
 
     @property
     def matcher(self) -> Matcher:
@@ -153,16 +179,80 @@ class Lookup:
         spread[self.rows] = values
         return spread
 
+    def holding(self, *, weighted: bool = False) -> Counts:
+        """How many sequences hold each known pattern, or if `weighted`, what they weigh."""
+        weights = self.run.weights if weighted else None
+        counts, rest = self._retrace(weights)
+        if weights is None:
+            for rows in self._slices(rest, _COUNTED_AT_ONCE):
+                counts[rows] = self.matcher.sequence_counts(*self.known[rows].flat())
+        else:
+            for rows in self._slices(rest, _HOLDERS_AT_ONCE):
+                counts[rows] = self._matched(rows).totals(weights.values)
+        return counts
+
+    def visit_holders(self, visit: Listener) -> None:
+        """Call `visit(rows, holders)` with each row of `known` once, in slices of a bounded size.
+
+        The slices come in any order, and on several threads at a time.
+        """
+        _, rest = self._retrace(None, visit)
+        for rows in self._slices(rest, _HOLDERS_AT_ONCE):
+            visit(rows, self._matched(rows))
+
+    def holders(self) -> Holders:
+        """The sequences that hold each known pattern, all at once."""
+        sizes, slices = np.zeros(len(self.rows), np.int64), []
+
+        def keep(rows: Array, holders: Holders) -> None:
+            sizes[rows] = np.diff(holders.starts)
+            slices.append((rows, holders))
+            self.run.check(holders.sequences.nbytes)
+
+        self.visit_holders(keep)
+        starts = offsets(sizes)
+        self.run.check(4 * starts[-1])
+        sequences = np.empty(starts[-1], np.int32)
+
+        def place(piece: tuple[Array, Holders]) -> None:
+            rows, holders = piece
+            place_lists(holders.starts, holders.sequences, starts[rows], sequences)
+
+        self.run.map(place, slices)
+        return Holders(starts, sequences)
+
+    def _retrace(
+        self, weights: Weights | None, listener: Listener | None = None
+    ) -> tuple[Counts, Counts]:
+        """The counts that a search finds, and the rows that it leaves to the matcher."""
+        if not len(self.rows) or not pays(self.tree):
+            return np.zeros(len(self.rows), np.int64), np.arange(len(self.rows))
+        least = self._threshold(int(weights.values.sum()) if weights else len(self.run.database))
+        counts = retrace(self.run, self.tree, least, self.progress, weights, listener)
+        # What is below a threshold of 1 has no holders, but a listener must still hear of it.
+        is_complete = least == 1 and listener is None
+        return counts, np.flatnonzero((counts == 0) & (not is_complete))
+
+    def _threshold(self, whole: int) -> int:
+        """A count that nearly all the patterns should reach, going by their supports so far."""
+        least_support = self.patterns.share(self.known.counts.min()) or 0
+        return max(1, int(min(least_support, 1) * whole * _MARGIN))
+
+    def _slices(self, rows: Counts, room: int) -> Iterator[Counts]:
+        """These rows of `known`, in runs that have about this many holders at most."""
+        last_items = self.tree.step[self.tree.nodes[rows]] & CODE
+        for low, high in pieces(offsets(self.run.database.sequences_holding[last_items]), room):
+            yield rows[low:high]
+            self.progress.done += high - low
+
+    def _matched(self, rows: Counts) -> Holders:
+        return Holders(*self.matcher.sequences(*self.known[rows].flat()))
+
     def counted(self) -> Patterns:
-        """The patterns with the counts that the scheme's own hooks give."""
-        starts, steps = self.known.flat()
-        sizes, counts = np.diff(starts), np.zeros(len(self.known), np.int64)
-        at_once = self.at_once if self.run.counting.needs == "spans" else len(sizes)
-        for size in np.unique(sizes).tolist():
-            rows = np.flatnonzero(sizes == size)
-            for low in range(0, len(rows), at_once):
-                some = rows[low : low + at_once]
-                counts[some] = self._count(steps[starts[some, None] + np.arange(size)])
+        """The patterns with the counts that the scheme gives."""
+        counters = [part.name for part in self.parts if "count_support" in part.hooks]
+        is_plain = counters == [DEFAULTS["counting scheme"]]
+        counts = self.holding(weighted=True) if is_plain else self._counts_of_scheme()
         parts = config.settled(self.parts, self.run)
         counted = attrs.evolve(
             self.patterns, counts=self.spread(counts), baseline=self.run.counting.baseline,
@@ -177,9 +267,27 @@ class Lookup:
         commonest = np.diff(self.matcher.item_events[0]).max(initial=1)
         return max(1, _SPANS_AT_ONCE // int(commonest))
 
-    def _count(self, steps: Codes) -> Counts:
-        batch, places = Batch.with_places(self.known.names, steps)
-        return self.run.count(Candidates.of(batch)).counts[places]
+    def _counts_of_scheme(self) -> Counts:
+        """Its hooks take patterns of one size."""
+        starts, steps = self.known.flat()
+        sizes, counts = np.diff(starts), np.zeros(len(self.known), np.int64)
+        at_once = self.at_once
+        for size in np.unique(sizes).tolist():
+            rows = np.flatnonzero(sizes == size)
+            for low in range(0, len(rows), at_once):
+                some = rows[low : low + at_once]
+                matrix = steps[starts[some, None] + np.arange(size)]
+                batch, places = Batch.with_places(self.known.names, matrix)
+                self.run.check()
+                counts[some] = self.run.count(Candidates.of(batch)).counts[places]
+                self.progress.done += len(some)
+        return counts
+
+
+def _tree(patterns: Patterns, database: Database) -> Tree:
+    codes = _recoding(patterns.names, database)
+    codes[codes < 0] = len(database.names)
+    return Tree.of(patterns, database.names, codes)
 
 
 def _recoding(names: tuple[Item, ...], database: Database) -> Codes:

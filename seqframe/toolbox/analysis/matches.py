@@ -11,7 +11,7 @@ import numpy as np
 
 from seqframe.arrays import Array, Codes, Counts, offsets
 from seqframe.database import Database
-from seqframe.database.clock import MICROSECOND, exact
+from seqframe.database.clock import MICROSECOND, Duration, exact
 from seqframe.engine.roles import in_role
 from seqframe.errors import OptionError, SeqframeError
 from seqframe.registry.keywords import takes
@@ -19,6 +19,7 @@ from seqframe.registry.options import LookupKeywords
 from seqframe.results.patterns import Patterns
 from seqframe.system.forking import require_polars
 from seqframe.toolbox.analysis.lookup import GivenPatterns, Lookup
+from seqframe.toolbox.pace import Pace
 
 if TYPE_CHECKING:
     import polars as pl
@@ -31,7 +32,13 @@ _DECIMAL_DIGITS = 38
 
 
 @takes(LookupKeywords)
-def count(patterns: GivenPatterns, data: Data, **keywords: Unpack[LookupKeywords]) -> Patterns:
+def count(
+    patterns: GivenPatterns,
+    data: Data,
+    *,
+    time_limit: Duration | None = None,
+    **keywords: Unpack[LookupKeywords],
+) -> Patterns:
     """The same patterns in the same order, with their counts and supports in this data.
 
     A result carries its timing, scheme and taxonomy, and the keywords replace them.
@@ -42,22 +49,30 @@ def count(patterns: GivenPatterns, data: Data, **keywords: Unpack[LookupKeywords
         A result or its path, one pattern such as "a -> (b + c)", or several.
     data
         A `Database`, nested lists, a path or a DataFrame.
+    time_limit
+        Raise `Stopped` after this many seconds, or a duration as '5m'.
 
     Examples
     --------
     >>> seqframe.count(["a -> c"], [["a", "c"], ["a", "b", "c"]], max_gap=1)[0].count
     1
     """
-    return Lookup.of(patterns, data, keywords).counted()
+    return Lookup.of(patterns, data, keywords).paced(Pace.start(time_limit)).counted()
 
 
 @takes(LookupKeywords)
-def matrix(patterns: GivenPatterns, data: Data, **keywords: Unpack[LookupKeywords]) -> csc_array:
+def matrix(
+    patterns: GivenPatterns,
+    data: Data,
+    *,
+    time_limit: Duration | None = None,
+    **keywords: Unpack[LookupKeywords],
+) -> csc_array:
     """A sparse SciPy matrix of sequences by patterns: 1 where the sequence holds the pattern.
 
     Parameters
     ----------
-    patterns, data
+    patterns, data, time_limit
         As for `count`.
 
     Examples
@@ -66,9 +81,11 @@ def matrix(patterns: GivenPatterns, data: Data, **keywords: Unpack[LookupKeyword
     [[1, 1], [1, 0]]
     """
     sparse = extra("scipy.sparse", "sklearn")
-    lookup = Lookup.of_places(patterns, data, keywords)
-    listed, sequences = lookup.matcher.sequences(*lookup.known.flat())
-    columns: Array = offsets(lookup.spread(np.diff(listed)))
+    lookup = Lookup.of_places(patterns, data, keywords).paced(Pace.start(time_limit))
+    holders = lookup.holders()
+    sequences = holders.sequences
+    lookup.run.check(sequences.nbytes)
+    columns: Array = offsets(lookup.spread(np.diff(holders.starts)))
     if columns[-1] <= np.iinfo(np.int32).max:  # scikit-learn refuses wider indexes
         columns = columns.astype(np.int32)
     shape = len(lookup.run.database), len(lookup.patterns)
@@ -81,6 +98,7 @@ def match(
     data: Data,
     *,
     per_sequence: int = 1,
+    time_limit: Duration | None = None,
     **keywords: Unpack[LookupKeywords],
 ) -> pl.DataFrame:
     """A row for the earliest occurrence of each pattern in each sequence that holds it.
@@ -89,7 +107,7 @@ def match(
 
     Parameters
     ----------
-    patterns, data
+    patterns, data, time_limit
         As for `count`.
     per_sequence
         List up to this many occurrences, in the order of their times. Under `cdist` and `cminwin`
@@ -105,7 +123,7 @@ def match(
     from seqframe.results.frames import lists, spelt
 
     require_polars()
-    lookup = Lookup.of_places(patterns, data, keywords)
+    lookup = Lookup.of_places(patterns, data, keywords).paced(Pace.start(time_limit))
     database = lookup.run.database
     rows, events = occurrences(lookup, per_sequence)
     sizes = np.diff(lookup.known.flat()[0])[rows]
