@@ -13,7 +13,7 @@ from support import timings
 import seqframe
 from seqframe import Database, Patterns, Stopped
 from seqframe.testing import oracle
-from seqframe.toolbox.analysis import lookup as lookups
+from seqframe.toolbox.analysis import finder
 from seqframe.toolbox.analysis.lookup import Lookup
 from seqframe.toolbox.analysis.shuffles import chance_of, shuffled
 from seqframe.toolbox.pace import Pace
@@ -23,7 +23,7 @@ patterns = st.lists(st.lists(elements, min_size=1, max_size=3).map(tuple), min_s
 
 
 def searching(always):
-    return mock.patch.object(lookups, "pays", lambda *_: always)
+    return mock.patch.object(finder, "is_worth_a_search", lambda tree: always and len(tree.nodes))
 
 
 def random_database(width, items=12, sequences=60):
@@ -45,7 +45,7 @@ def test_a_search_is_exact_whatever_the_supports_promise(log, given, timing, pro
     held = [[int(bool(oracle.occurrences(line, p, limits))) for line in timelines] for p in given]
     claimed = Patterns.from_elements(given)
     claimed = attrs.evolve(claimed, counts=claimed.counts + promised, baseline=2)
-    with searching(True), mock.patch.object(lookups, "_MARGIN", 1):
+    with searching(True), mock.patch.object(finder, "_MARGIN", 1):
         assert seqframe.count(claimed, database, **timing).counts.tolist() == [*map(sum, held)]
         assert seqframe.matrix(claimed, database, **timing).toarray().T.tolist() == held
 

@@ -13,8 +13,8 @@ import numpy as np
 
 from seqframe.api.composition import columns_of, complete, counting_run
 from seqframe.api.data import as_database
-from seqframe.arrays import Array, Codes, Counts, offsets, pieces
-from seqframe.batch import CODE, Batch, Candidates, Elements
+from seqframe.arrays import Array, Codes, Counts, offsets
+from seqframe.batch import Batch, Candidates, Elements
 from seqframe.database import Database, Item
 from seqframe.database.naming import is_wildcard
 from seqframe.engine.budget import to_threads
@@ -23,7 +23,6 @@ from seqframe.engine.part import Part, hooks_of
 from seqframe.engine.records import Holders
 from seqframe.engine.roles import COUNTING_HOOKS, sole_roles
 from seqframe.engine.run import Run
-from seqframe.engine.weights import Weights
 from seqframe.errors import InputError, OptionError, suggest
 from seqframe.matching import Matcher
 from seqframe.matching.lists import place_lists
@@ -32,7 +31,8 @@ from seqframe.registry.keywords import listed
 from seqframe.registry.options import DEFAULTS, CountingKeywords, LookupKeywords, plugins_for
 from seqframe.registry.resolving import resolve
 from seqframe.results.patterns import PARTIAL, Pattern, Patterns
-from seqframe.toolbox.analysis.retracing import Listener, pays, retrace
+from seqframe.toolbox.analysis.finder import Finder
+from seqframe.toolbox.analysis.retracing import Listener
 from seqframe.toolbox.analysis.tree import Tree
 from seqframe.toolbox.analysis.wildcards import expanded
 from seqframe.toolbox.pace import Pace, Progress
@@ -49,9 +49,6 @@ GivenPatterns: TypeAlias = (
 
 RECORDS_NOTHING = "records no timing or scheme, and no conditions or weights"
 _SPANS_AT_ONCE = 1 << 23
-_HOLDERS_AT_ONCE = 1 << 24
-_COUNTED_AT_ONCE = 1 << 28  # holders that are only counted, so that progress shows
-_MARGIN = 0.5  # In other data, few patterns fall below this share of the least support.
 
 log = logging.getLogger("seqframe")
 
@@ -167,7 +164,7 @@ class Lookup:
     @cached_property
     def known(self) -> Patterns:
         """Those patterns, in the data's codes."""
-        return self.tree.patterns(self.patterns.counts[self.rows])
+        return attrs.evolve(self.tree.patterns, counts=self.patterns.counts[self.rows])
 
     @property
     def matcher(self) -> Matcher:
@@ -181,24 +178,14 @@ class Lookup:
 
     def holding(self, *, weighted: bool = False) -> Counts:
         """How many sequences hold each known pattern, or if `weighted`, what they weigh."""
-        weights = self.run.weights if weighted else None
-        counts, rest = self._retrace(weights)
-        if weights is None:
-            for rows in self._slices(rest, _COUNTED_AT_ONCE):
-                counts[rows] = self.matcher.sequence_counts(*self.known[rows].flat())
-        else:
-            for rows in self._slices(rest, _HOLDERS_AT_ONCE):
-                counts[rows] = self._matched(rows).totals(weights.values)
-        return counts
+        return self._finder.holding(self.run.weights if weighted else None)
 
     def visit_holders(self, visit: Listener) -> None:
         """Call `visit(rows, holders)` with each row of `known` once, in slices of a bounded size.
 
         The slices come in any order, and on several threads at a time.
         """
-        _, rest = self._retrace(None, visit)
-        for rows in self._slices(rest, _HOLDERS_AT_ONCE):
-            visit(rows, self._matched(rows))
+        self._finder.visit_holders(visit)
 
     def holders(self) -> Holders:
         """The sequences that hold each known pattern, all at once."""
@@ -221,32 +208,9 @@ class Lookup:
         self.run.map(place, slices)
         return Holders(starts, sequences)
 
-    def _retrace(
-        self, weights: Weights | None, listener: Listener | None = None
-    ) -> tuple[Counts, Counts]:
-        """The counts that a search finds, and the rows that it leaves to the matcher."""
-        if not len(self.rows) or not pays(self.tree):
-            return np.zeros(len(self.rows), np.int64), np.arange(len(self.rows))
-        least = self._threshold(int(weights.values.sum()) if weights else len(self.run.database))
-        counts = retrace(self.run, self.tree, least, self.progress, weights, listener)
-        # What is below a threshold of 1 has no holders, but a listener must still hear of it.
-        is_complete = least == 1 and listener is None
-        return counts, np.flatnonzero((counts == 0) & (not is_complete))
-
-    def _threshold(self, whole: int) -> int:
-        """A count that nearly all the patterns should reach, going by their supports so far."""
-        least_support = self.patterns.share(self.known.counts.min()) or 0
-        return max(1, int(min(least_support, 1) * whole * _MARGIN))
-
-    def _slices(self, rows: Counts, room: int) -> Iterator[Counts]:
-        """These rows of `known`, in runs that have about this many holders at most."""
-        last_items = self.tree.step[self.tree.nodes[rows]] & CODE
-        for low, high in pieces(offsets(self.run.database.sequences_holding[last_items]), room):
-            yield rows[low:high]
-            self.progress.done += high - low
-
-    def _matched(self, rows: Counts) -> Holders:
-        return Holders(*self.matcher.sequences(*self.known[rows].flat()))
+    @property
+    def _finder(self) -> Finder:
+        return Finder(self.run, self.tree, self.known.counts, self.patterns.baseline, self.progress)
 
     def counted(self) -> Patterns:
         """The patterns with the counts that the scheme gives."""

@@ -1,7 +1,7 @@
 """Count given patterns by mining again, in a search that admits only the nodes of their tree.
 
-So they get the index that mining would choose, on all threads. The search has a threshold, which
-is what makes indexes fast, and leaves the patterns below it to the matcher.
+So they get the index that mining would choose, on all threads. Indexes owe their speed to a
+threshold, so the search has one, and says nothing of the patterns below it.
 """
 
 from __future__ import annotations
@@ -29,56 +29,40 @@ from seqframe.toolbox.pace import Progress
 Listener: TypeAlias = Callable[[Array, Holders], None]
 
 _NODE = "node of the given patterns"  # a note
-_FEWEST_PATTERNS = 200  # For fewer, the matcher is done before a search has started.
-_PATTERNS_PER_LEVEL = 16  # A level costs a round of hooks, however few patterns it has.
-_NODES_PER_PATTERN = 4  # The matcher leaps over the prefixes that nobody asks about.
+_WITNESSES = 16  # patterns of one batch whose counts are as before, if the data is the same
 
 
-def pays(tree: Tree) -> bool:
-    """Whether a search is likely to be faster than the matcher."""
-    fewest = max(_FEWEST_PATTERNS, _PATTERNS_PER_LEVEL * tree.depth)
-    return len(tree.nodes) >= max(fewest, len(tree) // _NODES_PER_PATTERN)
+@attrs.define(eq=False)
+class Retracing:
+    """One search, and its plugin. It restates the question of the `asker`, but counts sequences."""
 
-
-def retrace(
-    run: Run,
-    tree: Tree,
-    least: int,
-    progress: Progress,
-    weights: Weights | None = None,
-    listener: Listener | None = None,
-) -> Counts:
-    """How many sequences hold each of `tree.nodes`, or what they weigh. Below `least` it is 0.
-
-    The listener gets the holders of the others.
-    """
-    database = run.database
-    fewest = weights.fewest_sequences(least) if weights else least
-    if (database.sequences_holding[~tree.items] >= fewest).any():
-        database = database.keep_items(tree.items)
-    counts = np.zeros(len(tree), np.int64)
-    given = GivenPatterns(tree, run.timing, run.conditions, weights, counts, progress, listener)
-    plan = Engine([given], without=list(IMPLIED)).plan(database, least, threads=run.threads)
-    plan.run.budget = run.budget
-    try:
-        plan.search(lambda *reported: None)
-    finally:
-        plan.run.finish()
-    return counts.take(tree.nodes)
-
-
-@attrs.frozen(eq=False)
-class GivenPatterns:
-    """Restate another run's question, admit only a tree's nodes, and write down their counts."""
-
+    asker: Run
     tree: Tree
-    timing: Timing
-    conditions: tuple[Condition, ...]
     weights: Weights | None
-    counts: Counts
+    earlier: Array | None  # the counts of `tree.nodes`, if they may come from this very data
     progress: Progress
     listener: Listener | None
+    _counts: Counts = attrs.field(init=False)  # by node
+    _before: Counts = attrs.field(init=False)  # likewise the earlier ones
     thread_safe = True
+
+    def counts(self, threshold: int) -> Counts:
+        """How many sequences hold each of `tree.nodes`, or what they weigh. It is 0 if rare."""
+        database, tree = self.asker.database, self.tree
+        self._counts, self._before = np.zeros((2, len(tree)), np.int64)
+        if self.earlier is not None:
+            self._before[tree.nodes] = self.earlier
+        fewest = self.weights.fewest_sequences(threshold) if self.weights else threshold
+        if (database.sequences_holding[~tree.items] >= fewest).any():
+            database = database.keep_items(tree.items)
+        engine = Engine([self], without=list(IMPLIED))
+        plan = engine.plan(database, threshold, threads=self.asker.threads)
+        plan.run.budget = self.asker.budget
+        try:
+            plan.search(lambda *reported: None)
+        finally:
+            plan.run.finish()
+        return self._counts.take(tree.nodes)
 
     @property
     def needs_holders(self) -> bool:
@@ -86,11 +70,11 @@ class GivenPatterns:
 
     @hookimpl
     def limit_timing(self) -> Timing:
-        return self.timing
+        return self.asker.timing
 
     @hookimpl
     def restrict_occurrences(self) -> tuple[Condition, ...]:
-        return self.conditions
+        return self.asker.conditions
 
     @hookimpl
     def weigh_sequences(self) -> Numbers | None:
@@ -111,20 +95,33 @@ class GivenPatterns:
 
     @hookimpl
     def check_constraints(self, run: Run, candidates: Candidates, support: Support) -> Verdict:
-        nodes = candidates.notes[_NODE]
+        nodes, counts, threshold = candidates.notes[_NODE], support.counts, run.threshold
         copies = self.tree.copies.take(nodes)
-        wanted = (copies > 0) & (support.counts >= run.threshold)  # Lower counts are not exact.
-        self.counts[nodes] = support.counts * wanted
+        wanted = (copies > 0) & (counts >= threshold)  # Lower counts are not exact.
         if self.listener is not None and wanted.any():
-            self._tell(self.listener, run.holders(candidates[wanted]), nodes[wanted])
+            holders = run.holders(candidates[wanted])
+            if run.threshold > threshold:  # Another thread raised it, so some holders may lack.
+                return self.check_constraints(run, candidates, support)
+            self.listener(*self._with_copies(nodes[wanted], holders))
+        if candidates.size > 1:
+            self._drop_margin(run, nodes[wanted], counts[wanted])
+        self._counts[nodes] = counts * wanted
         self.progress.done += int(copies @ wanted)
         return Verdict(report=False, extend=self.tree.inner.take(nodes))
 
-    def _tell(self, listener: Listener, holders: Holders, nodes: Codes) -> None:
-        """A pattern that was given several times has its holders listed as often."""
+    def _drop_margin(self, run: Run, nodes: Codes, counts: Counts) -> None:
+        """If the counts are as before, so is the data, and no pattern will be rarer than it was."""
+        earlier = self.earlier
+        if earlier is not None and len(nodes) >= _WITNESSES:
+            self.earlier = None
+            if (self._before[nodes] == counts).all():
+                run.raise_threshold(earlier.min())
+
+    def _with_copies(self, nodes: Codes, holders: Holders) -> tuple[Codes, Holders]:
+        """The nodes' places. A pattern that was given several times has its holders as often."""
         places = self.tree.places(nodes)
-        if len(places) > len(nodes):
-            lists = np.repeat(np.arange(len(nodes)), self.tree.copies[nodes])
-            entries, starts = gather(holders.starts, lists)
-            holders = Holders(starts, holders.sequences[entries])
-        listener(places, holders)
+        if len(places) == len(nodes):
+            return places, holders
+        lists = np.repeat(np.arange(len(nodes)), self.tree.copies[nodes])
+        entries, starts = gather(holders.starts, lists)
+        return places, Holders(starts, holders.sequences[entries])

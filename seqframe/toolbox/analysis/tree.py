@@ -86,11 +86,18 @@ class Tree:
         starts, places = self._by_node
         return places[gather(starts, nodes)[0]]
 
-    def patterns(self, counts: Counts) -> Patterns:
-        """The patterns of `nodes`. A result's trie has no node for the empty pattern."""
+    @cached_property
+    def patterns(self) -> Patterns:
+        """The patterns of `nodes`, uncounted. A result's trie has no node for the empty pattern."""
+        counts = np.zeros(len(self.nodes), np.int64)
         return Patterns(
             self.names, self.parent[1:] - 1, self.step[1:], self.nodes - 1, counts, None
         )
+
+    def pruned(self, places: Counts) -> Tree:
+        """The tree of some of the patterns of `nodes`."""
+        codes = np.arange(len(self.names), dtype=np.int32)
+        return Tree.of(self.patterns[places], self.names, codes)
 
     def follow(self, nodes: Codes, prefix: Codes, step: Codes) -> Codes:
         """The child of each `nodes[prefix]` by its `step`, or ROOT. `prefix` must ascend."""

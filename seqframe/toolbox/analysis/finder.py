@@ -1,0 +1,101 @@
+"""Which sequences hold given patterns: many are found by a search, and few by the matcher."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import attrs
+import numpy as np
+
+from seqframe.arrays import Array, Counts, offsets, pieces
+from seqframe.batch import CODE
+from seqframe.engine.records import Holders
+from seqframe.engine.run import Run
+from seqframe.engine.weights import Weights
+from seqframe.matching import Matcher
+from seqframe.toolbox.analysis.retracing import Listener, Retracing
+from seqframe.toolbox.analysis.tree import Tree
+from seqframe.toolbox.pace import Progress
+
+_FEWEST_PATTERNS = 200  # For fewer, the matcher is done before a search has started.
+_PATTERNS_PER_LEVEL = 16  # A level costs a round of hooks, however few patterns it has.
+_NODES_PER_PATTERN = 4  # The matcher leaps over the prefixes that nobody asks about.
+_MARGIN = 0.5  # In similar data, few patterns fall below this share of the least support.
+_HOLDERS_AT_ONCE = 1 << 24
+_COUNTED_AT_ONCE = 1 << 28  # holders that are only counted, so that progress shows
+
+
+def is_worth_a_search(tree: Tree) -> bool:
+    """Whether a search is likely to be faster than the matcher."""
+    fewest = max(_FEWEST_PATTERNS, _PATTERNS_PER_LEVEL * tree.depth)
+    return len(tree.nodes) >= max(fewest, len(tree) // _NODES_PER_PATTERN)
+
+
+@attrs.frozen(eq=False)
+class Finder:
+    """A row is a place in `tree.nodes`. The earlier counts change only how fast an answer comes."""
+
+    run: Run
+    tree: Tree
+    earlier: Array  # each row's count where it was last counted,
+    baseline: float | None  # and the baseline there
+    progress: Progress
+
+    def holding(self, weights: Weights | None) -> Counts:
+        """How many sequences hold each row, or what they weigh."""
+        if not is_worth_a_search(self.tree):
+            return self._matched_counts(weights)
+        counts, rest = self._search(weights, None)
+        if len(rest):
+            counts[rest] = self._only(rest).holding(weights)
+        return counts
+
+    def visit_holders(self, visit: Listener) -> None:
+        """Call `visit(rows, holders)` with each row once."""
+        if not is_worth_a_search(self.tree):
+            for rows in self._slices(_HOLDERS_AT_ONCE):
+                visit(rows, self._matched(rows))
+            return
+        _, rest = self._search(None, visit)
+        if len(rest):
+            self._only(rest).visit_holders(lambda rows, holders: visit(rest[rows], holders))
+
+    def _search(self, weights: Weights | None, visit: Listener | None) -> tuple[Counts, Counts]:
+        """The counts that a search finds, and the rows that are below its threshold."""
+        whole = int(weights.values.sum()) if weights else len(self.run.database)
+        support = min(1, self.earlier.min() / self.baseline) if self.baseline else 0
+        threshold = max(1, int(support * whole * _MARGIN))
+        earlier = self.earlier if threshold > 1 and whole == self.baseline else None
+        search = Retracing(self.run, self.tree, weights, earlier, self.progress, visit)
+        counts = search.counts(threshold)
+        rest = np.flatnonzero(counts == 0)
+        if threshold > 1:
+            return counts, rest
+        if visit and len(rest):
+            visit(rest, Holders(np.zeros(len(rest) + 1, np.int64), np.zeros(0, np.int32)))
+        self.progress.done += len(rest)
+        return counts, rest[:0]
+
+    def _only(self, rows: Counts) -> Finder:
+        """For some of the rows, of which nothing more is expected."""
+        return Finder(self.run, self.tree.pruned(rows), self.earlier[rows], None, self.progress)
+
+    def _matched_counts(self, weights: Weights | None) -> Counts:
+        counts = np.zeros(len(self.tree.nodes), np.int64)
+        for rows in self._slices(_HOLDERS_AT_ONCE if weights else _COUNTED_AT_ONCE):
+            if weights:
+                counts[rows] = self._matched(rows).totals(weights.values)
+            else:
+                flat = self.tree.patterns[rows].flat()
+                counts[rows] = Matcher.of(self.run).sequence_counts(*flat)
+        return counts
+
+    def _matched(self, rows: Counts) -> Holders:
+        return Holders(*Matcher.of(self.run).sequences(*self.tree.patterns[rows].flat()))
+
+    def _slices(self, room: int) -> Iterator[Counts]:
+        """The rows, in runs that have about this many holders at most."""
+        last_items = self.tree.step[self.tree.nodes] & CODE
+        for low, high in pieces(offsets(self.run.database.sequences_holding[last_items]), room):
+            yield np.arange(low, high)
+            self.progress.done += high - low
