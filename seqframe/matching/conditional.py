@@ -105,6 +105,7 @@ class ConditionalMatcher(Matcher):
         starts: Array,
         steps: Array,
         per_sequence: int = 1,
+        holders: Holders | None = None,
         *,
         disjoint: bool = False,
         minimal: bool = False,
@@ -121,7 +122,7 @@ class ConditionalMatcher(Matcher):
             wanted = np.arange(len(first)) - sequences.searchsorted(sequences) < per_sequence
             return self._listed(scratch, pattern, (first[wanted], last[wanted] + 1), 1)
 
-        found = self._each(of_one, starts, steps, disjoint)
+        found = self._each(of_one, starts, steps, disjoint, holders)
         events = np.concatenate([np.zeros(0, np.int32), *(rows.ravel() for rows in found)])
         return np.array([len(rows) for rows in found], np.int64), events
 
@@ -131,10 +132,13 @@ class ConditionalMatcher(Matcher):
         starts: Array,
         steps: Array,
         disjoint: bool = False,
+        known: Holders | None = None,
     ) -> list[T]:
         """Call a function for each pattern, with the sequences that may hold it."""
         starts, steps = self.checked(starts, steps)
-        listed, holders = super().sequences(starts, steps)
+        known = known or Holders(*super().sequences(starts, steps))
+        self._check_holders(known, len(starts) - 1)
+        listed, holders = known.starts, known.sequences
         sizes = np.diff(starts)
 
         def task(piece: tuple[int, int]) -> list[T]:

@@ -13,7 +13,7 @@ from seqframe.batch import CODE, JOIN, Batch
 from seqframe.database import Database
 from seqframe.database.timing import Timing
 from seqframe.engine.budget import to_threads
-from seqframe.engine.records import Occurrences, Spans
+from seqframe.engine.records import Holders, Occurrences, Spans
 from seqframe.engine.run import Run
 from seqframe.matching.cursors import NONE, new_cursors
 from seqframe.matching.holders import walk
@@ -104,36 +104,48 @@ class Matcher:
         pattern = self._checked_one(steps, sequence)
         tables = Tables.of(self._run)
         cursors = new_cursors(len(pattern))
-        low, high = self.database.sequence_starts[sequence : sequence + 2].tolist()
+        low, high = self.database.sequence_starts[sequence : sequence + 2]
         places = np.full(len(pattern), NONE)
-        while next_occurrence(tables, cursors, pattern, low, places):
-            if tables.events[places[0]] >= high:
-                return
+        while next_occurrence(tables, cursors, pattern, low, high, places):
             yield tuple(tables.events[places].tolist())
 
     def first_occurrences(
-        self, starts: Array, steps: Array, per_sequence: int = 1
+        self, starts: Array, steps: Array, per_sequence: int = 1, holders: Holders | None = None
     ) -> tuple[Counts, Codes]:
         """How many occurrences of each pattern are listed, and their events, laid end to end.
 
         They are the first `per_sequence` that `occurrences` gives for each sequence in turn.
+        The patterns' `holders` need not be found again if they are known.
         """
         if per_sequence < 1:
             raise ValueError(f"per_sequence is {per_sequence}, but it must be 1 or more")
         starts, steps = self.checked(starts, steps)
-        longest = int(np.diff(starts).max(initial=1))
-        found, state = np.zeros(len(starts) - 1, np.int64), np.zeros(3, np.int64)
-        places, out = np.zeros(longest, np.int64), np.empty(BUFFER + longest, np.int32)
-        cursors, most = new_cursors(longest), min(per_sequence, 2**62)
-        parts, size = [out[:0]], 0
-        while state[0] < len(found):
-            used = list_occurrences(
-                Tables.of(self._run), cursors, starts, steps, most, state, places, found, out
-            )
-            parts.append(out[:used].copy())
-            size += parts[-1].nbytes
-            self._run.check(size)
-        return found, np.concatenate(parts)
+        holders = holders or Holders(*self.sequences(starts, steps))
+        self._check_holders(holders, len(starts) - 1)
+        sizes, most = np.diff(starts), min(per_sequence, 2**62)
+        found = np.zeros(len(sizes), np.int64)
+
+        def task(piece: tuple[int, int]) -> list[Codes]:
+            low, high = piece
+            longest = int(sizes[low:high].max())
+            state = np.array([0, holders.starts[low], 0], np.int64)
+            places, out = np.zeros(longest, np.int64), np.empty(BUFFER + longest, np.int32)
+            parts, size = [], 0
+            while state[0] < high - low:
+                used = list_occurrences(
+                    Tables.of(self._run), new_cursors(longest), starts[low : high + 1], steps,
+                    holders.starts[low : high + 1], holders.sequences,
+                    self.database.sequence_starts, most, state, places, found[low:high], out,
+                )  # fmt: skip
+                parts.append(out[:used].copy())
+                size += parts[-1].nbytes
+                self._run.check(size)
+            return parts
+
+        work = pieces(offsets(np.diff(holders.starts) * sizes), BUFFER)
+        parts = [part for listed in self._run.map(task, work) for part in listed]
+        self._run.check(sum(part.nbytes for part in parts))
+        return found, np.concatenate([np.zeros(0, np.int32), *parts])
 
     def checked(self, starts: Array, steps: Array) -> Lists:
         """The patterns in the types that kernels take. Kernels check no bounds, so this does."""
@@ -146,6 +158,15 @@ class Matcher:
         if misplaced.any() or (steps[starts[:-1]] >= JOIN).any():
             raise ValueError("a step can join only an element whose items all come before it")
         return starts, steps
+
+    def _check_holders(self, holders: Holders, patterns: int) -> None:
+        starts = holders.starts
+        inside = starts[0] >= 0 and starts[-1] <= len(holders.sequences)
+        if len(starts) != patterns + 1 or not inside or (starts[1:] < starts[:-1]).any():
+            raise ValueError("`holders` must hold one list of sequences for each pattern")
+        listed = holders.sequences[starts[0] : starts[-1]]
+        if len(listed) and not 0 <= listed.min() <= listed.max() < len(self.database):
+            raise ValueError(f"`holders` names none of the {len(self.database)} sequences")
 
     def _checked_one(self, steps: Sequence[int] | Array, sequence: int) -> Codes:
         if not 0 <= sequence < len(self.database):

@@ -63,9 +63,10 @@ class Finder:
     def _search(self, weights: Weights | None, visit: Listener | None) -> tuple[Counts, Counts]:
         """The counts that a search finds, and the rows that are below its threshold."""
         whole = int(weights.values.sum()) if weights else len(self.run.database)
-        support = min(1, self.earlier.min() / self.baseline) if self.baseline else 0
+        baseline = self.baseline or whole or 1
+        support = min(1, self.earlier.min() / baseline)
         threshold = max(1, int(support * whole * _MARGIN))
-        earlier = self.earlier if threshold > 1 and whole == self.baseline else None
+        earlier = self.earlier if threshold > 1 and whole == baseline else None
         search = Retracing(self.run, self.tree, weights, earlier, self.progress, visit)
         counts = search.counts(threshold)
         rest = np.flatnonzero(counts == 0)
@@ -78,7 +79,7 @@ class Finder:
 
     def _only(self, rows: Counts) -> Finder:
         """For some of the rows, of which nothing more is expected."""
-        return Finder(self.run, self.tree.pruned(rows), self.earlier[rows], None, self.progress)
+        return attrs.evolve(self, tree=self.tree.pruned(rows), earlier=np.zeros(len(rows)))
 
     def _matched_counts(self, weights: Weights | None) -> Counts:
         counts = np.zeros(len(self.tree.nodes), np.int64)

@@ -7,11 +7,13 @@ from fractions import Fraction
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Unpack
 
+import attrs
 import numpy as np
 
 from seqframe.arrays import Array, Codes, Counts, offsets
 from seqframe.database import Database
 from seqframe.database.clock import MICROSECOND, Duration, exact
+from seqframe.engine.records import Holders
 from seqframe.engine.roles import in_role
 from seqframe.errors import OptionError, SeqframeError
 from seqframe.registry.keywords import takes
@@ -19,7 +21,7 @@ from seqframe.registry.options import LookupKeywords
 from seqframe.results.patterns import Patterns
 from seqframe.system.forking import require_polars
 from seqframe.toolbox.analysis.lookup import GivenPatterns, Lookup
-from seqframe.toolbox.pace import Pace
+from seqframe.toolbox.pace import Pace, Progress
 
 if TYPE_CHECKING:
     import polars as pl
@@ -29,6 +31,8 @@ if TYPE_CHECKING:
 
 _FLOAT_DIGITS = 15  # a float keeps any decimal of this many
 _DECIMAL_DIGITS = 38
+_PATTERNS_AT_ONCE = 1 << 10
+_BYTES_PER_EVENT, _BYTES_PER_MATCH = 32, 64  # that it takes to make a frame of matches
 
 
 @takes(LookupKeywords)
@@ -143,14 +147,26 @@ def occurrences(lookup: Lookup, per_sequence: int) -> tuple[Counts, Codes]:
     """Each occurrence's row in `lookup.known`, and their events laid end to end."""
     if not (isinstance(per_sequence, int | np.integer) and 0 < per_sequence < 2**63):
         raise OptionError(f"per_sequence is {per_sequence!r}. Give a whole number of 1 or more.")
-    starts, steps = lookup.known.flat()
     (scheme,) = in_role(lookup.run.parts, "counting scheme")
-    if counted_occurrences := getattr(scheme.plugin, "counted_occurrences", None):
-        with scheme.blamed("counted_occurrences"):
-            found, flat = counted_occurrences(lookup.run, starts, steps, int(per_sequence))
-    else:
-        found, flat = lookup.matcher.first_occurrences(starts, steps, per_sequence)
-    return np.repeat(np.arange(len(found)), found), flat
+    counted_occurrences = getattr(scheme.plugin, "counted_occurrences", None)
+    # Finding the holders is the lesser part of the work, so it does not count as progress.
+    holders = None if counted_occurrences else attrs.evolve(lookup, progress=Progress()).holders()
+    found, events, size = np.zeros(len(lookup.rows), np.int64), [np.zeros(0, np.int32)], 0
+    for low in range(0, len(found), _PATTERNS_AT_ONCE):
+        rows = slice(low, low + _PATTERNS_AT_ONCE)
+        starts, steps = lookup.known[rows].flat()
+        if counted_occurrences:
+            with scheme.blamed("counted_occurrences"):
+                found[rows], own = counted_occurrences(lookup.run, starts, steps, int(per_sequence))
+        else:
+            assert holders is not None
+            some = Holders(holders.starts[low : low + len(starts)], holders.sequences)
+            found[rows], own = lookup.matcher.first_occurrences(starts, steps, per_sequence, some)
+        events.append(own)
+        size += _BYTES_PER_EVENT * len(own) + _BYTES_PER_MATCH * int(found[rows].sum())
+        lookup.run.check(size)
+        lookup.progress.done += len(starts) - 1
+    return np.repeat(np.arange(len(found)), found), np.concatenate(events)
 
 
 def ids_of(database: Database) -> pl.Series:
