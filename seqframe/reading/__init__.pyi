@@ -20,6 +20,7 @@ from .layout import EVENT as EVENT
 from .layout import SET as SET
 from .layout import Layout as Layout
 from .layout import Roles as Roles
+from .layout import find_column as find_column
 from .numbers import parse_numbers as parse_numbers
 from .settling import Settled as Settled
 from .settling import Step as Step

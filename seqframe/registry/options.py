@@ -81,7 +81,14 @@ class CountingKeywords(TypedDict, total=False):
         Time, Option(SCHEME, "step", "TIME", "How far apart the windows of cwin and cminwin start.")
     ]
     taxonomy: Annotated[
-        "Pairs | None", Option("taxonomy", "pairs", "FILE", "Child and parent pairs.")
+        "Pairs | None",
+        Option("taxonomy", "pairs", "FILE", "Child and parent pairs, or a column for each level."),
+    ]
+    hierarchy: Annotated[
+        "Sequence[str] | None",
+        Option(
+            "taxonomy", "hierarchy", "COL", "The taxonomy's columns, from the items up.", "repeated"
+        ),
     ]
     same: Annotated[
         "str | Sequence[str] | None",
@@ -102,8 +109,8 @@ class QuestionKeywords(CountingKeywords, total=False):
     algorithm: Annotated["PartSpec | None", "The algorithm, by default auto."]
     config: Annotated["ConfigSource | None", "A TOML file of parts, or a result's config."]
     levels: Annotated[
-        "int | Iterable[int] | None",
-        Option("taxonomy", "levels", "N", "A taxonomy level to use; 0 is items.", "repeated"),
+        "int | str | Iterable[int | str] | None",
+        Option("taxonomy", "levels", "LEVEL", "A level's name or number; 0 is items.", "repeated"),
     ]
     interest: Annotated[
         float | None,

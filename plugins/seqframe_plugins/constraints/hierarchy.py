@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 from itertools import chain
 from typing import Any
@@ -12,19 +12,35 @@ import attrs
 import numpy as np
 
 from seqframe import Database, InputError, Item, OptionError, Run
-from seqframe.arrays import Array, Codes, Counts, offsets
+from seqframe.arrays import Array, Codes, Counts, Mask, gather, offsets, owners
 from seqframe.database import item_order
-from seqframe_plugins.constraints.two_columns import TwoColumns
+from seqframe.errors import suggest
+from seqframe_plugins.constraints.level_table import level_columns, level_of, level_pairs
+from seqframe_plugins.constraints.two_columns import Pairs, TwoColumns
 
 PAIRS = TwoColumns("taxonomy", "child", "parent")
 
 
-def read_parents(source: Any, database: Database) -> dict[Item, set[Item]]:
+def read_pairs(source: Any, level_names: Sequence[str]) -> tuple[Pairs, tuple[str, ...]]:
+    """The pairs of a path, a DataFrame or a tuple, and the names of the levels if they have any."""
+    if isinstance(source, tuple):
+        return PAIRS.read(source), tuple(level_names)
+    from seqframe.reading import read_table
+
+    table = read_table(source)
+    if not level_names and (table.width <= 2 or PAIRS.are_named_in(table)):
+        return PAIRS.in_table(table, source), ()
+    place = source if isinstance(source, str) else "the taxonomy"
+    levels = level_columns(table, level_names, place)
+    return Pairs(level_pairs(table, levels, place), place), levels
+
+
+def parents_in(pairs: Pairs, database: Database) -> dict[Item, set[Item]]:
     """Each child's parents. A name that is spelt like one of the data's items is that item."""
-    rows, place, header = PAIRS.read(source)
+    rows, place, header = pairs
     spelt: dict[str, Item] = {str(name): name for name in database.names}
     if header and not {*spelt, *map(str, chain.from_iterable(rows))}.isdisjoint(header):
-        rows.insert(0, (header[0], header[1]))
+        rows = [(header[0], header[1]), *rows]
 
     def item(name: Any) -> Item:
         name = name.item() if isinstance(name, np.generic) else name
@@ -56,10 +72,8 @@ class Relation:
 
     def pairs(self, items: Array) -> tuple[Array, Codes]:
         """Every (place in `items`, code related to that item)."""
-        sizes = self.starts[items + 1] - self.starts[items]
-        places = np.repeat(np.arange(len(items)), sizes)
-        shift = self.starts[items] - offsets(sizes)[:-1]
-        return places, self.codes[np.arange(len(places)) + shift[places]]
+        entries, starts = gather(self.starts, items)
+        return owners(starts), self.codes[entries]
 
 
 @attrs.frozen(eq=False)
@@ -67,7 +81,7 @@ class Hierarchy:
     """The data's items and their ancestors, under the codes of the rewritten database."""
 
     names: tuple[Item, ...]
-    levels: Array  # the longest chain of children below each
+    is_chosen: Mask  # whether each is in one of the chosen levels
     ancestors: Relation
     parents: Relation  # the nearest ancestors among the chosen levels
     kin: Counts  # ascending `low << 32 | high` for each item and ancestor, then a sentinel
@@ -77,7 +91,8 @@ class Hierarchy:
         run: Run,
         items: Collection[Item],
         parents: Mapping[Item, set[Item]],
-        chosen: Collection[int],
+        levels: Collection[int | str],
+        level_names: Sequence[str],
     ) -> Hierarchy:
         order = _parents_first(parents)
         level, needed = defaultdict[Item, int](int), set(items)
@@ -86,10 +101,11 @@ class Hierarchy:
                 level[parent] = max(level[parent], level[child] + 1)
                 if child in needed:
                     needed.add(parent)
-        top = max(level.values(), default=0)
-        for number in chosen:
-            if number not in range(top + 1):
-                raise OptionError(f"The taxonomy has no level {number!r}. Choose from 0 to {top}.")
+        if level_names:  # Blank cells shorten some chains, but an ancestor stays in its column.
+            ancestors_only = [name for name, height in level.items() if height]
+            level.update({name: level_of(name, level_names) for name in ancestors_only})
+        top = max([len(level_names) - 1, 0, *level.values()])
+        chosen = {_level_number(wanted, level_names, top) for wanted in levels}
         above: dict[Item, set[Item]] = {}
         nearest: dict[Item, set[Item]] = {}
         eldest: dict[frozenset[Item], Item] = {}  # the first child of each set of parents
@@ -109,8 +125,8 @@ class Hierarchy:
         names = tuple(sorted(needed, key=item_order))
         ancestors = Relation.of(names, above)
         kin = np.append(np.sort(_key(*ancestors.pairs(np.arange(len(names))))), 2**62)
-        levels = np.array([level[name] for name in names], np.int64)
-        return Hierarchy(names, levels, ancestors, Relation.of(names, nearest), kin)
+        is_chosen = np.array([not chosen or level[name] in chosen for name in names], np.bool_)
+        return Hierarchy(names, is_chosen, ancestors, Relation.of(names, nearest), kin)
 
     def related(self, some: Array, others: Array) -> Array:
         """Which pairs are an item and its ancestor, in either order."""
@@ -125,6 +141,23 @@ class Hierarchy:
         places, ancestors = self.ancestors.pairs(items)
         entries = np.concatenate([np.arange(len(items)), places])
         return database.with_entries(self.names, entries, np.concatenate([items, ancestors]))
+
+
+def _level_number(wanted: int | str, names: Sequence[str], top: int) -> int:
+    """A level is named by its column, in any letter case, or by its number."""
+    if wanted in names:
+        return names.index(wanted)
+    if str(wanted) in map(str, range(top + 1)):
+        return int(wanted)
+    spelt = [name.casefold() for name in names]
+    if isinstance(wanted, str) and wanted.casefold() in spelt:
+        return spelt.index(wanted.casefold())
+    choices = ", ".join(map(repr, names)) or f"0 to {top}"
+    if not names and not str(wanted).lstrip("-").isdigit():
+        choices += ", or name a table's columns with --hierarchy"
+    raise OptionError(
+        f"The taxonomy has no level {wanted!r}.{suggest(wanted, names)} Choose from {choices}."
+    )
 
 
 def _key(some: Array, others: Array) -> Counts:

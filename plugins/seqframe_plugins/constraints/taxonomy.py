@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from typing import Any
+from typing import Any, NamedTuple
 
 import attrs
 import numpy as np
@@ -22,24 +22,43 @@ from seqframe import (
 )
 from seqframe.arrays import Array, Codes, Counts, Mask
 from seqframe.database import exact, item_order
-from seqframe_plugins.constraints.hierarchy import PAIRS, Hierarchy, read_parents
+from seqframe_plugins.constraints.hierarchy import PAIRS, Hierarchy, parents_in, read_pairs
 from seqframe_plugins.constraints.items import Pairwise
+from seqframe_plugins.constraints.level_table import refuse_other_items
 from seqframe_plugins.constraints.naming import several
 
 _ITEM_BITS = 32  # A sort key holds the number of an element above the code of an item.
 
 
 def _pairs(given: Any) -> Any:
-    return PAIRS.as_option(given)
+    """A DataFrame waits, since its meaning depends on `hierarchy`."""
+    return given if hasattr(given, "columns") else PAIRS.as_option(given)
+
+
+def _levels(given: Any) -> tuple[int | str, ...]:
+    """A command line gives a number as text."""
+    return tuple(int(level) if str(level).isdecimal() else level for level in several(given))
+
+
+def _level_names(given: Any) -> tuple[str, ...] | None:
+    return None if given is None else tuple(map(str, several(given))) or None
+
+
+class _Source(NamedTuple):
+    """What a run read from `pairs`."""
+
+    parents: dict[Item, set[Item]]
+    level_names: tuple[str, ...]
 
 
 @attrs.frozen
 class Taxonomy(Pairwise):
-    """Events also hold their items' ancestors, from (child, parent) `pairs`."""
+    """Events also hold their items' ancestors, from (child, parent) `pairs` or levels."""
 
     pairs: Any = attrs.field(default=None, converter=_pairs)
-    levels: tuple[int, ...] = attrs.field(default=(), converter=several)
+    levels: tuple[int | str, ...] = attrs.field(default=(), converter=_levels)
     interest: float | None = None
+    hierarchy: Any = attrs.field(default=None, converter=_level_names)  # from the items upwards
     kind = "anti-monotone"
 
     def __attrs_post_init__(self) -> None:
@@ -47,15 +66,21 @@ class Taxonomy(Pairwise):
             raise ValueError("it needs (child, parent) pairs. Give them with --taxonomy FILE.")
         if self.interest is not None and not 0 <= self.interest < np.inf:
             raise ValueError(f"interest is {self.interest}. Give a ratio of 0 or more, as 1.1.")
+        if hasattr(self.pairs, "columns"):  # A configuration can hold pairs, but no DataFrame.
+            pairs, level_names = read_pairs(self.pairs, self.hierarchy or ())
+            object.__setattr__(self, "pairs", tuple(pairs.rows))
+            object.__setattr__(self, "hierarchy", level_names or None)
 
     @hookimpl
     def rewrite_database(self, run: Run, database: Database) -> Database:
-        parents = self._parents(run, database)
+        parents, level_names = self._source(run, database)
         if parents and not any(name in parents for name in database.names):
+            if level_names:
+                refuse_other_items(database.names, set().union(*parents.values()), level_names)
             run.note(self, "no item of the data has a parent in it")
         if isinstance(self.pairs, str):
-            _mention_slips(self.pairs, parents, database)
-        hierarchy = Hierarchy.of(run, database.names, parents, self.levels)
+            _mention_slips(self.pairs, parents, level_names, database)
+        hierarchy = Hierarchy.of(run, database.names, parents, self.levels, level_names)
         run.memo((id(self), len(hierarchy.names)), lambda: hierarchy)
         return hierarchy.added_to(run, database)
 
@@ -63,7 +88,7 @@ class Taxonomy(Pairwise):
     def start_run(self, run: Run) -> None:
         run.note(self, "an element that holds an item with its ancestor is dropped uncounted")
         if self.levels:
-            run.exclude(~np.isin(self._hierarchy(run).levels, self.levels))
+            run.exclude(~self._hierarchy(run).is_chosen)
         if self.interest:
             run.note(self, "interest filters what is reported, by counting generalisations")
 
@@ -84,20 +109,25 @@ class Taxonomy(Pairwise):
         """A copy that holds the pairs of its file, as this run read them."""
         if not isinstance(self.pairs, str):
             return self
-        parents = self._parents(run, run.database)
+        parents, level_names = self._source(run, run.database)
         pairs = [(child, p) for child, own in parents.items() for p in sorted(own, key=item_order)]
-        return attrs.evolve(self, pairs=pairs)
+        return attrs.evolve(self, pairs=pairs, hierarchy=level_names)
 
-    def _parents(self, run: Run, database: Database) -> dict[Item, set[Item]]:
-        return run.memo((id(self), "parents"), lambda: read_parents(self.pairs, database))
+    def _source(self, run: Run, database: Database) -> _Source:
+        def read() -> _Source:
+            pairs, level_names = read_pairs(self.pairs, self.hierarchy or ())
+            return _Source(parents_in(pairs, database), level_names)
+
+        return run.memo((id(self), "source"), read)
 
     def _hierarchy(self, run: Run) -> Hierarchy:
         """Made again only in a fork of the run, or if a later part has added items."""
 
         def again() -> Hierarchy:
-            parents, held = dict(self._parents(run, run.database)), run.database.codes.keys()
+            parents, level_names = self._source(run, run.database)
+            parents, held = dict(parents), run.database.codes.keys()
             parents.update({child: parents[child] & held for child in parents.keys() & held})
-            return Hierarchy.of(run, run.database.names, parents, self.levels)
+            return Hierarchy.of(run, run.database.names, parents, self.levels, level_names)
 
         return run.memo((id(self), len(run.database.names)), again)
 
@@ -116,7 +146,9 @@ class Taxonomy(Pairwise):
         return interesting
 
 
-def _mention_slips(path: str, parents: dict[Item, set[Item]], database: Database) -> None:
+def _mention_slips(
+    path: str, parents: dict[Item, set[Item]], level_names: tuple[str, ...], database: Database
+) -> None:
     """Items may well lack parents, but not for swapped columns or another letter case."""
     log = logging.getLogger("seqframe")
     orphans = [name for name in database.names if name not in parents]
@@ -125,7 +157,10 @@ def _mention_slips(path: str, parents: dict[Item, set[Item]], database: Database
         child = unused[str(slip).casefold()]
         log.warning("%r has no parent, since %s spells it %r.", slip, path, child)
     elif len(orphans) == len(database.names):
-        log.warning("No item has a parent in %s. Name its columns child and parent.", path)
+        remedy = "Name its columns child and parent."
+        if level_names:
+            remedy = f"Its column {level_names[0]!r} must hold them, or --hierarchy name another."
+        log.warning("No item has a parent in %s. %s", path, remedy)
 
 
 def _generalisations(hierarchy: Hierarchy, batch: Batch) -> tuple[Array, Codes, Codes, Array]:

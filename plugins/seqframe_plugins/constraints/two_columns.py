@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import attrs
 
 from seqframe import InputError
 from seqframe_plugins.constraints.naming import several
+
+if TYPE_CHECKING:
+    import polars as pl
 
 
 class Pairs(NamedTuple):
@@ -50,10 +53,18 @@ class TwoColumns:
             return Pairs(list(source), self.option)
         from seqframe.reading import read_table
 
-        table, from_file = read_table(source), isinstance(source, str)
+        return self.in_table(read_table(source), source)
+
+    def are_named_in(self, table: pl.DataFrame) -> bool:
+        """Whether the table has columns of both the usual names."""
+        return {self.key, self.value} <= {*_spelt(table)}
+
+    def in_table(self, table: pl.DataFrame, source: Any) -> Pairs:
+        """As `read`, for the table that was read from the source."""
+        from_file = isinstance(source, str)
         place = source if from_file else self.option
-        spelt = [name.strip().casefold() for name in table.columns]
-        if self.key in spelt and self.value in spelt:
+        spelt = _spelt(table)
+        if self.are_named_in(table):
             table = table[:, [spelt.index(self.key), spelt.index(self.value)]]
             return Pairs(_filled(table.rows()), place)
         if table.width != 2:
@@ -64,6 +75,10 @@ class TwoColumns:
         if spelt[1] == self.key or spelt[0] == self.value:
             table = table[:, [1, 0]]
         return Pairs(_filled(table.rows()), place, tuple(table.columns) if from_file else ())
+
+
+def _spelt(table: pl.DataFrame) -> list[str]:
+    return [name.strip().casefold() for name in table.columns]
 
 
 def _filled(rows: Iterable[tuple[Any, ...]]) -> list[tuple[Any, Any]]:
