@@ -44,11 +44,6 @@ def item_hints(names: pl.Series) -> tuple[str, ...]:
 
     if names.dtype != pl.String or names.is_empty():
         return ()
-    if names.str.contains(r"(?s)^\[.*\]$").all():
-        return (
-            f"Every item looks like a list written as text, as {names[0][:60]!r} does, and is "
-            "mined as one name. If they are lists, store them as lists or give each item a row.",
-        )
     keys = names
     if (names.str.len_bytes() != names.str.len_chars()).any():
         keys = keys.str.normalize("NFKC")

@@ -37,7 +37,7 @@ def typed(labels: Labels, name: str, table: Table, layout: Layout) -> Labels:
         values = _as_numbers(values, name, table, layout)
     if values.dtype == pl.String:
         if table.untyped and not table.na_is_name:
-            values = _without_na(values, name)
+            values = without_na(values, name)
         values = _as_dates(_as_truths(values), layout)
     else:
         values = _plainest(values)
@@ -65,7 +65,7 @@ def _as_numbers(text: pl.Series, name: str, table: Table, layout: Layout) -> pl.
     return integers if integers.count() == whole.count() else text
 
 
-def _without_na(text: pl.Series, name: str) -> pl.Series:
+def without_na(text: pl.Series, name: str) -> pl.Series:
     """R and pandas write NA for a blank. As a value, it would join rows that share nothing."""
     filled = present(text)
     for marker in text.filter(filled.is_null()).drop_nulls()[:1]:

@@ -26,6 +26,7 @@ from seqframe.reading.pieces import Checked, Found, check_piece, code_piece, rea
 from seqframe.reading.schemas import common_type
 from seqframe.reading.table import Table, column
 from seqframe.reading.times import SAMPLE, may_be_times
+from seqframe.reading.whole_rows import holds_paths, path_advice, path_hints, spreading_advice
 from seqframe.reading.witnesses import choose_witnesses
 
 log = logging.getLogger("seqframe")
@@ -114,7 +115,7 @@ def settle(
         _refuse_shared_ids(table, roles, checked, len(ids))
         roles = {**roles, "sequence": roles["sequence"] or roles["item"]}
     else:
-        _refuse_doubtful_lists(table, roles, checked, len(ids))
+        _refuse_doubtful_lists(table, roles, checked, len(ids), names)
 
     codings = [
         {"time_type": time_type, "codes": {role: columns[role].codes(part) for role in columns}}
@@ -124,6 +125,7 @@ def settle(
     advice = table.advise(roles, wanted) if table.advise else ()
     clock_hints = () if layout.time is not None else unused_clock_hints(roles, table.schema)
     hints = (*table.hints, *advice, *clock_hints, *item_hints(names))
+    hints += path_hints(roles, names, len(ids), rows=sum(each.kept for each in checked))
     values = {name: columns[KEPT + name].labels.values for name in sources}
     return Settled(ids, names, roles, ties, dropped, singletons, hints, values)
 
@@ -172,7 +174,11 @@ def _event_roles(table: Table, layout: Layout) -> Roles:
     def may_be_time(name: str) -> bool:
         return may_be_times(nested.leaves(table.select(column(name), rows=SAMPLE).to_series()))
 
-    roles = layout.roles(list(table.schema), table.name, may_be_time)
+    try:
+        roles = layout.roles(list(table.schema), table.name, may_be_time)
+    except InputError as error:
+        advice = spreading_advice(table) if layout.time is None else None
+        raise InputError(f"{error} {advice}" if advice else str(error)) from None
     if not roles["item"]:
         raise OptionError("item must name a column.")
     return roles
@@ -252,18 +258,23 @@ def _refuse_shared_ids(table: Table, roles: Roles, checked: list[Checked], seque
 
 
 def _refuse_doubtful_lists(
-    table: Table, roles: Roles, checked: list[Checked], sequences: int
+    table: Table, roles: Roles, checked: list[Checked], sequences: int, names: pl.Series
 ) -> None:
-    """With no times and one row for each id, a list may as well be a whole sequence."""
+    """With no times and one row for each id, a list or a path may as well be a whole sequence."""
     if roles["time"] or not roles["sequence"] or sum(each.kept for each in checked) > sequences:
         return
+    ids, items = roles["sequence"][0], roles["item"][0]
     if any(each.longest_list > 1 for each in checked):
-        ids, items = roles["sequence"][0], roles["item"][0]
         raise InputError(
             f"In {table.name}, each {ids!r} has one list in {items!r}, which may be a sequence or "
-            f"one event. If its items follow each other, add --sequence {items}, or rename that "
-            f"column 'sequence' and add --sequence {ids} to keep the ids. If they happen "
-            "together, add a column of times."
+            f"one event. If its items follow each other, add --sequence {items} or, to keep the "
+            f"ids, first run `seqframe prepare` with --path {items}. If they happen together, add "
+            "a column of times."
+        )
+    if sequences > 1 and holds_paths(names, commas=True):
+        raise InputError(
+            f"In {table.name}, each {ids!r} has one row, so nothing follows anything. "
+            f"{path_advice(items)} If it is one item, add a column of times."
         )
 
 

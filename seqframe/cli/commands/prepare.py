@@ -17,6 +17,9 @@ from seqframe.writing.tables import DATA_FORMATS
 
 @click.command()
 @click.argument("file")
+@option("--path", metavar="COL", help="Each cell is a sequence, as a > b or a list.")
+@option("--path-separator", metavar="TEXT", help="What parts its steps, if in doubt.")
+@option("--states", metavar="COL..COL", multiple=True, help="The columns, one for each period.")
 @option("--filter", metavar="CONDITION", multiple=True, help="Such as 'Quantity > 0'.")
 @option("--discretise", is_flag=True, help="Turn numeric columns into items such as AAPL=up.")
 @option("--column", "columns", metavar="COL", multiple=True, help="Discretise only these.")
@@ -33,17 +36,22 @@ from seqframe.writing.tables import DATA_FORMATS
 @option("--lookback", metavar="TIME", help="The length of those windows.")
 @option("--controls", default=0, metavar="N", help="Add N control windows for each.")
 @option("--seed", default=0, metavar="N", help="Which control windows are drawn.")
+@option("--outcome", metavar="ITEM", multiple=True, help="Label by this item, and cut it off.")
+@option("--outcome-as", metavar="LABEL", help="One label for all those items.")
 @option("--round", metavar="TIME", help="Round times down, such as to 1d.")
 @option(
     "--time-zone", metavar="NAME", help="Where the days of --filter, --period and --round begin."
 )
+@option("--merge-runs", is_flag=True, help="Drop each event that repeats the one before.")
+@option("--first-events", metavar="N", type=int, help="Keep each sequence's first N events.")
+@option("--first-span", metavar="TIME", help="Keep each sequence's start, such as 2d.")
 @option("--number", is_flag=True, help="Number each sequence's times 1, 2, 3.")
 @option("--number-shared", is_flag=True, help="Number the times of all sequences together.")
 @option("--order-ties", is_flag=True, help="Number the rows, so that ties follow each other.")
 @source_options
 @output_options(DATA_FORMATS)
 def command(file: str, **flags: Any) -> None:
-    """Turn the table in FILE into an event log. The steps run in the order of their flags here."""
+    """Turn FILE into an event log. The steps run in the order of their flags here."""
     from seqframe.toolbox.preparation import prepare
 
     check_paths([flags["output"], flags["save_bins"]], [file, flags["load_bins"]])

@@ -1,8 +1,9 @@
-"""`prepare`: filter, discretise, cut, round and number, in that order."""
+"""`prepare`: the steps from any source to an event log, in their order."""
 
 from __future__ import annotations
 
 import math
+import numbers
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,19 +11,22 @@ from typing import Any, Unpack
 
 import polars as pl
 
-from seqframe.database import Item
+from seqframe.database import Database, Item
 from seqframe.database.clock import Clock, Duration
-from seqframe.errors import OptionError
-from seqframe.reading import EVENT, SET, Events
+from seqframe.errors import InputError, OptionError
+from seqframe.reading import EVENT, SET, Events, Layout, Table
 from seqframe.reading.kept import kept_among
 from seqframe.reading.keywords import ReadKeywords
 from seqframe.reading.logs import finished_log
-from seqframe.reading.sources import Data, log_hints, open_table
+from seqframe.reading.sources import Data, log_hints, open_source, require_events
 from seqframe.registry.keywords import listed, takes
 from seqframe.registry.options import PartSpec
+from seqframe.toolbox.preparation import cuts
+from seqframe.toolbox.preparation.databases import as_table
 from seqframe.toolbox.preparation.discretiser import Discretiser
 from seqframe.toolbox.preparation.filters import passing
-from seqframe.toolbox.preparation.timeline import Log
+from seqframe.toolbox.preparation.spreading import spread_paths, spread_states
+from seqframe.toolbox.preparation.timeline import LABELS, Log, starts_sequence
 from seqframe.toolbox.preparation.wide import Readings
 from seqframe.toolbox.preparation.windows import cut_windows
 
@@ -32,13 +36,20 @@ _NEEDS = {
     "controls": ["before"],
     "save_bins": ["discretise"],
     "time_zone": ["round", "period", "filter"],
+    "path_separator": ["path"],
+    "outcome_as": ["outcome"],
 }
+_RIVALS = [("path", "states"), ("before", "outcome")]
+_LEAST = {"controls": 0, "seed": 0, "first_events": 1}
 
 
 @takes(ReadKeywords)
 def prepare(
     source: Data,
     *,
+    path: str | None = None,
+    path_separator: str | None = None,
+    states: str | Sequence[str] = (),
     filter: str | Sequence[str] = (),
     discretise: Discretiser | bool | None = None,
     save_bins: str | Path | None = None,
@@ -48,14 +59,19 @@ def prepare(
     lookback: Duration | None = None,
     controls: int = 0,
     seed: int = 0,
+    outcome: Item | Sequence[Item] = (),
+    outcome_as: str | None = None,
     round: Duration | None = None,
     time_zone: str | None = None,
+    merge_runs: bool = False,
+    first_events: int | None = None,
+    first_span: Duration | None = None,
     number: bool | str = False,
     order_ties: bool = False,
     format: PartSpec = None,
     **options: Unpack[ReadKeywords],
 ) -> pl.DataFrame:
-    """A table as an event log with the columns `sequence`, `time` and `item`, ready for `mine`.
+    """Any data as an event log with the columns `sequence`, `time` and `item`, ready for `mine`.
 
     The columns in `keep` follow. Where ties keep their order, a column says so to `read`.
 
@@ -63,6 +79,12 @@ def prepare(
     ----------
     source, format
         As for `read`.
+    path
+        A column in which each cell is a whole sequence, such as "ad > shop" or a list.
+    path_separator
+        What parts the steps of such a cell, if that is in doubt.
+    states
+        The columns of a table that has one for each period, by name or as "jan..dec".
     filter
         Conditions such as "Quantity > 0", all of which a row must meet.
     discretise
@@ -82,10 +104,21 @@ def prepare(
         `group` tells them apart.
     seed
         The same seed draws the same controls.
+    outcome
+        Items. The first to occur labels its sequence in the column `outcome`, and is cut off with
+        all that follows it. The other sequences are labelled "none".
+    outcome_as
+        One label for all those items, to ask whether any occurs and not which.
     round
         Round times down to a multiple of this, and merge the rows that then tie.
     time_zone
         For times with offsets, where the days of `filter`, `period` and `round` begin.
+    merge_runs
+        Drop each event that repeats the one before it.
+    first_events
+        Keep only this many events of each sequence.
+    first_span
+        Keep only the events that come less than this after their sequence's first.
     number
         True makes the times 1, 2, 3 in each sequence, and "shared" on one calendar for all.
     order_ties
@@ -99,7 +132,14 @@ def prepare(
     ['ann #1', 'ann #1', 'ann #2']
     """
     targets, conditions = listed(before), listed(filter)
+    outcomes, periods = listed(outcome), listed(states)
     _check(
+        path=path,
+        path_separator=path_separator,
+        states=periods or None,
+        outcome=outcomes or None,
+        outcome_as=outcome_as,
+        first_events=first_events,
         before=targets or None,
         filter=conditions or None,
         discretise=discretise or None,
@@ -115,7 +155,11 @@ def prepare(
     )
     if _is_same_file(source, save_bins):
         raise OptionError(f"save_bins is the input {source}, which would be lost. Choose another.")
-    table, layout = open_table(source, format, options)
+    table, layout = _open(source, format, options, needs_table=path is not None or bool(periods))
+    if path is not None:
+        table, layout = spread_paths(table, layout, path, path_separator)
+    if periods:
+        table, layout = spread_states(table, layout, periods)
     wanted = passing(table, layout, conditions, time_zone)
     if discretise:
         bins = discretise if isinstance(discretise, Discretiser) else Discretiser()
@@ -133,17 +177,25 @@ def prepare(
         idle = pl.col("tick").diff() > math.floor(log.length(session_gap, "session_gap"))
         log = _split(log, idle)
     if period is not None:
-        periods = log.floor(period, "period", time_zone).rows["tick"]
-        log = _split(log, pl.lit(periods).diff() != 0)
+        starts = log.floor(period, "period", time_zone).rows["tick"]
+        log = _split(log, pl.lit(starts).diff() != 0)
     if lookback is not None:
         log = cut_windows(log, targets, lookback, controls, seed)
+    if outcomes:
+        log = cuts.cut_at_outcome(log, outcomes, outcome_as, order_ties)
     if round is not None:
         log = log.floor(round, "round", time_zone)
         log = log.with_rows(log.rows.drop(EVENT, strict=False))
+    if merge_runs:
+        log = cuts.merged_runs(log, order_ties)
+    if first_events is not None:
+        log = cuts.first_events_of(log, first_events, order_ties)
+    if first_span is not None:
+        log = cuts.first_span_of(log, first_span)
     if number or order_ties:
         log = _numbered(log, number == "shared", order_ties)
 
-    extras = [name for name in ("group", SET, EVENT) if name in log.rows]
+    extras = [name for name in (*LABELS, SET, EVENT) if name in log.rows]
     extras += kept_among(log.rows.columns)
     rows = finished_log(log.rows.select("sequence", log.times().alias("time"), "item", *extras))
     if save_bins is not None:
@@ -151,17 +203,29 @@ def prepare(
     return rows
 
 
+def _open(source: Data, format: PartSpec, options: Any, needs_table: bool) -> tuple[Table, Layout]:
+    data, layout = open_source(source, format, options)
+    if not isinstance(data, Database):
+        return data.without_bytes(), layout
+    name = str(source) if isinstance(source, str | os.PathLike) else "the data"
+    if needs_table:
+        raise InputError(f"path and states name columns, but {name} holds sequences. Leave it out.")
+    require_events(source, len(data))
+    return as_table(data, name)
+
+
 def _split(log: Log, starts: pl.Expr) -> Log:
     """A new sequence at each row where `starts` holds. They are named `ID #1`, `ID #2`, ..."""
-    first = pl.col("sequence").ne_missing(pl.col("sequence").shift())
-    rows = log.rows.with_columns(part=(first | starts).fill_null(False))
+    rows = log.rows.with_columns(part=(starts_sequence() | starts).fill_null(False))
     part = pl.col("part").cum_sum().over("sequence")
     return log.with_rows(rows.with_columns(sequence=pl.format("{} #{}", "sequence", part)))
 
 
 def _numbered(log: Log, shared: bool, by_row: bool) -> Log:
+    if by_row:
+        return Log(log.rows.with_columns(tick=log.positions(by_row)), Clock())
     tick = pl.col("tick")
-    place = pl.struct("tick", "row").rle_id() + 1 if by_row else tick.rank("dense")
+    place = tick.rank("dense")
     place = place if shared else place.over("sequence")
     return Log(
         log.rows.with_columns(tick=pl.when(tick.is_not_null()).then(place.cast(pl.Int64))), Clock()
@@ -181,6 +245,12 @@ def _check(**given: Any) -> None:
     for key, partners in _NEEDS.items():
         if key in on and not on & set(partners):
             raise OptionError(f"{key} needs {' or '.join(partners)}.")
+    for one, other in _RIVALS:
+        if one in on and other in on:
+            raise OptionError(f"Give {one} or {other}, not both.")
+    for key in on & {"path_separator", "outcome_as"}:
+        if not isinstance(given[key], str) or not given[key]:
+            raise OptionError(f"{key} must be some text, not {given[key]!r}.")
     for key in ("round", "discretise"):
         if key in on and "order_ties" in on:
             raise OptionError(f"order_ties parts what {key} puts together. Use number.")
@@ -190,6 +260,7 @@ def _check(**given: Any) -> None:
         raise OptionError("order_ties numbers each sequence's own rows, so they cannot be shared.")
     if not isinstance(given["discretise"], Discretiser | bool | None):
         raise OptionError("discretise must be True or a seqframe.Discretiser.")
-    for key in on & {"controls", "seed"}:
-        if not isinstance(given[key], int) or given[key] < 0:
-            raise OptionError(f"{key} must be a whole number from 0, not {given[key]!r}.")
+    for key in on & _LEAST.keys():
+        value, least = given[key], _LEAST[key]
+        if not isinstance(value, numbers.Integral) or int(value) < least:
+            raise OptionError(f"{key} must be a whole number from {least}, not {value!r}.")

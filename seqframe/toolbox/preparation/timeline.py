@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
@@ -10,11 +11,28 @@ import attrs
 import polars as pl
 
 from seqframe.database.clock import MAX_TICK, Clock, Duration
+from seqframe.database.naming import matching_names
 from seqframe.errors import OptionError
 from seqframe.reading import EVENT
 from seqframe.reading.times import to_ticks
 
 HOUR, DAY = 3600, 86400
+OUTCOME = "outcome"
+LABELS = ("group", OUTCOME)  # the columns in which steps label whole sequences
+
+
+def free_name(name: str, taken: Collection[str]) -> str:
+    """The name of a kept column, respelt if the log has a column of that name."""
+    if name in taken:
+        name = name.upper()
+    while name in taken:
+        name += "_"
+    return name
+
+
+def starts_sequence() -> pl.Expr:
+    """Whether a row is the first of its sequence."""
+    return pl.col("sequence").ne_missing(pl.col("sequence").shift())
 
 
 def local_times(times: pl.Series, time_zone: str) -> pl.Series:
@@ -29,7 +47,10 @@ def local_times(times: pl.Series, time_zone: str) -> pl.Series:
 
 @attrs.frozen(eq=False)
 class Log:
-    """`rows` has `sequence`, `tick` and `item`. An empty sequence has one row with a null tick."""
+    """`rows` has `sequence`, `tick` and `item`. A row with a null tick is no event.
+
+    It stands for an empty sequence, or holds values that describe a whole one.
+    """
 
     rows: pl.DataFrame
     clock: Clock
@@ -45,6 +66,29 @@ class Log:
 
     def with_rows(self, rows: pl.DataFrame) -> Log:
         return Log(rows, self.clock)
+
+    def holds(self, wanted: Sequence[Any]) -> pl.Series:
+        """Which rows hold one of the items that these names or wildcards stand for."""
+        items = self.rows["item"]
+        known = items.drop_nulls().unique().sort()
+        names = known.to_list()
+        places = [place for name in wanted for place in matching_names(names, name)]
+        return items.is_in(known.gather(places).implode()).fill_null(False)
+
+    def event_numbers(self, by_row: bool) -> pl.Series:
+        """Each row's event, ascending through the log. `by_row` parts the rows of one time."""
+        tie_breaker = "row" if by_row else EVENT
+        keys = [key for key in ("sequence", "tick", tie_breaker) if key in self.rows]
+        changes = (pl.col(key).ne_missing(pl.col(key).shift()) for key in keys)
+        starts_event = pl.any_horizontal(changes) & pl.col("tick").is_not_null()
+        return self.rows.select(starts_event.cast(pl.Int64).cum_sum()).to_series()
+
+    def positions(self, by_row: bool) -> pl.Series:
+        """The place of each row's event in its sequence, from 1, or null for no event."""
+        rows = self.rows.select("sequence", "tick").with_columns(event=self.event_numbers(by_row))
+        event = pl.col("event")
+        earlier = pl.when(starts_sequence()).then(event.shift(fill_value=0)).forward_fill()
+        return rows.select(pl.when(pl.col("tick").is_not_null()).then(event - earlier)).to_series()
 
     def length(self, duration: Duration, option: str) -> Fraction:
         """A positive duration in ticks."""

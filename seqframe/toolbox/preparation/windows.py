@@ -13,7 +13,6 @@ import psutil
 
 from seqframe.arrays import Array, offsets
 from seqframe.database.clock import Duration
-from seqframe.database.naming import matching_names
 from seqframe.errors import OptionError
 from seqframe.reading.kept import kept_among
 from seqframe.toolbox.preparation.timeline import Log
@@ -30,7 +29,8 @@ def cut_windows(
         raise OptionError(f"lookback is {lookback}, which is less than any step between times.")
     rows = log.rows.drop_nulls("tick")
     owner, ticks = rows["sequence"].rle_id().to_numpy().astype(np.int64), rows["tick"].to_numpy()
-    ends = pl.DataFrame({"owner": owner, "end": ticks}).filter(_is_target(rows["item"], targets))
+    is_target = log.with_rows(rows).holds(targets)
+    ends = pl.DataFrame({"owner": owner, "end": ticks}).filter(is_target)
     ends = ends.unique(maintain_order=True).with_columns(group=pl.lit("target"))
     starts = offsets(np.bincount(owner))
     if controls:
@@ -68,13 +68,6 @@ def _of_sequences(rows: pl.DataFrame) -> list[str]:
     starts = rows["sequence"].ne_missing(rows["sequence"].shift())
     kept = kept_among(rows.columns)
     return [key for key in kept if (starts | rows[key].eq_missing(rows[key].shift())).all()]
-
-
-def _is_target(items: pl.Series, targets: Sequence[Any]) -> pl.Series:
-    known = items.drop_nulls().unique().sort()
-    names = known.to_list()
-    places = [place for target in targets for place in matching_names(names, target)]
-    return items.is_in(known.gather(places).implode()).fill_null(False)
 
 
 def _draw_controls(

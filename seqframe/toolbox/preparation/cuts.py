@@ -1,0 +1,124 @@
+"""Steps that take events out of sequences. None of them loses a sequence."""
+
+from __future__ import annotations
+
+import logging
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import polars as pl
+
+from seqframe.database.clock import Duration
+from seqframe.errors import OptionError
+from seqframe.reading.kept import kept_among
+from seqframe.toolbox.preparation.timeline import LABELS, OUTCOME, Log, starts_sequence
+
+NO_OUTCOME = "none"
+_MOST_LABELS_SHOWN = 12
+
+logger = logging.getLogger("seqframe")
+
+
+def cut_at_outcome(log: Log, outcomes: Sequence[Any], name: str | None, by_row: bool) -> Log:
+    """Each sequence up to its first event with an outcome, labelled with that outcome or `name`."""
+    items = log.rows["item"].cast(pl.String)
+    events = log.rows.select("sequence").with_columns(
+        event=log.event_numbers(by_row), label=items if name is None else pl.lit(name)
+    )
+    found = events.filter(log.holds(outcomes))
+    if (found["label"] == NO_OUTCOME).any():
+        raise OptionError(
+            f"{NO_OUTCOME!r} labels the sequences without an outcome. Choose another label with "
+            "--outcome-as."
+        )
+    firsts = found.filter(pl.col("event") == pl.col("event").min().over("sequence"))
+    firsts = firsts.unique().sort("label")
+    firsts = firsts.group_by("sequence").agg(
+        pl.col("label").str.join("+"), end=pl.col("event").first()
+    )
+    others = found.join(firsts, on="sequence").filter(
+        pl.col("event") > pl.col("end"), pl.col("label") != pl.col("label_right")
+    )
+    if mixed := others["sequence"].n_unique():
+        logger.warning("Sequences with several outcomes, labelled by the first: %s.", f"{mixed:,}")
+
+    ends = events.drop("label").join(firsts, on="sequence", how="left", maintain_order="left")
+    labelled = log.rows.with_columns(ends["label"].fill_null(NO_OUTCOME).alias(OUTCOME))
+    is_earlier = (ends["event"] < ends["end"]).fill_null(True)
+    cut = _only(log.with_rows(labelled), is_earlier)
+    _report_outcomes(cut.rows)
+    return cut
+
+
+def _report_outcomes(rows: pl.DataFrame) -> None:
+    is_empty = pl.col("item").count() == 0
+    sequences = rows.group_by("sequence").agg(pl.col(OUTCOME).first(), is_empty=is_empty)
+    labels = sequences.group_by(OUTCOME).agg(size=pl.len(), empty=pl.col("is_empty").sum())
+    labels = labels.sort("size", OUTCOME, descending=[True, False])
+    lines = ["Sequences by outcome:"]
+    for label, size, empty in labels.head(_MOST_LABELS_SHOWN).rows():
+        note = f" ({empty:,} empty, and still counted)" if empty else ""
+        lines.append(f"{size:>9,}  {label}{note}")
+    if len(rest := labels[_MOST_LABELS_SHOWN:]):
+        lines.append(f"{rest['size'].sum():>9,}  with {len(rest):,} other outcomes")
+    logger.warning("%s", "\n".join(lines))
+
+
+def merged_runs(log: Log, by_row: bool) -> Log:
+    """Without each event that holds the same items as the last one that held any."""
+    rows = log.rows.select("sequence", "item").with_columns(event=log.event_numbers(by_row))
+    members = rows.drop_nulls("item").with_columns(pl.col("item").rank("dense"))
+    if members["event"].is_duplicated().any():
+        items = pl.col("item").unique().sort()
+        members = members.group_by("event", maintain_order=True).agg(pl.first("sequence"), items)
+    repeats = members.filter(~starts_sequence(), pl.col("item") == pl.col("item").shift())
+    return _only(log, ~rows["event"].is_in(repeats["event"].implode()))
+
+
+def first_events_of(log: Log, count: int, by_row: bool) -> Log:
+    """Each sequence's first events."""
+    return _only(log, log.positions(by_row) <= min(count, len(log.rows)))
+
+
+def first_span_of(log: Log, span: Duration) -> Log:
+    """The events that come less than `span` after their sequence's first."""
+    length = math.ceil(log.length(span, "first_span"))
+    elapsed = pl.col("tick") - pl.col("tick").min().over("sequence")
+    return _only(log, log.rows.select(elapsed < length).to_series())
+
+
+def _only(log: Log, wanted: pl.Series) -> Log:
+    """The wanted rows, and those without a time.
+
+    A sequence gets such a row if it loses all the others, or the only ones that held a value which
+    describes all of it, as an age may stand in one row.
+    """
+    rows = log.rows
+    wanted = wanted.fill_null(True) | rows["tick"].is_null()
+    if wanted.all():
+        return log
+    whole = [name for name in LABELS if name in rows] + _single_valued(rows)
+    stays = pl.col("stays")
+    sequences = rows.with_columns(stays=wanted).group_by("sequence", maintain_order=True)
+    filled = [pl.col(name).is_not_null() for name in whole]
+    losses = [cells.any() & ~(cells & stays).any() for cells in filled]
+    stand_ins = sequences.agg(
+        *(pl.col(name).max() for name in whole), needed=pl.any_horizontal(~stays.any(), *losses)
+    )
+    stand_ins = stand_ins.filter("needed").drop("needed")
+    rows = rows.filter(wanted)
+    if len(stand_ins):
+        rows = pl.concat([rows, stand_ins], how="diagonal").sort("sequence", maintain_order=True)
+    return log.with_rows(rows)
+
+
+def _single_valued(rows: pl.DataFrame) -> list[str]:
+    """The kept columns in which no sequence has two values."""
+    names = []
+    for name in kept_among(rows.columns):
+        filled = rows.select("sequence", value=pl.col(name)).drop_nulls("value")
+        is_same = pl.col("value") == pl.col("value").shift()
+        if filled.select((starts_sequence() | is_same).all()).item():
+            names.append(name)
+    return names
