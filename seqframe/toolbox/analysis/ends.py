@@ -1,141 +1,170 @@
-"""The events at which a rule's prefix ends, and those of them that its outcome follows."""
+"""What rules are measured by: the events at which a prefix, an outcome and the whole rule end."""
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Iterator
+from typing import NamedTuple
 
-import attrs
 import numpy as np
 
-from seqframe.arrays import Array, Codes, Counts, Mask, offsets, owners, totals
-from seqframe.batch import JOIN
-from seqframe.database import Database
+from seqframe.arrays import Array, Codes, Counts, offsets, pieces, totals
+from seqframe.batch import CODE
 from seqframe.engine.records import Spans
 from seqframe.engine.run import Run
-from seqframe.matching import ConditionalMatcher, Matcher
-from seqframe.reach import Reach
-from seqframe.results.patterns import Patterns
-from seqframe.toolbox.analysis.lookup import Lookup
+from seqframe.matching import ConditionalMatcher, Matcher, following
+from seqframe.matching.leads import leading_ends
+from seqframe.matching.placements import BYTES_EACH, Placements, latest_spans
+from seqframe.reach import Reach, backwards
+from seqframe.toolbox.analysis.elements import Elements, Rules
+from seqframe.toolbox.pace import Progress
 
-_ABSENT = -1  # the row of a pattern with an item that the data lacks
-
-
-def last_elements(starts: Counts, steps: Codes) -> Mask:
-    """True for the steps of each pattern's last element."""
-    element = np.cumsum(steps < JOIN)
-    return element == np.repeat(element[starts[1:] - 1], np.diff(starts))
-
-
-def prefixes_of(patterns: Patterns) -> Patterns:
-    """Each pattern without its last element. Each must have another."""
-    starts, steps = patterns.flat()
-    return _with_steps(patterns, starts, steps, ~last_elements(starts, steps))
+PLACES_AT_ONCE = 1 << 21  # beyond those of all single items
+_TASK = 1 << 24  # the most places that one kernel call visits,
+_SMALL_TASK = 1 << 18  # and the fewest that are worth a thread
+_TASKS_A_THREAD = 4
 
 
-def outcomes_of(patterns: Patterns) -> Patterns:
-    """Each pattern's last element."""
-    starts, steps = patterns.flat()
-    return _with_steps(patterns, starts, steps, last_elements(starts, steps))
+class Tally(NamedTuple):
+    """A value for each rule. All but the leads are totals of the sequences' whole weights."""
+
+    sequences: Counts
+    prefix_sequences: Counts
+    ends: Counts
+    prefix_ends: Counts
+    recalled: Counts  # the events at which the whole rule ends
+    low_lead: Counts  # in ticks; the median is the mean of this and the next
+    high_lead: Counts
+    outcomes: Counts
+    outcome_sequences: Counts
+    before_outcome: Counts  # the events that the outcome follows
 
 
-def _with_steps(patterns: Patterns, starts: Counts, steps: Codes, kept: Mask) -> Patterns:
-    return Patterns.from_steps(
-        patterns.names, offsets(kept)[starts], steps[kept], patterns.counts, None
-    )
+def weights_of(run: Run) -> Counts:
+    """Each sequence's whole weight."""
+    return run.weights.values if run.weights else np.ones(len(run.database), np.int64)
 
 
-def count_ends(lookup: Lookup, size: int, weights: Counts) -> Counts:
-    """For each rule: its prefix's ends that the outcome follows, all of them, and all such events.
-
-    The lookup has the `size` rules, their prefixes and their outcomes. Events have `weights`.
-    """
-    run = lookup.run
-    events, reach = len(run.database.times), Reach.of(run)
-    place = np.full(3 * size, _ABSENT)
-    place[lookup.rows] = np.arange(len(lookup.rows))
-    wholes, prefixes, outcomes = place.reshape(3, -1)
-
-    counts, at_once = np.zeros((3, size), np.int64), lookup.at_once
-    for rows in _by_outcome(lookup.known, outcomes):
-        done = np.full(events, events)  # after each event, where the outcome is first complete
-        if outcomes[rows[0]] != _ABSENT:
-            spans = lookup.matcher.spans(*lookup.known[outcomes[rows[:1]]].flat())
-            done = np.r_[spans.last, events][np.searchsorted(spans.first, reach.after)]
-        counts[2, rows] = weights[done < np.minimum(reach.gap_end, reach.span_end)].sum()
-        rows = rows[prefixes[rows] != _ABSENT]
-        for low in range(0, len(rows), at_once):
-            some = rows[low : low + at_once]
-            prefix = lookup.known[prefixes[some]]
-            if run.conditions:
-                whole = lookup.known[wholes[some][wholes[some] != _ABSENT]]
-                starts, ends, followed = _ends_that_meet(run, prefix, whole)
-            else:
-                starts, ends, followed = _ends_in_time(run, prefix, done)
-            counts[0, some] = totals(starts, weights[ends] * followed)
-            counts[1, some] = totals(starts, weights[ends])
-    return counts
+def tally_rules(run: Run, rules: Rules, progress: Progress, whole: bool = True) -> Tally:
+    """Unless `whole`, only `ends` is filled. Ascending rules share the work on their prefixes."""
+    progress.done, progress.total = 0, len(rules)
+    tally = np.zeros((len(rules), len(Tally._fields)), np.int64)
+    for low, some in _batches(run, rules):
+        rows = tally[low : low + len(some)]
+        spans = _spread(some.elements, latest_spans(run, *some.elements.flat()))
+        if run.conditions:
+            rows[:, : following.COLUMNS] = _under_conditions(run, some, spans, progress, whole)
+        else:
+            rows[:, : following.COLUMNS] = _in_time(run, some, spans, progress, whole)
+        if whole:
+            rows[:, following.COLUMNS :] = _as_outcomes(run, some.elements, spans)[some.outcomes]
+    return Tally(*tally.T)
 
 
-def _by_outcome(known: Patterns, outcomes: Array) -> list[Array]:
-    """The rules of each outcome. Those whose outcome the data lacks go together."""
-    alike: dict[Any, list[int]] = {}
-    readable = (pattern.elements for pattern in known[outcomes[outcomes != _ABSENT]])
-    for row, present in enumerate(outcomes != _ABSENT):
-        alike.setdefault(next(readable) if present else None, []).append(row)
-    return [np.array(rows, np.int64) for rows in alike.values()]
+def _batches(run: Run, rules: Rules, low: int = 0) -> Iterator[tuple[int, Rules]]:
+    """Runs of rules whose elements' places fit in memory together, each after its first row."""
+    starts, steps = rules.elements.flat()
+    holding = np.diff(Matcher.of(run).item_events[0])[steps & CODE]
+    most = holding.sum() if run.timing.window else np.minimum.reduceat(holding, starts[:-1]).sum()
+    if len(rules) > 1 and most > PLACES_AT_ONCE + len(run.database.items):
+        half = len(rules) // 2
+        yield from _batches(run, rules.take(np.arange(half)), low)
+        yield from _batches(run, rules.take(np.arange(half, len(rules))), low + half)
+    elif len(rules):
+        run.check(BYTES_EACH * most)
+        yield low, rules
 
 
-def _ends_in_time(run: Run, prefixes: Patterns, done: Array) -> tuple[Counts, Array, Mask]:
-    """The offsets of each prefix's ends, those events, and whether the outcome follows each.
-
-    The matcher lists where occurrences start, and the limits read the same in both directions. So
-    in the mirrored data it lists where they end, each with its latest start. Starting late leaves
-    the outcome the most room, so that one occurrence decides for each end.
-    """
-    events, reach = len(run.database.times), Reach.of(run)
-    mirror = run.memo(_mirrored, lambda: Matcher(_mirrored(run.database), run.timing, run.threads))
-
-    def keys(spans: Spans) -> Array:
-        return owners(spans.starts).astype(np.int64) * events + spans.first
-
-    spans = mirror.spans(*_reversed(*prefixes.flat()))
-    ends, first = events - 1 - spans.first, events - 1 - spans.last
-    opening = ends  # of the prefix's last element
-    if run.timing.window:
-        last = mirror.spans(*_reversed(*outcomes_of(prefixes).flat()))
-        opening = events - 1 - last.last[np.searchsorted(keys(last), keys(spans))]
-    followed = done[ends] < np.minimum(reach.gap_end[opening], reach.span_end[first])
-    return spans.starts, ends, followed
+def _spread(elements: Elements, spans: Spans) -> Spans:
+    """The spans of the known elements, with none for each of the others."""
+    return Spans(spans.starts[offsets(elements.known)], spans.first, spans.last)
 
 
-def _ends_that_meet(run: Run, prefixes: Patterns, wholes: Patterns) -> tuple[Counts, Array, Mask]:
-    """As `_ends_in_time`, but one occurrence of the whole rule must meet the conditions too.
+def _in_time(run: Run, rules: Rules, spans: Spans, progress: Progress, whole: bool) -> Counts:
+    """The columns of `following`, under the timing limits alone."""
+    placed = Placements.of(run, spans, weights_of(run))
+    tally = np.zeros((len(rules), following.COLUMNS), np.int64)
+    sizes = np.diff(placed.starts)[rules.numbers]
+    levels, rows = np.diff(rules.starts), totals(rules.starts, sizes)
+    widest = int(sizes.max())
 
-    There are no `wholes` if the data lacks an item of their outcome.
-    """
-    matcher = ConditionalMatcher.of(run)
-    ends = matcher.ends(*prefixes.flat())
-    inside = matcher.ends(*wholes.flat(), element=-2) or [each[:0] for each in ends]
-    followed = np.concatenate(list(map(np.isin, ends, inside)))
-    return offsets(np.array([len(each) for each in ends])), np.concatenate(ends), followed
+    def task(piece: tuple[int, int]) -> None:
+        low, high = piece
+        height = int(rows[low:high].max())
+        run.check(following.Stack.size(height, widest))
+        stack = following.Stack.of(int(levels[low:high].max()), height, widest)
+        starts = rules.starts[low : high + 1]
+        following.follow(placed, stack, starts, rules.numbers, whole, tally[low:high])
+        progress.done += high - low
 
-
-def _mirrored(database: Database) -> Database:
-    """The data with time running backwards, so that event `e` of `n` becomes event `n - 1 - e`."""
-    events = len(database.times)
-    order = np.argsort(-database.event_of, kind="stable")
-    return attrs.evolve(
-        database,
-        items=database.items[order],
-        event_starts=len(order) - database.event_starts[::-1],
-        times=-database.times[::-1],
-        sequence_starts=events - database.sequence_starts[::-1],
-        ids=database.ids[::-1],
-        columns={},
-        rows=None,
-    )
+    # Beside the prefixes that it shares, a rule visits the places of its last two elements.
+    work = offsets(np.maximum(sizes[rules.starts[1:] - 1], sizes[rules.starts[1:] - 2]))
+    share = int(work[-1]) // (_TASKS_A_THREAD * run.threads)
+    run.map(task, pieces(work, min(max(share, _SMALL_TASK), _TASK)))
+    return tally
 
 
-def _reversed(starts: Counts, steps: Codes) -> tuple[Counts, Codes]:
-    """Each pattern with its elements in reverse order."""
-    return starts, steps[np.lexsort((-np.cumsum(steps < JOIN, dtype=np.int64), owners(starts)))]
+def _under_conditions(
+    run: Run, rules: Rules, spans: Spans, progress: Progress, whole: bool
+) -> Counts:
+    """As `_in_time`. The prefix and the whole rule must each meet the conditions by themselves."""
+    tally = np.zeros((len(rules), following.COLUMNS), np.int64)
+    work = offsets(totals(rules.starts, np.diff(spans.starts)[rules.numbers]))
+    for low, high in pieces(work, _TASK):
+        _tally_meetings(run, rules.take(np.arange(low, high)), whole, tally[low:high])
+        progress.done += high - low
+    return tally
+
+
+def _tally_meetings(run: Run, rules: Rules, whole: bool, tally: Counts) -> None:
+    matcher, database, weights = ConditionalMatcher.of(run), run.database, weights_of(run)
+
+    def weigh(events: Codes) -> tuple[int, int]:
+        """The weight of these events, and that of their sequences."""
+        sequences = database.sequence_of[events]
+        return weights[sequences].sum(), weights[np.unique(sequences)].sum()
+
+    prefixes = rules.prefixes()
+    is_new = prefixes.differ_from_previous()
+    distinct = prefixes.take(np.flatnonzero(is_new))
+    found = iter(matcher.ends(*distinct.flat()))
+    ends = [next(found) if known else np.zeros(0, np.int32) for known in distinct.known]
+    prefix_of = np.cumsum(is_new) - 1
+    weighed = np.array([weigh(each) for each in ends])[prefix_of]
+    tally[:, following.PREFIX_ENDS], tally[:, following.PREFIX_SEQUENCES] = weighed.T
+
+    known, flat = np.flatnonzero(rules.known), rules.flat()
+    for row, inside in zip(known, matcher.ends(*flat, element=-2), strict=True):
+        followed = np.intersect1d(ends[prefix_of[row]], inside, assume_unique=True)
+        tally[row, following.ENDS] = weights[database.sequence_of[followed]].sum()
+    if not whole:
+        return
+    buckets = np.empty(following.BUCKETS, np.int64)
+    for row, pairs in zip(known, leading_ends(run, *flat), strict=True):
+        last, earliest = pairs.T
+        tally[row, [following.RECALLED, following.SEQUENCES]] = weigh(last)
+        leads = database.times[last] - database.times[earliest]
+        middles = following.middles(leads, weights[database.sequence_of[last]], buckets)
+        tally[row, [following.LOW_LEAD, following.HIGH_LEAD]] = middles
+
+
+def _as_outcomes(run: Run, elements: Elements, spans: Spans) -> Array:
+    """A row for each element, with the last three columns of a `Tally`."""
+    reach, sequence_of, weights = Reach.of(run), run.database.sequence_of, weights_of(run)
+    outcomes = totals(spans.starts, weights[sequence_of[spans.last]])
+    if run.conditions:
+        spans = _spread(elements, Matcher.of(run).spans(*elements.flat()))
+
+    def previous(values: Codes) -> Codes:
+        """Each span's value at the one before, and -1 at an element's first."""
+        shifted = np.insert(values, 0, -1)
+        shifted[spans.starts] = -1
+        return shifted[:-1]
+
+    sequences = sequence_of[spans.last]
+    weighed = weights[sequences]
+    holding = totals(spans.starts, weighed * (sequences != previous(sequences)))
+    # A span follows a range of events, and the ranges ascend.
+    low = backwards(np.minimum(reach.gap_end, reach.span_end))[spans.last]
+    high = backwards(reach.after)[spans.first]
+    fresh = np.maximum(high - np.maximum(low, previous(high)), 0)
+    return np.column_stack([outcomes, holding, totals(spans.starts, weighed * fresh)])

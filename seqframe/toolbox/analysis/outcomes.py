@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Unpack
 import numpy as np
 import polars as pl
 
-from seqframe.arrays import Array, Counts, offsets
-from seqframe.batch import CODE
-from seqframe.database import Item
+from seqframe.arrays import Array, Codes, Counts, Mask, offsets
+from seqframe.batch import CODE, JOIN
+from seqframe.database import Clock, Duration, Item
+from seqframe.database.clock import MICROSECOND
 from seqframe.database.naming import matching_names
-from seqframe.engine.records import Holders
 from seqframe.engine.run import Run
 from seqframe.engine.threshold import to_number
 from seqframe.errors import OptionError
@@ -20,8 +20,12 @@ from seqframe.registry.keywords import takes
 from seqframe.registry.options import LookupKeywords
 from seqframe.results.frames import shares, spelt
 from seqframe.results.patterns import Patterns
-from seqframe.toolbox.analysis.ends import count_ends, last_elements, outcomes_of, prefixes_of
-from seqframe.toolbox.analysis.lookup import GivenPatterns, Lookup, inputs
+from seqframe.system.forking import require_polars
+from seqframe.toolbox.analysis.elements import Rules, as_rules
+from seqframe.toolbox.analysis.ends import Tally, tally_rules, weights_of
+from seqframe.toolbox.analysis.lookup import GivenPatterns, inputs
+from seqframe.toolbox.analysis.shuffles import chance_of, shuffled
+from seqframe.toolbox.pace import Pace, Progress
 
 if TYPE_CHECKING:
     from seqframe.reading.sources import Data
@@ -34,6 +38,9 @@ def rules(
     *,
     outcome: Item | Iterable[Item] | None = None,
     min_confidence: float | str = 0.0,
+    shuffles: int = 4,
+    seed: int = 0,
+    time_limit: Duration | None = None,
     **keywords: Unpack[LookupKeywords],
 ) -> pl.DataFrame:
     """A rule for each pattern of two or more elements, the highest `end_confidence` first.
@@ -43,6 +50,9 @@ def rules(
     - `end_confidence` is `ends` over `prefix_ends`: the events at which the prefix ends and the
       outcome follows within the timing limits, over all at which the prefix ends.
     - `end_lift` is `end_confidence` over the share of all events that the outcome follows.
+    - `recall` is the share of `outcomes`, the events that hold the outcome, at which the rule ends.
+    - `lead_time` is the median, over those, of the longest time since the prefix ended.
+    - `order_lift` is `ends` over its mean when each sequence's events are shuffled.
 
     Parameters
     ----------
@@ -52,47 +62,100 @@ def rules(
         The last element must hold one of these items.
     min_confidence
         The least `confidence`, as 0.7 or "70%".
+    shuffles
+        How many shuffles `order_lift` is taken from. With 0 it is left out.
+    seed
+        Which shuffles are drawn.
+    time_limit
+        Raise `Stopped` after this many seconds, or a duration as "5m".
 
     Examples
     --------
-    >>> seqframe.rules("a -> b", [["a", "b"], ["a", "c"]])["confidence"].to_list()
-    [0.5]
+    >>> found = seqframe.rules("a -> b", [["a", "x", "b"], ["a", "c"]])
+    >>> found["confidence", "recall", "lead_time"].row(0)
+    (0.5, 1.0, 2.0)
     """
     least = to_number(min_confidence)
     if least is None or not 0 <= least <= 1:
         raise OptionError(f"min_confidence is {min_confidence!r}. Give a share, as 0.7 or 70%.")
+    for name, value in ("shuffles", shuffles), ("seed", seed):
+        if not isinstance(value, int | np.integer) or value < 0:
+            raise OptionError(f"{name} is {value!r}, but it must be a whole number of 0 or more.")
+    require_polars()
+    pace = Pace.start(time_limit, "give fewer patterns, an outcome or fewer shuffles")
     patterns, database = inputs(patterns, data, keywords)
-    whole = _with_outcome(patterns, outcome)
-    prefix, last = prefixes_of(whole), outcomes_of(whole)
-    lookup = Lookup.start(_joined(whole, prefix, last), database, keywords)
+    patterns = _with_outcome(patterns, outcome)
+    given, lookup = as_rules(patterns, database, keywords)
     run = lookup.run
-    weights = run.weights.values if run.weights else np.ones(len(database), np.int64)
-    by_event = weights[run.database.sequence_of]
-    sequences, prefix_sequences, outcome_sequences = _holding(lookup).reshape(3, -1)
-    ends, prefix_ends, chance = count_ends(lookup, len(whole), by_event)
-    confidence, end_confidence = shares(sequences, prefix_sequences), shares(ends, prefix_ends)
-    frame = pl.DataFrame(
+    run.budget = pace
+
+    order = given.ascending()
+    ascending = given.take(order)
+    pace.progress.rounds = "rules"
+    tally = tally_rules(run, ascending, pace.progress)
+    frame = _measures(run, tally).with_columns(row=order)
+    confident = (frame["confidence"].fill_null(0) >= float(least)).to_numpy()
+    frame = frame.filter(confident)
+    if shuffles:
+        kept = ascending.take(np.flatnonzero(confident))
+        by_chance = _mean_ends(run, kept, shuffles, seed, pace.progress)
+        frame = frame.with_columns(order_lift=shares(tally.ends[confident], by_chance))
+
+    keys = "end_confidence", "ends", "row"
+    frame = frame.sort(keys, descending=[True, True, False], nulls_last=True)
+    return _spelt_apart(patterns[frame["row"].to_numpy()]).hstack(frame.drop("row"))
+
+
+def _measures(run: Run, tally: Tally) -> pl.DataFrame:
+    weights = weights_of(run)
+    all_sequences = np.full(len(tally.ends), weights.sum())
+    all_events = np.full(len(tally.ends), weights @ np.diff(run.database.sequence_starts))
+    confidence = shares(tally.sequences, tally.prefix_sequences)
+    end_confidence = shares(tally.ends, tally.prefix_ends)
+    return pl.DataFrame(
         {
-            "prefix": spelt(prefix),
-            "outcome": spelt(last),
-            "sequences": _unscaled(run, sequences),
-            "prefix_sequences": _unscaled(run, prefix_sequences),
+            "sequences": _unscaled(run, tally.sequences),
+            "prefix_sequences": _unscaled(run, tally.prefix_sequences),
             "confidence": confidence,
-            "lift": confidence * shares(np.full(len(whole), weights.sum()), outcome_sequences),
-            "ends": _unscaled(run, ends),
-            "prefix_ends": _unscaled(run, prefix_ends),
+            "lift": confidence * shares(all_sequences, tally.outcome_sequences),
+            "ends": _unscaled(run, tally.ends),
+            "prefix_ends": _unscaled(run, tally.prefix_ends),
             "end_confidence": end_confidence,
-            "end_lift": end_confidence * shares(np.full(len(whole), by_event.sum()), chance),
+            "end_lift": end_confidence * shares(all_events, tally.before_outcome),
+            "outcomes": _unscaled(run, tally.outcomes),
+            "recall": shares(tally.recalled, tally.outcomes),
+            "lead_time": _lead_times(run.database.clock, tally),
         }
     )
-    return frame.filter(pl.col("confidence").fill_null(0) >= float(least)).sort(
-        "end_confidence", "ends", descending=True, nulls_last=True, maintain_order=True
-    )
+
+
+def _lead_times(clock: Clock, tally: Tally) -> pl.Series:
+    """Durations if the times are datetimes, and otherwise floats. Null where nothing is recalled."""
+    low, high = tally.low_lead, tally.high_lead
+    if clock.datetimes:
+        unit = "us" if (clock.tick / MICROSECOND).denominator == 1 else "ns"
+        per_tick = int(clock.tick / MICROSECOND * (1 if unit == "us" else 1000))
+        times = pl.Series((low * per_tick + (high - low) * per_tick // 2).astype(f"m8[{unit}]"))
+    else:
+        ticks = low + (high - low) / 2
+        times = pl.Series(ticks * clock.tick.numerator / float(clock.tick.denominator))
+    return pl.select(pl.when(pl.Series(tally.recalled > 0)).then(times)).to_series()
+
+
+def _mean_ends(run: Run, given: Rules, shuffles: int, seed: int, progress: Progress) -> Array:
+    """Each rule's `ends`, on average over the shuffles."""
+    total = np.zeros(len(given))
+    for shuffle in range(shuffles if len(given) else 0):
+        progress.rounds = f"rules in shuffle {shuffle + 1} of {shuffles}"
+        other = run.fork(database=shuffled(run.database, chance_of(seed, shuffle)))
+        total += tally_rules(other, given, progress, whole=False).ends
+        other.finish()
+    return total / shuffles
 
 
 def _with_outcome(patterns: Patterns, outcome: Item | Iterable[Item] | None) -> Patterns:
     starts, steps = patterns.flat()
-    wanted = last_elements(starts, steps)
+    wanted = _last_elements(starts, steps)
     longer = ~wanted[starts[:-1]]
     if outcome is not None:
         named = np.zeros(len(patterns.names), np.bool_)
@@ -102,22 +165,22 @@ def _with_outcome(patterns: Patterns, outcome: Item | Iterable[Item] | None) -> 
     return patterns[longer & np.logical_or.reduceat(wanted, starts[:-1])]
 
 
-def _joined(first: Patterns, *others: Patterns) -> Patterns:
-    """These patterns of one alphabet, one after the other, with the settings of the first."""
-    starts, steps = zip(*(each.flat() for each in (first, *others)), strict=True)
-    sizes = np.concatenate([np.diff(each) for each in starts])
-    settings = {"config": first.config, "parts": first.parts}
-    return Patterns.from_steps(
-        first.names, offsets(sizes), np.concatenate(steps), 0 * sizes, None, **settings
-    )
+def _last_elements(starts: Counts, steps: Codes) -> Mask:
+    """True for the steps of each pattern's last element."""
+    element = np.cumsum(steps < JOIN)
+    return element == np.repeat(element[starts[1:] - 1], np.diff(starts))
 
 
-def _holding(lookup: Lookup) -> Counts:
-    """The number of sequences that hold each pattern, or their total weight."""
-    patterns, weights = lookup.known.flat(), lookup.run.weights
-    if weights is None:
-        return lookup.spread(lookup.matcher.sequence_counts(*patterns))
-    return lookup.spread(Holders(*lookup.matcher.sequences(*patterns)).totals(weights.values))
+def _spelt_apart(patterns: Patterns) -> pl.DataFrame:
+    """Each pattern's `prefix` and `outcome` as text."""
+    starts, steps = patterns.flat()
+    last = _last_elements(starts, steps)
+
+    def text(kept: Mask) -> pl.Series:
+        own = offsets(kept)[starts]
+        return spelt(Patterns.from_steps(patterns.names, own, steps[kept], patterns.counts, None))
+
+    return pl.DataFrame({"prefix": text(~last), "outcome": text(last)})
 
 
 def _unscaled(run: Run, totals: Counts) -> Array:
