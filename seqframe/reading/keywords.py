@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Annotated, Literal, TypedDict
 
 from seqframe.database import Ties
-from seqframe.reading.layout import Columns
+from seqframe.reading.layout import Columns, Moment
 from seqframe.registry.options import PartSpec
 
 
@@ -17,6 +17,8 @@ class ReadKeywords(TypedDict, total=False):
     time: Annotated["Columns", "The time column, two to join, or False to take the rows in order."]
     item: Annotated["Columns", "The item column, or several to join."]
     keep: Annotated[str | Sequence[str] | None, "Further columns to keep, such as a price."]
+    since: Annotated["Moment", "Read only the events at this time or later."]
+    until: Annotated["Moment", "Read only the events before this time."]
     ties: Annotated[Ties | None, "Whether rows with one time are 'together' or keep their 'order'."]
     missing: Annotated[
         Literal["error", "drop", "name"] | None,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
+from datetime import date
 from typing import Any, Literal, TypeAlias
 
 import attrs
@@ -18,6 +19,7 @@ EVENT = "seqframe:event"  # among rows of one time, the number of the row's even
 SET = "seqframe:set"  # the singleton set of the row's item
 
 Columns: TypeAlias = str | Sequence[str] | Literal[False] | None
+Moment: TypeAlias = int | float | str | date | None
 Roles: TypeAlias = dict[str, list[str]]  # no column if a role is absent, several to join them
 
 # Names without case and punctuation. A column is chosen if it is alone in the first tier with any.
@@ -75,6 +77,13 @@ class Layout:
     decimal: str | None = one_of(None, ".", ",")
     ties: Ties | None = one_of(None, "together", "order")  # noqa: RUF009
     keep: tuple[str, ...] = attrs.field(default=(), converter=kept_names)
+    since: Moment = None
+    until: Moment = None
+
+    @property
+    def has_period(self) -> bool:
+        """Whether only the events of some times are wanted."""
+        return self.since is not None or self.until is not None
 
     def roles(self, columns: Sequence[str], name: str, may_be_time: Callable[[str], bool]) -> Roles:
         """An event table's roles. One is absent only if no other column could have it."""

@@ -20,9 +20,10 @@ from seqframe.reading.columns import read_columns, unjoined_items
 from seqframe.reading.kept import KEPT
 from seqframe.reading.labels import ABSENT, Labels, recoded
 from seqframe.reading.layout import EMPTY, EVENT, SET, Layout, Roles
+from seqframe.reading.period import extremes, in_period
 from seqframe.reading.schemas import converted
 from seqframe.reading.table import Table
-from seqframe.reading.times import parse_times
+from seqframe.reading.times import parse_times, to_ticks
 from seqframe.reading.witnesses import choose_witnesses, parse_among
 
 
@@ -65,6 +66,7 @@ class Checked:
     used: dict[str, Mask]  # which of the written values the kept rows hold
     time_type: pl.DataType | None
     reading: list[Any]  # of the witnesses
+    extremes: list[Any]  # under a period: the first and last time, in it or not
 
 
 def read_piece(
@@ -130,6 +132,9 @@ def check_piece(
             times, reading = parse_among(cells["time"], witnesses, table, piece.layout)
         cells = cells.with_columns(times.rechunk().alias("time"))
     piece = attrs.evolve(piece, table=table, cells=cells)
+    bounds: list[Any] = []
+    if piece.layout.has_period:
+        piece, bounds = _in_period(piece)
 
     absent = _absent_cells(piece, blank)
     incomplete = reduce(np.logical_or, absent.values())
@@ -150,7 +155,25 @@ def check_piece(
     longest: Any = 0 if piece.sizes is None else piece.sizes.max() or 0
     time_type = cells.schema.get("time")
     kept = _count_kept(piece)
-    return piece, Checked(dropped, lacking, first_dropped, kept, longest, used, time_type, reading)
+    report = Checked(
+        dropped, lacking, first_dropped, kept, longest, used, time_type, reading, bounds
+    )
+    return piece, report
+
+
+def _in_period(piece: Piece) -> tuple[Piece, list[Any]]:
+    """Without the rows of other times and of empty sequences, and the first and last time."""
+    cells = piece.cells
+    timed = cells["time"].is_not_null().to_numpy()
+    keep = ~timed  # These are reported as incomplete.
+    if EMPTY in cells:
+        keep &= ~cells[EMPTY].to_numpy()
+    clock, ticks = to_ticks(cells["time"])
+    if timed.any():
+        keep[timed] = in_period(clock, ticks[timed], piece.layout)
+    if piece.keep is not None:
+        keep &= piece.keep
+    return attrs.evolve(piece, keep=keep), extremes(clock, ticks[timed])
 
 
 def code_piece(

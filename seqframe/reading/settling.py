@@ -22,6 +22,7 @@ from seqframe.reading.hints import item_hints, unused_clock_hints
 from seqframe.reading.kept import KEPT
 from seqframe.reading.labels import ABSENT, Labels
 from seqframe.reading.layout import EVENT, SET, Layout, Roles
+from seqframe.reading.period import empty_period
 from seqframe.reading.pieces import Checked, Found, check_piece, code_piece, read_piece
 from seqframe.reading.schemas import common_type
 from seqframe.reading.table import Table, column
@@ -85,6 +86,8 @@ def settle(
     table = attrs.evolve(table, na_is_name=table.na_is_name or layout.missing == "name")
     list_roles = None if roles else nested.sequence_roles(table, layout)
     roles = roles or list_roles or _event_roles(table, layout)
+    if layout.has_period and not roles["time"]:
+        raise OptionError(f"since and until need times, but {table.name} is read without any.")
     sources = layout.kept(list(table.schema), table.name) if layout.keep else {}
     keys = {KEPT + name: source for name, source in sources.items()}
 
@@ -105,6 +108,8 @@ def settle(
     checked: list[Checked] = parts.apply(check_piece, checks)
     marker = columns["sequence"].labels.marker or columns["item"].labels.marker
     dropped = _report_incomplete(checked, starts[-1], layout, roles, marker)
+    if layout.has_period and not any(each.kept for each in checked):
+        raise empty_period(table.name, layout, [time for each in checked for time in each.extremes])
     time_type = _common_time_type(checked, table)
     _refuse_joined_numbers(table, roles, checked)
     columns = {role: columns[role].narrowed(checked, role).typed(table) for role in _LABELLED}

@@ -18,6 +18,7 @@ from seqframe.errors import InputError, OptionError, PluginError, suggest
 from seqframe.reading.hints import lookalike_hints
 from seqframe.reading.keywords import ReadKeywords
 from seqframe.reading.layout import Layout
+from seqframe.reading.period import cut_to_period
 from seqframe.reading.text import head
 from seqframe.registry import discovery
 from seqframe.registry import resolving as parts
@@ -138,7 +139,7 @@ def open_source(
         data = _in_memory(source)
     if isinstance(data, Database):
         for key, value in attrs.asdict(layout).items():
-            if value is not None and key not in ("missing", "ties", "keep"):
+            if value is not None and key not in ("missing", "ties", "keep", "since", "until"):
                 raise OptionError(f"The option {key} is for tables, but this data has no columns.")
         if layout.keep:
             data = _with_kept(data, layout, source)
@@ -149,7 +150,13 @@ def open_source(
                     f"Make it with ties={layout.ties!r}, or leave the option out."
                 )
             data = attrs.evolve(data, ties=layout.ties)
+        if layout.has_period:
+            data = cut_to_period(data, layout, _name_of(source))
     return data, layout
+
+
+def _name_of(source: Any) -> str:
+    return str(source) if isinstance(source, str | os.PathLike) else "the data"
 
 
 def split_options(options: Mapping[str, Any]) -> tuple[Layout, dict[str, Any]]:
@@ -161,7 +168,7 @@ def split_options(options: Mapping[str, Any]) -> tuple[Layout, dict[str, Any]]:
 
 def _with_kept(database: Database, layout: Layout, source: Any) -> Database:
     """A database has its columns already, but perhaps under other spellings of their names."""
-    name = str(source) if isinstance(source, str | os.PathLike) else "the data"
+    name = _name_of(source)
     if not database.columns:
         raise InputError(
             f"There is no column {layout.keep[0]!r} in {name}, which holds only sequences of "

@@ -15,6 +15,8 @@ _FLAGS: dict[str, dict[str, Any]] = {
     "time": {"metavar": "COL", "multiple": True, "help": "The time column. Repeat to join two."},
     "item": {"metavar": "COL", "multiple": True, "help": "The item column. Repeat to join two."},
     "keep": {"metavar": "COL", "multiple": True, "help": "A further column to keep. Repeat it."},
+    "since": {"metavar": "TIME", "help": "Read only the events at this time or later."},
+    "until": {"metavar": "TIME", "help": "Read only the events before this time."},
     "one_stream": {"is_flag": True, "help": "The whole table is one sequence."},
     "untimed": {"is_flag": True, "help": "Take each sequence's rows in the file's order."},
     "ties": {"metavar": "together|order", "help": "Whether rows with one time are one event."},
