@@ -234,3 +234,40 @@ def test_what_warns_of_a_failure_on_machine_events():
     assert (sure["recall"], sure["lead_time"]) == (256 / 259, timedelta(days=1))
     columns = "sequences", "prefix_sequences", "ends", "prefix_ends"
     assert [doubtful[name] for name in columns] == [85, 100, 193, 1010]
+
+
+@pytest.fixture
+def alarms(tmp_path):
+    """`hum` comes a day before a failure in 9 of 10 cases. `bang` does in its only one."""
+    rows = [(0, "2024-01-01", "bang"), (10, "2024-03-01", "hum"), (10, "2024-03-03", "fail")]
+    rows += [(case, "2024-01-01", "hum") for case in range(10)]
+    rows += [(case, "2024-01-02", item) for case in range(9) for item in ("fail", "fix")]
+    pl.DataFrame(rows, ["case", "time", "item"], orient="row").write_csv(tmp_path / "alarms.csv")
+    return tmp_path / "alarms.csv"
+
+
+def test_the_brief_table_puts_the_best_warning_first(alarms):
+    given = "rules", "bang -> fail", "hum -> (fail + fix)", "hum -> fail", "fix -> hum", alarms
+    assert run(*given).stdout.splitlines()[1].startswith("bang ")
+    brief = run(*given, "--brief", "--shuffles", 0)
+    assert [" ".join(line.split()) for line in brief.stdout.splitlines()] == [
+        "followed recall lead_time rule",
+        "10 of 11 100.0% 1 d hum -> fail",
+        "1 of 1 10.0% 1 d bang -> fail",
+        "0 of 9 0.0% - fix -> hum",
+        "9 of 11 100.0% 1 d hum -> (fail + fix)",
+    ]
+    assert "lead_time: " in brief.stderr and "order_lift" not in brief.stderr
+
+
+def test_rules_are_judged_on_a_later_period_and_lead_time_survives_files(alarms, tmp_path):
+    saved = tmp_path / "early.seqframe"
+    run("mine", alarms, "--until", "2024-03-01", "--min-support", 2, "-o", saved)
+    seconds = 2 * 86400
+    formats = {"csv": seconds, "jsonl": seconds, "parquet": timedelta(seconds=seconds)}
+    readers = pl.read_csv, pl.read_ndjson, pl.read_parquet
+    for (suffix, lead), read in zip(formats.items(), readers, strict=True):
+        path = tmp_path / f"rules.{suffix}"
+        run("rules", saved, alarms, "--since", "2024-03-01", "-o", path)
+        rows = read(path)["outcome", "ends", "prefix_ends", "lead_time"].rows()
+        assert rows == [("<fail>", 1, 1, lead), ("<fix>", 0, 1, None), ("<(fail fix)>", 0, 1, None)]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from typing import Any
 
 import click
@@ -10,12 +11,19 @@ import seqframe
 from seqframe.cli.flags import top_option
 from seqframe.cli.flags.lookup import EPILOG, lookup_options, take_inputs
 from seqframe.cli.flags.output import TableOutput
+from seqframe.cli.progress import showing_rounds
 
-_LEGEND = """\
+_BRIEF = """\
+followed: of the times the earlier steps happened, how many led to the last.
+recall: the share of all the last step's events that the rule warned of.
+lead_time: how long before them the first warning came, as a median."""
+_FULL = """\
 confidence: of the sequences that hold the prefix, those that hold the rule.
 end_confidence: of the events at which the prefix ends, those that the outcome follows.
 lift, end_lift: each against the outcome's share of all sequences, and of all events.
-These count sequences and events, whatever the counting scheme."""
+recall: of the events that hold the outcome, those at which the rule ends.
+lead_time: the median time to those from the earliest end of the prefix."""
+_ORDER = "\norder_lift: against the same events shuffled. Near 1, the order means nothing."
 
 
 @click.command(epilog=EPILOG)
@@ -24,11 +32,32 @@ These count sequences and events, whatever the counting scheme."""
     "--min-confidence", default="0", metavar="SHARE",
     help="The least confidence per sequence, as 0.7 or 70%.",
 )  # fmt: skip
-@top_option("Only the N rules with the highest end_confidence.")
+@click.option(
+    "--brief/--full", default=None,
+    help="The best warnings first, in a short table, or the highest end_confidence first, with "
+    "every column [default: brief on a terminal].",
+)  # fmt: skip
+@top_option("Only the first N rules.")
+@click.option("--shuffles", default=4, metavar="N", help="For order_lift, or 0 [default: 4].")
+@click.option("--seed", default=0, metavar="N", help="Which shuffles are drawn.")
+@click.option("--time-limit", metavar="TIME", help="Stop with an error after this: 90 or 5m.")
 @lookup_options
-def command(outcome: tuple[str, ...], top: int | None, **flags: Any) -> None:
+def command(outcome: tuple[str, ...], brief: bool | None, top: int | None, **flags: Any) -> None:
     """Read PATTERNS as rules "prefix, then last element", and measure them in FILE."""
+    from seqframe.toolbox.views.rules_text import best_warnings_first, rules_text
+
     table = TableOutput.take(flags)
+    if brief is None:
+        brief = table.format == "table" and table.path is None and sys.stdout.isatty()
     patterns, database = take_inputs(flags, [table.path])
-    found = seqframe.rules(patterns, database, outcome=outcome or None, **flags)
-    table.write(found[:top], _LEGEND)
+    with showing_rounds():
+        found = seqframe.rules(patterns, database, outcome=outcome or None, **flags)
+    order = _ORDER if flags["shuffles"] else ""
+    if brief:
+        table.write(
+            best_warnings_first(found)[:top],
+            _BRIEF + order,
+            for_people=lambda rules, terminal: rules_text(rules, terminal and top is None),
+        )
+    else:
+        table.write(found[:top], _FULL + order)

@@ -130,7 +130,7 @@ def _measures(run: Run, tally: Tally) -> pl.DataFrame:
 
 
 def _lead_times(clock: Clock, tally: Tally) -> pl.Series:
-    """Durations if the times are datetimes, and otherwise floats. Null where nothing is recalled."""
+    """Durations if the times are datetimes, or else floats. Null where nothing is recalled."""
     low, high = tally.low_lead, tally.high_lead
     if clock.datetimes:
         unit = "us" if (clock.tick / MICROSECOND).denominator == 1 else "ns"

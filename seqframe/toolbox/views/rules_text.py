@@ -1,0 +1,61 @@
+"""Rules in brief: the best warnings first, with the columns that say how good they are."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from datetime import timedelta
+from typing import Any
+
+import polars as pl
+
+from seqframe.notation import ARROWS, parse
+from seqframe.results.alignment import aligned
+from seqframe.results.durations import in_words
+from seqframe.results.numbers import in_brief, with_commas
+
+_ON_A_TERMINAL = 15  # rules
+_Z = 1.96  # standard deviations, for an interval of 95%
+
+
+def best_warnings_first(rules: pl.DataFrame) -> pl.DataFrame:
+    """By the harmonic mean of `end_confidence` and `recall`, each as low as it may well be.
+
+    Outcomes of several items come last, since each restates the rules for its items.
+    """
+    right = _at_least(pl.col("end_confidence"), pl.col("prefix_ends"))
+    recalled = _at_least(pl.col("recall"), pl.col("outcomes"))
+    merit = pl.when(pl.col("ends") > 0).then(2 / (1 / right + 1 / recalled))
+    single = ~pl.col("outcome").str.starts_with("<(")
+    return rules.sort(single, merit, descending=True, nulls_last=True, maintain_order=True)
+
+
+def _at_least(share: pl.Expr, trials: pl.Expr) -> pl.Expr:
+    """The lower end of Wilson's interval, which puts 9 of 10 above 1 of 1."""
+    spread = _Z * (share * (1 - share) / trials + (_Z / trials / 2) ** 2).sqrt()
+    return (share + _Z**2 / trials / 2 - spread) / (1 + _Z**2 / trials)
+
+
+def rules_text(rules: pl.DataFrame, only_first: bool) -> Iterator[str]:
+    """Aligned columns: if `only_first`, for only the first rules."""
+    shown = rules.head(_ON_A_TERMINAL) if only_first else rules
+    lift = ["order_lift"] if "order_lift" in rules.columns else []
+    cells = [["followed", "recall", "lead_time", *lift, "rule"]]
+    for row in shown.iter_rows(named=True):
+        followed = f"{with_commas(row['ends'])} of {with_commas(row['prefix_ends'])}"
+        recall = _cell(row["recall"], ".1%")
+        lifts = [_cell(row[name], ".1f") for name in lift]
+        rule = ARROWS.show((*parse(row["prefix"]), *parse(row["outcome"])))
+        cells.append([followed, recall, _lead(row["lead_time"]), *lifts, rule])
+    yield aligned(cells, left=[len(cells[0]) - 1]) + "\n"
+    if len(shown) < len(rules):
+        yield f"\nThe best {len(shown)} of {len(rules):,} rules; -o FILE or a pipe gets all.\n"
+
+
+def _cell(value: Any, spelling: str) -> str:
+    return "-" if value is None else format(value, spelling)
+
+
+def _lead(time: timedelta | float | None) -> str:
+    if time is None:
+        return "-"
+    return in_words(time.total_seconds()) if isinstance(time, timedelta) else in_brief(time)
