@@ -42,11 +42,16 @@ class Stack(NamedTuple):
     def of(levels: int, rows: int, widest: int) -> Stack:
         """For rules of up to `levels` elements with `rows` places, and `widest` in one element."""
         return Stack(
-            *np.zeros((3, levels + 1), np.int64),
-            *np.empty((3, rows), np.int32),
-            np.empty(widest, np.int32),
-            *np.empty((2, widest), np.int64),
-            np.empty(BUCKETS, np.int64),
+            tops=np.zeros(levels + 1, np.int64),
+            sequences=np.empty(levels + 1, np.int64),
+            ends=np.empty(levels + 1, np.int64),
+            places=np.empty(rows, np.int32),
+            deadlines=np.empty(rows, np.int32),
+            limits=np.empty(rows, np.int32),
+            sources=np.empty(widest, np.int32),
+            leads=np.empty(widest, np.int64),
+            weights=np.empty(widest, np.int64),
+            buckets=np.empty(BUCKETS, np.int64),
         )
 
     @staticmethod

@@ -40,7 +40,7 @@ def cut_to_period(database: Database, layout: Layout, name: str) -> Database:
     if not inside.any():
         raise empty_period(name, layout, extremes(clock, times))
     database = database.keep_entries(inside[database.event_of])
-    starts = offsets(inside)[database.sequence_starts]
+    starts = offsets(inside)[database.sequence_starts].astype(np.int32)
     event_starts = database.event_starts[np.append(inside, True)]
     cut = attrs.evolve(
         database, event_starts=event_starts, times=times[inside], sequence_starts=starts

@@ -15,7 +15,8 @@ ROWS = st.tuples(st.integers(1, 3), st.sampled_from([0, 0.5, 1, 1.5, 3]), st.sam
 
 
 def contents(database):
-    return list(zip(database.ids, database, strict=True))
+    prices = database.columns["price"][database.rows.entry_rows].tolist()
+    return list(database.ids), list(database), prices
 
 
 @settings(max_examples=40)
@@ -34,10 +35,6 @@ def test_a_period_gives_what_its_rows_alone_would(rows, since, until, ties):
         found = seqframe.read(source, **options)
         expected = seqframe.read(inside, ties=ties, keep="price")
         assert contents(found) == contents(expected)
-        dear = [
-            seqframe.count(["a", "b"], each, having="max(price)>1") for each in (found, expected)
-        ]
-        assert list(dear[0]) == list(dear[1])
 
 
 def log(*times):

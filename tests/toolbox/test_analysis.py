@@ -255,7 +255,9 @@ def test_the_commands(tmp_path):
     assert [line.split()[3] for line in matched.stdout.splitlines()[1:]] == ["2", "4"]
     assert "Did you mean 'mouse'" in matched.stderr
     ruled = run("rules", saved, SHOP, "--outcome", "sleeve", "--to", "jsonl").stdout
-    assert ruled == seqframe.rules(saved, SHOP, outcome="sleeve").write_ndjson() != ""
+    expected = seqframe.rules(saved, SHOP, outcome="sleeve")
+    in_seconds = expected["lead_time"].dt.total_seconds(fractional=True)
+    assert ruled == expected.with_columns(in_seconds).write_ndjson() != ""
     contrasted = run("contrast", saved, SHOP, "--groups", groups, "--to", "csv").stdout
     assert {row["group"] for row in csv.DictReader(io.StringIO(contrasted))} == {"\t=A1", "b"}
     assert "as spmf" in run("rules", saved, SHOP, "--to", "spmf").stderr
