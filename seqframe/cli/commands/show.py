@@ -15,16 +15,24 @@ from seqframe.errors import InputError, OptionError
 
 @click.command()
 @click.argument("result")
+@click.option(
+    "--contains", metavar="ITEM", multiple=True, help="Only the patterns that hold all of these."
+)
 @top_option("Only the top N patterns.")
 @click.option("--config", is_flag=True, help="Give the TOML that reproduces it instead.")
 @pattern_output_options
-def command(result: str, top: int | None, config: bool, **flags: Any) -> None:
+def command(
+    result: str, contains: tuple[str, ...], top: int | None, config: bool, **flags: Any
+) -> None:
     """Print or convert RESULT, a .seqframe, .csv, .jsonl or .parquet file of patterns."""
     from seqframe.results.patterns import PARTIAL
+    from seqframe.results.selection import containing
 
     output = PatternOutput.take(flags)
-    if config and (top or output.format or output.report):
-        raise OptionError("--config gives only TOML. Leave out --top, --to and --report.")
+    if config and (contains or top or output.format or output.report):
+        raise OptionError(
+            "--config gives only TOML. Leave out --contains, --top, --to and --report."
+        )
     if not config:
         output.check()
     patterns = seqframe.load(result)
@@ -34,7 +42,8 @@ def command(result: str, top: int | None, config: bool, **flags: Any) -> None:
     if config:
         _write_config(patterns, result, output.path)
     else:
-        output.write(patterns[:top])
+        chosen = containing(patterns, *contains) if contains else patterns
+        output.write(chosen[:top])
 
 
 def _write_config(patterns: seqframe.Patterns, result: str, path: str | None) -> None:
