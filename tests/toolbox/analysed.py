@@ -1,10 +1,12 @@
-"""What the tests of matches, rules and contrasts share."""
+"""What the tests of the analyses and their views share."""
 
+import attrs
+import numpy as np
 from click.testing import CliRunner
 from hypothesis import strategies as st
 from support import ROOT, databases
 
-from seqframe import Database
+from seqframe import Database, Patterns
 from seqframe.cli import main
 
 SHOP = ROOT / "examples" / "shop.csv"
@@ -22,6 +24,12 @@ def plain(timelines):
 
 def logs(**sizes):
     return st.one_of(databases(**sizes).map(plain), databases(**sizes).map(tied))
+
+
+def measured(name):
+    found = Patterns.from_elements(["a", "b", "c"])
+    measures = {name: np.array([-np.inf, 10, 9.5])}
+    return attrs.evolve(found, counts=np.array([1200.0625, 2, 3]), measures=measures).ranked(name)
 
 
 def run(*arguments):

@@ -9,7 +9,7 @@ import click
 import seqframe
 from seqframe.cli.flags import top_option
 from seqframe.cli.flags.lookup import EPILOG, lookup_options, take_inputs
-from seqframe.cli.flags.output import TableOutput
+from seqframe.cli.flags.output import TableOutput, report_option
 from seqframe.cli.progress import showing_rounds
 
 _LEGEND = """\
@@ -23,12 +23,14 @@ within this time."""
 @top_option("Only the first N patterns.")
 @click.option("--time-limit", metavar="TIME", help="Stop with an error after this: 90 or 5m.")
 @lookup_options
+@report_option
 def command(top: int | None, **flags: Any) -> None:
     """Show how many of FILE's sequences get to each step of PATTERNS, and how long they wait."""
     from seqframe.toolbox.views.funnel_text import funnel_text
 
     table = TableOutput.take(flags)
-    patterns, database = take_inputs(flags, [table.path])
+    patterns, database = take_inputs(flags, table.paths)
     with showing_rounds():
         found = seqframe.steps(patterns[:top], database, **flags)
     table.write(found, _LEGEND, for_people=funnel_text)
+    table.write_report(found, patterns, database, flags)

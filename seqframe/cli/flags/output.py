@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
 import attrs
@@ -15,6 +16,7 @@ import seqframe
 from seqframe.cli.flags import Flags, group
 from seqframe.cli.paths import check_paths
 from seqframe.errors import Interrupted, OptionError, Stopped
+from seqframe.registry.options import LookupKeywords
 from seqframe.writing import files, formats, tables
 
 if TYPE_CHECKING:
@@ -33,9 +35,11 @@ def output_options(choices: Sequence[str]) -> Flags:
     )
 
 
+report_option = click.option(
+    "--report", metavar="FILE", help="Also write a page to send. It may show real sequences."
+)
 pattern_output_options = group(
-    output_options(("table", "csv", "jsonl", "spmf", "parquet", "seqframe")),
-    click.option("--report", metavar="FILE", help="Also write a page to search and sort."),
+    output_options(("table", "csv", "jsonl", "spmf", "parquet", "seqframe")), report_option
 )
 
 
@@ -52,6 +56,12 @@ def _refuse_terminal(path: str | None, format: str | None) -> None:
     """Refuse to send a binary format to the screen."""
     if path is None and sys.stdout.isatty():
         raise OptionError(f"{format} is not text for a terminal. Add -o FILE.")
+
+
+def _report_title() -> str | None:
+    """The name, without its folder, of the file that the running command reads."""
+    given = click.get_current_context().params
+    return PurePath(given.get("file") or given.get("result") or "").name or None
 
 
 @attrs.frozen
@@ -101,7 +111,7 @@ class PatternOutput:
         if self.report is not None:
             from seqframe.toolbox.views.report import Report
 
-            page = Report(database)
+            page = Report(database, _report_title())
             passing = noted = page.passing(patterns)
         try:
             with quiet_pipe():
@@ -128,22 +138,29 @@ class PatternOutput:
 
 @attrs.frozen
 class TableOutput:
-    """Where a table goes: a file or standard output."""
+    """Where a table goes: a file or standard output, and perhaps a report."""
 
     path: str | None
     format: str
+    report: str | None = None
 
     @classmethod
     def take(
         cls, flags: dict[str, Any], choices: Sequence[str] = tables.TABLE_FORMATS
     ) -> TableOutput:
-        """Remove -o and --to from `flags`, and refuse now what could not be written."""
+        """Remove -o, --to and any --report from `flags`, and refuse what could not be written."""
         path = flags.pop("output")
         format = tables.table_format(path, flags.pop("to"), choices)
         if format == "parquet":
             _refuse_terminal(path, format)
-        check_paths([path])
-        return cls(path, format)
+        output = cls(path, format, flags.pop("report", None))
+        check_paths(output.paths)
+        return output
+
+    @property
+    def paths(self) -> list[str | None]:
+        """Every file that may be written."""
+        return [self.path, self.report]
 
     def write(
         self,
@@ -160,3 +177,13 @@ class TableOutput:
             )
         if legend and len(table) and self.format == "table":
             click.echo(f"\n{legend}", err=True)
+
+    def write_report(
+        self, table: pl.DataFrame, mined: Patterns | None, data: Database, flags: Mapping[str, Any]
+    ) -> None:
+        """Write the page, if one is asked for. Of the `flags`, those that change a count apply."""
+        if self.report is not None:
+            keywords = {key: flags[key] for key in LookupKeywords.__annotations__ if key in flags}
+            seqframe.report(
+                table, self.report, data, mined=mined, title=_report_title(), **keywords
+            )

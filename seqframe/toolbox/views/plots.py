@@ -16,6 +16,7 @@ from seqframe.results.numbers import in_brief, with_commas
 from seqframe.results.patterns import Pattern, Patterns
 from seqframe.toolbox.analysis.lookup import GivenPatterns, Lookup
 from seqframe.toolbox.analysis.matches import extra, ids_of, occurrences, times_of
+from seqframe.toolbox.views.labels import shortened
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -127,7 +128,7 @@ def plot_timelines(
         marker = _MARKERS[number % len(_MARKERS)]
         handles += axes.plot(times.ravel(), rows.ravel(), marker, color=f"C{number}")
     if handles:
-        names = [_label(phrase(database.names[code])) for code in items]
+        names = _labels([phrase(database.names[code]) for code in items])
         axes.legend(handles, names, loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
     if align:
         reach = marked.max(initial=0) or 1
@@ -152,11 +153,14 @@ def _axes(axes: Any, rows: int) -> Axes:
 
 
 def _name_rows(axes: Any, names: list[str]) -> None:
-    axes.set_yticks(range(len(names)), [*map(_label, names)])
+    axes.set_yticks(range(len(names)), _labels(names))
     axes.set_ylim(max(1, len(names)) - 0.4, -0.6)
 
 
+def _labels(texts: list[str]) -> list[str]:
+    """Short enough to fit, still told from each other, and never a formula."""
+    return [text.replace("$", r"\$") for text in shortened(texts, _WIDEST_LABEL)]
+
+
 def _label(text: str) -> str:
-    """Short enough to fit, and never a formula."""
-    short = text if len(text) <= _WIDEST_LABEL else f"{text[: _WIDEST_LABEL - 1]}…"
-    return short.replace("$", r"\$")
+    return _labels([text])[0]

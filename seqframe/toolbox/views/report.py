@@ -1,60 +1,91 @@
-"""Patterns as HTML: a self-contained page to search and sort, and a notebook's view."""
+"""A result as one HTML page to send to a colleague."""
 
 from __future__ import annotations
 
-import json
-import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
-from html import escape
-from importlib.resources import files
-from pathlib import PurePath
-from string import Template
-from typing import Any
+from typing import TYPE_CHECKING, Any, Unpack
 
+import attrs
 import numpy as np
 
 from seqframe.arrays import Mask
-from seqframe.database import Database, item_order
-from seqframe.notation import phrase, printable
-from seqframe.registry import config
-from seqframe.results.notebook import amount
-from seqframe.results.numbers import in_brief, with_commas
-from seqframe.results.patterns import APPROXIMATE, PARTIAL, Pattern, Patterns
-from seqframe.writing.files import Target, whole
+from seqframe.database import item_order
+from seqframe.errors import OptionError
+from seqframe.registry.keywords import takes
+from seqframe.registry.options import LookupKeywords
+from seqframe.results.patterns import Pattern, Patterns
+from seqframe.toolbox.views.page.document import Findings, write_page
+from seqframe.toolbox.views.page.sheet import sheet_of_frame, sheet_of_patterns
+from seqframe.writing.files import Target
 from seqframe.writing.header import Header
 
+if TYPE_CHECKING:
+    import polars as pl
+
+    from seqframe.reading.sources import Data
+
 IN_A_REPORT = 10_000
-_CONFIG_LINES = 200
 
 
+@takes(LookupKeywords)
 def report(
-    patterns: Patterns | Iterable[Patterns], path: Target, database: Database | None = None
+    patterns: Patterns | Iterable[Patterns] | pl.DataFrame,
+    path: Target,
+    database: Data | None = None,
+    *,
+    mined: Patterns | None = None,
+    title: str | None = None,
+    **keywords: Unpack[LookupKeywords],
 ) -> None:
-    """Write one HTML page that holds the top 10,000 patterns, to search and sort.
+    """Write one offline HTML page: a picture of the main flows, and the first 10,000 rows.
 
     Parameters
     ----------
     patterns
-        A result, or the batches of `stream`.
+        A result, the batches of `stream`, or the frame of `rules`, `contrast`, `significance` or
+        `steps`.
     path
         The file to write.
     database
-        The data that was mined, for the page to describe.
+        The data. With it, choosing one of the first rows shows its steps, its waits and a few real
+        sequences with their ids and times.
+    mined
+        The result that a frame was made from. A frame records no timing, taxonomy or other
+        settings, so give this, or the keywords that made the frame.
+    title
+        What the page's heading calls the data.
 
     Examples
     --------
-    >>> seqframe.report(seqframe.mine([["a", "b"]], 1), "patterns.html")
+    >>> data = [["a", "b"], ["a", "c"]]
+    >>> found = seqframe.mine(data, 1, max_gap=1)
+    >>> seqframe.report(found, "patterns.html", data)
+    >>> seqframe.report(seqframe.rules(found, data), "rules.html", data, mined=found)
     """
-    page = Report(database)
-    page.finish(page.passing(patterns), path)
+    if keywords and database is None:
+        raise OptionError(f"{', '.join(keywords)} can apply only to data. Give the database too.")
+    if hasattr(patterns, "columns"):
+        sheet = sheet_of_frame(patterns, IN_A_REPORT)
+        mined = Patterns.from_elements([]) if mined is None else mined
+        findings = None if database is None else Findings.of(sheet, mined, database, keywords)
+        write_page(sheet, mined, findings, title, path)
+    elif mined is not None:
+        raise OptionError("mined is for a frame, and patterns carry their settings. Leave it out.")
+    else:
+        page = Report(database, title, keywords)
+        page.finish(page.passing(patterns), path)
 
 
 class Report:
     """A page that takes its patterns from batches on their way to another file."""
 
-    def __init__(self, database: Database | None) -> None:
-        self._database = database
+    def __init__(
+        self, data: Data | None, title: str | None = None, keywords: Mapping[str, Any] | None = None
+    ) -> None:
+        self._data = data
+        self._title = title
+        self._keywords = keywords or {}
         self._rows: list[Pattern] = []
         self._total = 0
         self._header = Header()
@@ -78,67 +109,12 @@ class Report:
         """Let the remaining batches pass, and write the page."""
         for _ in passing:
             pass
-        rows = [*map(_cells, self._rows)]
-        headings = [
-            f'<th data-key="{number}"><button>{escape(printable(name))}</button></th>'
-            for number, name in enumerate(self._header.first.measures)
-        ]
-        settings = [printable(line) for line in config.dumps(self._config()).splitlines()]
-        if len(settings) > _CONFIG_LINES:
-            settings[_CONFIG_LINES:] = [f"# and {len(settings) - _CONFIG_LINES:,} more lines"]
-        template = files(__package__).joinpath("report.html").read_text(encoding="utf-8")
-        page = Template(template).substitute(
-            title=amount(self._total),
-            summary=escape(self._summary()),
-            notice=escape(self._notice()),
-            config=escape("\n".join(settings) or "Not recorded."),
-            measures="".join(headings),
-            rows=json.dumps(rows, separators=(",", ":")).replace("<", "\\u003c"),
-        )
-        with whole(path) as file:
-            file.write(page.encode())
-
-    def _config(self) -> dict[str, Any]:
-        """With only the names of the files whose full paths a version 1 result recorded."""
-
-        def shown(value: Any) -> Any:
-            if isinstance(value, dict):
-                return {key: shown(each) for key, each in value.items()}
-            if isinstance(value, str) and os.path.isabs(value) and PurePath(value).suffix:
-                return PurePath(value).name
-            return value
-
-        return shown(self._header.fields()["config"])
-
-    def _summary(self) -> str:
-        facts = []
-        if (data := self._database) is not None:
-            facts.append(f"The data has {len(data):,} sequences and {len(data.times):,} events.")
-        if baseline := self._header.first.baseline:
-            facts.append(f"Support is the count as a share of {with_commas(baseline)}.")
-        if by := self._header.first.by:
-            facts.append(f"The patterns are ranked by {printable(by)}.")
-        if self._header.first.ties == "order":
-            facts.append("Rows with one time follow each other.")
-        return " ".join(facts)
-
-    def _notice(self) -> str:
-        notices = [PARTIAL] if self._header.partial else []
-        if self._header.first.approximate:
-            notices.append(APPROXIMATE)
-        if self._total > IN_A_REPORT:
-            notices.append(
-                f"This page holds only the first {IN_A_REPORT:,} of {self._total:,} patterns, and "
-                "searches and sorts only those. Write all of them with -o FILE."
-            )
-        return " ".join(notices)
-
-
-def _cells(pattern: Pattern) -> list[Any]:
-    """A row as the page's script takes it. Numbers that JSON could not hold are text."""
-    elements = [list(map(phrase, element)) for element in pattern.elements]
-    measures = [[in_brief(value), json.dumps(value)] for value in pattern.measures.values()]
-    return [elements, str(pattern.count), pattern.support, *measures]
+        mined = attrs.evolve(self._header.first, partial=self._header.partial)
+        sheet = sheet_of_patterns(self._rows, self._total, mined)
+        findings = None
+        if self._data is not None:
+            findings = Findings.of(sheet, mined, self._data, self._keywords)
+        write_page(sheet, mined, findings, self._title, path)
 
 
 def _rank(pattern: Pattern, by: str | None) -> tuple[Any, ...]:
