@@ -130,7 +130,7 @@ def settle(
     advice = table.advise(roles, wanted) if table.advise else ()
     clock_hints = () if layout.time is not None else unused_clock_hints(roles, table.schema)
     hints = (*table.hints, *advice, *clock_hints, *item_hints(names))
-    hints += path_hints(roles, names, len(ids), rows=sum(each.kept for each in checked))
+    hints += path_hints(table, roles, names, len(ids), rows=sum(each.kept for each in checked))
     values = {name: columns[KEPT + name].labels.values for name in sources}
     return Settled(ids, names, roles, ties, dropped, singletons, hints, values)
 

@@ -13,8 +13,7 @@ from seqframe.reading.numbers import present
 from seqframe.reading.table import Table, column
 from seqframe.reading.times import SAMPLE, may_be_times
 
-ARROW = r"-{1,2}>|={1,2}>|[→⇒⟶➔»]|>>|\s>\B"  # A bare > may also belong to a name.
-MARKS = (">", ",", ";", "|")
+ARROW = r"-{1,2}>|={1,2}>|[→⇒⟶➔»]|>>+"
 RANGE = ".."  # between the first and the last of several columns
 
 _LIST = r"(?s)^\[.*\]$"
@@ -48,14 +47,16 @@ def path_advice(name: str) -> str:
     )
 
 
-def path_hints(roles: Roles, names: pl.Series, sequences: int, rows: int) -> tuple[str, ...]:
+def path_hints(
+    table: Table, roles: Roles, names: pl.Series, sequences: int, rows: int
+) -> tuple[str, ...]:
     """Items such as `Home > Garden` are usual in a log, so arrows alone are no reason to doubt."""
-    if names.dtype != pl.String or names.is_empty():
-        return ()
-    if names.str.contains(_LIST).all():
+    if names.dtype == pl.String and len(names) and names.str.contains(_LIST).all():
         kind = "a list written as text"
     elif (rows == sequences or not roles["time"]) and holds_paths(names, commas=False):
         kind = "a path"
+    elif rows == sequences > 1 and not roles["time"] and (advice := spreading_advice(table)):
+        return (f"Each sequence has one event, so nothing follows anything. {advice}",)
     else:
         return ()
     example = names.filter(names.str.strip_chars().str.contains(_CLEAR_PATH))[0][:60]

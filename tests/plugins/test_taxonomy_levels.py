@@ -85,6 +85,7 @@ def test_a_saved_result_and_its_configuration_need_no_table(tmp_path, monkeypatc
     [
         (PRICED, {}, "'price' holds no names.* --hierarchy"),
         (PRODUCTS.with_columns(fresh=pl.Series([*"ynnyn"])), {}, "lie in more than one 'fresh'"),
+        (PRODUCTS.with_columns(note=pl.when(product="Bun").then("kind")), {}, "mostly blank"),
         (PRODUCTS.rename({"aisle": "Dairy"}), {}, "header were missing"),
         (PRODUCTS, {"hierarchy": LEVELS[::-1]}, "in the taxonomy's column 'product'"),
         (PRODUCTS, {"hierarchy": "product"}, "two or more"),

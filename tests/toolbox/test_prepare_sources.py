@@ -59,6 +59,10 @@ def test_a_log_of_items_with_arrows_is_read_without_doubt(saved):
     assert "--path item" in seqframe.read(saved("user,time,item\n1,1,a > b\n2,1,a > c\n")).hints[0]
 
 
+def test_mining_one_period_points_to_the_others(saved):
+    assert "--states jan..mar" in seqframe.read(saved(STATES), sequence="id", item="jan").hints[0]
+
+
 def test_the_other_columns_are_kept_and_filters_see_old_and_new_ones(saved):
     log = prepare(saved(PATHS), path="path")
     assert seqframe.mine(log, 7, weight="visitors").counts.tolist() == [7, 7, 7]
@@ -75,7 +79,7 @@ def test_the_other_columns_are_kept_and_filters_see_old_and_new_ones(saved):
     ("cell", "log"),
     [
         *((f"a b{mark}c", "1:a b 2:c") for mark in [">", " > ", "->", " → ", " => ", ", ", "|"]),
-        ("a, b -> c > d", "1:a, b 2:c 3:d"),
+        ("a, b -> c → d", "1:a, b 2:c 3:d"),
         ("a >  > c >", "1:a 3:c"),
         ("[ad] > [shop]", "1:[ad] 2:[shop]"),
         ("(direct) > (none)", "1:(direct) 2:(none)"),
@@ -86,6 +90,8 @@ def test_the_other_columns_are_kept_and_filters_see_old_and_new_ones(saved):
         ("[ 1 20]", "1:1 2:20"),
         ("[home page, pay]", "1:home page 2:pay"),
         ("[['a', 'b'], [], 'c']", "1:a+b 3:c"),
+        ("[('a', 'b'), ('(c)',)]", "1:a+b 2:(c)"),
+        ("{a} > {b}", "1:{a} 2:{b}"),
         ("('a', 'b')", "1:a 2:b"),
         ('{a,"b c"}', "1:a 2:b c"),
         (["b", None, "a"], "1:b 3:a"),
@@ -103,6 +109,13 @@ def test_a_row_without_steps_is_an_empty_sequence(saved):
     assert (spelt(log), log["sequence"].to_list()) == (" |  | 1:a", [3, 5, 7])
 
 
+@pytest.mark.parametrize("label", ["Total", ""])
+def test_a_row_of_totals_is_no_sequence(saved, label):
+    with pytest.raises(InputError, match="row 5, 'visitors' is the total"):
+        prepare(saved(f"{PATHS}{label},8\n"), path="path")
+    assert prepare(saved(f"{PATHS}{label},9\n"), path="path")["sequence"].max() == 4
+
+
 def test_a_separator_may_be_named():
     frame = pl.DataFrame({"path": ["age>5 > a-b  c"]})
     assert spelt(prepare(frame, path="path", path_separator=" > ")) == "1:age>5 2:a-b  c"
@@ -118,6 +131,10 @@ def test_times_may_be_listed_beside_the_steps():
     ("cells", "options", "cause"),
     [
         (["a > b", "age>5 > b"], {}, "row 1, a > in .* --path-separator"),
+        (["Home > Pots -> Cart"], {}, "belong to a name"),
+        (["<{a,b},{c}>"], {}, "between < and >"),
+        (['{"page": "a"}'], {}, "no whole list"),
+        ([" "], {}, "no events in 'path'"),
         (["a,b;c"], {}, "both ',' and ';'"),
         (["a-b"], {}, "no list, arrow or comma"),
         (["['a']", "['a', 'b"], {}, "row 1, .* no whole list"),

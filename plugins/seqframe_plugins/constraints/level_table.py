@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 Lineage: TypeAlias = tuple[str, ...]  # names from one level up to the top, with "" for a blank
 
+log = logging.getLogger("seqframe")
+
 _REMEDY = "Name its levels from the items upwards with --hierarchy, repeated"
 
 
@@ -54,7 +56,11 @@ def _doubt(table: pl.DataFrame, columns: list[str]) -> str | None:
             return f"{upper!r} holds no names"
         if (table[upper].cast(str) == upper).any():
             return f"{upper!r} is also a value, as if the header were missing"
-        children = table[:, [lower, upper]].drop_nulls().unique()[lower]
+        if 2 * table[upper].count() < len(table):
+            return f"{upper!r} is mostly blank"
+        links = table[:, [lower, upper]].drop_nulls()
+        links = links.with_columns(links[upper].cast(str).str.normalize("NFC"))
+        children = links.unique()[lower]
         with_one_parent = children.is_unique().sum()
         if 2 * with_one_parent < children.n_unique():
             return f"most values of {lower!r} lie in more than one {upper!r}"
@@ -71,6 +77,7 @@ def level_pairs(table: pl.DataFrame, levels: Sequence[str], place: str) -> list[
     for depth, level in enumerate(levels[1:]):
         own = {lineage[depth:] for lineage in lineages.values() if lineage[depth]}
         labels |= _labels(level, own, place)
+        _mention_lookalikes({lineage[0] for lineage in own}, level, place)
 
     chains = {
         cells: [labels[lineage[depth:]] for depth, name in enumerate(lineage) if name]
@@ -78,7 +85,7 @@ def level_pairs(table: pl.DataFrame, levels: Sequence[str], place: str) -> list[
     }
     gapped = [row[0] for row in rows if len(chains[row[1:]]) < len(levels) - 1]
     if gapped:
-        logging.getLogger("seqframe").warning(
+        log.warning(
             "In %s, %s of %s items, such as %r, have a blank level and so no ancestor there.",
             *(place, f"{len(gapped):,}", f"{len(rows):,}", gapped[0]),
         )
@@ -91,6 +98,14 @@ def level_pairs(table: pl.DataFrame, levels: Sequence[str], place: str) -> list[
 
 def _name(cell: Any) -> str:
     return "" if cell is None or cell != cell else as_read(cell)
+
+
+def _mention_lookalikes(names: set[str], level: str, place: str) -> None:
+    spellings: dict[str, str] = {}
+    for name in sorted(names):
+        if (other := spellings.setdefault(name.casefold(), name)) != name:
+            log.warning("In %s, %r and %r in %r are kept apart.", place, other, name, level)
+            return
 
 
 def _labels(level: str, lineages: set[Lineage], place: str) -> dict[Lineage, str]:

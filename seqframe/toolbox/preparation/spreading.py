@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import logging
+import math
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -19,6 +21,9 @@ from seqframe.reading.table import blank, column
 from seqframe.reading.whole_rows import RANGE, id_column
 from seqframe.toolbox.preparation.paths import split_steps
 from seqframe.toolbox.preparation.timeline import LABELS, free_name
+
+_TOTAL = re.compile(r"(grand )?totals?:?|sum", re.IGNORECASE)
+_LEAST_ROWS_WITH_TOTAL = 3
 
 
 @attrs.frozen(eq=False, kw_only=True)
@@ -126,6 +131,11 @@ def _spread(
     id_name, ids = _ids(table, layout, others, is_filled)
 
     steps = _with_empty_sequences(steps, is_filled)
+    if not steps["item"].count():
+        raise InputError(f"{table.name} holds no events in {used[0]!r}.")
+    _refuse_total(
+        table, source.filter(is_filled)[:, [name for name in others if name != id_name]], steps
+    )
     origins, items = steps["origin"], steps["item"]
     own = {"sequence": ids.gather(origins), "time": steps["step"], "item": items}
     own[EMPTY] = items.is_null()
@@ -160,6 +170,21 @@ def _with_empty_sequences(steps: pl.DataFrame, is_filled: pl.Series) -> pl.DataF
         return steps
     empty = is_empty.arg_true().to_frame("origin")
     return pl.concat([steps, empty], how="diagonal").sort("origin", maintain_order=True)
+
+
+def _refuse_total(table: Table, others: pl.DataFrame, steps: pl.DataFrame) -> None:
+    """Reports end with a row of totals, which as a sequence would double the sum of weights."""
+    row, item = steps.select("origin", "item").row(-1)
+    if len(others) < _LEAST_ROWS_WITH_TOTAL or not (item is None or _TOTAL.fullmatch(str(item))):
+        return
+    for cells in others.select(pl.selectors.numeric() | pl.selectors.string()):
+        digits = cells.cast(pl.String).str.replace_all(r"[,\s]", "")
+        numbers = digits.cast(pl.Float64, strict=False).fill_null(0)
+        if numbers[-1] > numbers[:-1].max() and math.isclose(numbers[-1], numbers[:-1].sum()):
+            raise InputError(
+                f"In {table.place(row)}, {cells.name!r} is the total of the rows above. Remove "
+                "that row."
+            )
 
 
 def _beside_the_log(name: str, columns: list[str]) -> str:
