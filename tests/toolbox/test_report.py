@@ -187,10 +187,13 @@ def test_what_cannot_be_reported(tmp_path):
         seqframe.report(found, path, max_gap="1d")
     with pytest.raises(OptionError, match="mined is for a frame"):
         seqframe.report(found, path, mined=found)
+    rules = seqframe.rules("laptop -> sleeve", SHOP, max_gap="1d")
+    with pytest.raises(OptionError, match="in 2 sequences, and the report finds it in 3"):
+        seqframe.report(rules, path, SHOP)
     assert not path.exists()
 
 
-@pytest.mark.parametrize("command", [["steps"]], ids=" ".join)
+@pytest.mark.parametrize("command", [["steps"], ["rules"]], ids=" ".join)
 def test_a_table_command_explains_each_column_and_keeps_its_input(visit, tmp_path, command):
     log = tmp_path / "shop.csv"
     pl.read_csv(SHOP).with_columns(group=pl.col("customer") % 2).write_csv(log)

@@ -10,7 +10,7 @@ import click
 import seqframe
 from seqframe.cli.flags import top_option
 from seqframe.cli.flags.lookup import EPILOG, lookup_options, take_inputs
-from seqframe.cli.flags.output import TableOutput
+from seqframe.cli.flags.output import TableOutput, report_option
 from seqframe.cli.progress import showing_rounds
 
 _BRIEF = """\
@@ -42,6 +42,7 @@ _ORDER = "\norder_lift: against the same events shuffled. Near 1, the order mean
 @click.option("--seed", default=0, metavar="N", help="Which shuffles are drawn.")
 @click.option("--time-limit", metavar="TIME", help="Stop with an error after this: 90 or 5m.")
 @lookup_options
+@report_option
 def command(outcome: tuple[str, ...], brief: bool | None, top: int | None, **flags: Any) -> None:
     """Read PATTERNS as rules "prefix, then last element", and measure them in FILE."""
     from seqframe.toolbox.views.rules_text import best_warnings_first, rules_text
@@ -49,7 +50,7 @@ def command(outcome: tuple[str, ...], brief: bool | None, top: int | None, **fla
     table = TableOutput.take(flags)
     if brief is None:
         brief = table.format == "table" and table.path is None and sys.stdout.isatty()
-    patterns, database = take_inputs(flags, [table.path])
+    patterns, database = take_inputs(flags, table.paths)
     with showing_rounds():
         found = seqframe.rules(patterns, database, outcome=outcome or None, **flags)
     order = _ORDER if flags["shuffles"] else ""
@@ -61,3 +62,5 @@ def command(outcome: tuple[str, ...], brief: bool | None, top: int | None, **fla
         )
     else:
         table.write(found[:top], _FULL + order)
+    if table.report:
+        table.write_report(best_warnings_first(found)[:top], patterns, database, flags)

@@ -15,7 +15,9 @@ from seqframe.errors import OptionError
 from seqframe.registry.keywords import takes
 from seqframe.registry.options import LookupKeywords
 from seqframe.results.patterns import Pattern, Patterns
-from seqframe.toolbox.views.page.document import Findings, write_page
+from seqframe.toolbox.analysis.lookup import GivenPatterns, as_patterns
+from seqframe.toolbox.views.page.document import write_page
+from seqframe.toolbox.views.page.findings import Findings
 from seqframe.toolbox.views.page.sheet import sheet_of_frame, sheet_of_patterns
 from seqframe.writing.files import Target
 from seqframe.writing.header import Header
@@ -34,7 +36,7 @@ def report(
     path: Target,
     database: Data | None = None,
     *,
-    mined: Patterns | None = None,
+    mined: GivenPatterns | None = None,
     title: str | None = None,
     **keywords: Unpack[LookupKeywords],
 ) -> None:
@@ -51,8 +53,8 @@ def report(
         The data. With it, choosing one of the first rows shows its steps, its waits and a few real
         sequences with their ids and times.
     mined
-        The result that a frame was made from. A frame records no timing, taxonomy or other
-        settings, so give this, or the keywords that made the frame.
+        The result that a frame was made from, or its path. A frame records no timing, taxonomy or
+        other settings, so give this, and any keywords that made the frame.
     title
         What the page's heading calls the data.
 
@@ -67,7 +69,7 @@ def report(
         raise OptionError(f"{', '.join(keywords)} can apply only to data. Give the database too.")
     if hasattr(patterns, "columns"):
         sheet = sheet_of_frame(patterns, IN_A_REPORT)
-        mined = Patterns.from_elements([]) if mined is None else mined
+        mined = as_patterns([] if mined is None else mined)
         findings = None if database is None else Findings.of(sheet, mined, database, keywords)
         write_page(sheet, mined, findings, title, path)
     elif mined is not None:

@@ -4,62 +4,24 @@ from __future__ import annotations
 
 import json
 import math
-from collections.abc import Mapping
 from html import escape
 from importlib.resources import files
 from string import Template
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-import attrs
-import numpy as np
-
-from seqframe.database import Database, Item
+from seqframe.database import Item
 from seqframe.notation import phrase, printable
 from seqframe.registry import config
 from seqframe.results.patterns import APPROXIMATE, PARTIAL, Patterns
 from seqframe.toolbox.views.labels import shortened
 from seqframe.toolbox.views.page import introduction
 from seqframe.toolbox.views.page.columns import column_for_script
+from seqframe.toolbox.views.page.findings import Findings
 from seqframe.toolbox.views.page.sheet import Sheet
 from seqframe.writing.files import Target, whole
 
-if TYPE_CHECKING:
-    from seqframe.reading.sources import Data
-
 _SCRIPTS = ("content.js", "details.js", "table.js", "sankey.js", "flows.js", "start.js")
 _WIDEST_LABEL = 42  # characters, which the picture puts on two lines
-
-
-@attrs.frozen
-class Findings:
-    """What the data adds to a page."""
-
-    database: Database
-    settings: dict[str, Any]  # the configuration under which the details were found
-    details: list[dict[str, Any]]  # of the first rows
-    paths: dict[str, Any] | None
-
-    @staticmethod
-    def of(sheet: Sheet, mined: Patterns, data: Data, keywords: Mapping[str, Any]) -> Findings:
-        """Under the settings of `mined`, which the `LookupKeywords` replace."""
-        from seqframe.toolbox.analysis.lookup import Lookup, read_for
-        from seqframe.toolbox.views.page.details import details_of, within_reach
-        from seqframe.toolbox.views.page.paths import opening_paths
-
-        reading = {"ties": keywords["ties"]} if keywords.get("ties") else {}
-        database = read_for(mined, data, keywords, reading)
-        first = Patterns.from_elements(within_reach(sheet.patterns, database))
-        first = attrs.evolve(first, config=mined.config, parts=mined.parts)
-        lookup = Lookup.start(first, database, keywords)
-        weighting = lookup.run.weights
-        weights = weighting.values / weighting.scale if weighting else np.ones(len(database))
-        settings = config.record(lookup.parts, (), None, shared=True)
-        return Findings(
-            database,
-            config.without_outside_values(settings, lookup.parts),
-            details_of(lookup, database, keywords),
-            opening_paths(database, weights),
-        )
 
 
 def write_page(
@@ -74,6 +36,8 @@ def write_page(
     facts = [*sheet.facts, *introduction.limits_in_words(settings)]
     if findings:
         facts.insert(0, introduction.data_in_words(findings.database))
+        if not findings.limited:
+            facts.append("Steps and real sequences are found with no timing limit.")
     if (findings.database.ties if findings else mined.ties) == "order":
         facts.append("Rows with one time follow each other.")
     page = Template(_asset("page.html")).substitute(

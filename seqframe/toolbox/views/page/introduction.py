@@ -31,13 +31,11 @@ def data_in_words(database: Database) -> str:
 
 
 def limits_in_words(recorded: dict[str, Any]) -> Iterator[str]:
-    """A sentence for each timing limit of a configuration, or one that says there is none."""
+    """A sentence for each timing limit of a configuration."""
     parts = recorded.get("parts", {})
     for name, sentence in _LIMITS.items():
-        if isinstance(parts.get(name), dict):
-            yield sentence.format(printable(str(parts[name].get("limit"))))
-    if parts and _LIMITS.keys().isdisjoint(parts):
-        yield "Any time may pass between two steps."
+        if isinstance(parts.get(name), dict) and (limit := parts[name].get("limit")):
+            yield sentence.format(printable(str(limit)))
 
 
 def configuration(recorded: dict[str, Any]) -> str:
