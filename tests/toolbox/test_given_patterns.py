@@ -1,9 +1,11 @@
 """Many given patterns, which are counted by a search of their tree, against the oracle."""
 
+from itertools import product
 from unittest import mock
 
 import attrs
 import numpy as np
+import polars as pl
 import pytest
 from analysed import logs
 from hypothesis import given, settings
@@ -23,7 +25,9 @@ patterns = st.lists(st.lists(elements, min_size=1, max_size=3).map(tuple), min_s
 
 
 def searching(always):
-    return mock.patch.object(finder, "is_worth_a_search", lambda tree: always and len(tree.nodes))
+    return mock.patch.object(
+        finder, "is_worth_a_search", lambda run, tree: always and len(tree.nodes)
+    )
 
 
 def random_database(width, items=12, sequences=60):
@@ -65,8 +69,6 @@ def test_a_search_is_exact_whatever_the_supports_promise(log, given, timing, pro
     ids=str,
 )
 def test_the_search_agrees_with_the_matcher(width, keywords):
-    import polars as pl
-
     frame = pl.DataFrame(random_database(width))
     columns = {"sequence": "id", "time": "time", "item": "item", "keep": ["worth", "price"]}
     database = seqframe.read(frame, **columns)
@@ -80,6 +82,39 @@ def test_the_search_agrees_with_the_matcher(width, keywords):
         with searching(True):
             assert seqframe.count(some, other, threads=2).counts.tolist() == counts.tolist()
             assert (seqframe.matrix(some, other, threads=2) != held).nnz == 0
+
+
+@pytest.mark.parametrize(
+    ("length", "size", "keywords", "is_searched"),
+    [
+        (20, 4, {}, True),
+        (20, 2, {}, False),  # too few
+        (2000, 4, {}, False),
+        (2000, 4, {"max_gap": 10}, False),  # Each occurs at once.
+        (300, 5, {"max_gap": 1}, True),
+    ],
+)
+def test_the_matcher_takes_what_it_is_faster_at(length, size, keywords, is_searched):
+    data = np.random.default_rng(0).integers(4, size=(3, length)).tolist()
+    lookup = Lookup.of([*map(list, product(range(4), repeat=size))], data, keywords)
+    assert finder.is_worth_a_search(lookup.run, lookup.tree) == is_searched
+
+
+def test_a_listener_hears_again_if_the_threshold_rises_meanwhile():
+    """Under a condition, a pattern that has just become too rare is given no holders."""
+    frame = pl.DataFrame(random_database(1))
+    database = seqframe.read(frame, sequence="id", time="time", item="item", keep=["price"])
+    mined, holders = seqframe.mine(database, 2, max_size=3, same="price"), seqframe.Run.holders
+
+    def after_a_rise(run, patterns):
+        if isinstance(patterns, seqframe.Candidates) and patterns.size == 2 and run.threshold > 1:
+            run.raise_threshold(8)
+        return holders(run, patterns)
+
+    mined = mined[mined.counts >= 4]
+    with searching(True), mock.patch.object(seqframe.Run, "holders", after_a_rise):
+        held = seqframe.matrix(mined, database)
+    assert held.sum(axis=0).tolist() == mined.counts.tolist()
 
 
 def test_names_in_another_order_still_make_one_element():

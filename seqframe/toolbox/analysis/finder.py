@@ -20,15 +20,36 @@ from seqframe.toolbox.pace import Progress
 _FEWEST_PATTERNS = 200  # For fewer, the matcher is done before a search has started.
 _PATTERNS_PER_LEVEL = 16  # A level costs a round of hooks, however few patterns it has.
 _NODES_PER_PATTERN = 4  # The matcher leaps over the prefixes that nobody asks about.
+_LONG = 200  # events in a sequence
+_SAMPLE = 16  # patterns
+_UNREAD = 0.75  # the share of the events that come after an early occurrence
 _MARGIN = 0.5  # In similar data, few patterns fall below this share of the least support.
 _HOLDERS_AT_ONCE = 1 << 24
 _COUNTED_AT_ONCE = 1 << 28  # holders that are only counted, so that progress shows
 
 
-def is_worth_a_search(tree: Tree) -> bool:
+def is_worth_a_search(run: Run, tree: Tree) -> bool:
     """Whether a search is likely to be faster than the matcher."""
     fewest = max(_FEWEST_PATTERNS, _PATTERNS_PER_LEVEL * tree.depth)
-    return len(tree.nodes) >= max(fewest, len(tree) // _NODES_PER_PATTERN)
+    if len(tree.nodes) < max(fewest, len(tree) // _NODES_PER_PATTERN):
+        return False
+    # An index may read all of a sequence, where the matcher leaps, and stops at an occurrence.
+    lengths = np.diff(run.database.sequence_starts).astype(float)
+    if not run.timing.limits & {"max_gap", "max_span"} and lengths.sum() > _LONG * len(lengths):
+        return False
+    most_events_lie_in_long_ones = np.square(lengths).sum() > _LONG * lengths.sum()
+    return not (most_events_lie_in_long_ones and _occur_early(run, tree))
+
+
+def _occur_early(run: Run, tree: Tree) -> bool:
+    """Whether a sample of the patterns is found in the first part of most sequences."""
+    database = run.database
+    sample = tree.patterns[np.linspace(0, len(tree.nodes) - 1, _SAMPLE, dtype=np.int64)]
+    starts, steps = sample.flat()
+    found, events = Matcher.of(run).first_occurrences(starts, steps)
+    last = events[np.cumsum(np.repeat(np.diff(starts), found)) - 1]
+    unread = database.sequence_starts[database.sequence_of[last] + 1] - last
+    return bool(unread.sum(dtype=float) > _UNREAD * _SAMPLE * len(database.times))
 
 
 @attrs.frozen(eq=False)
@@ -43,7 +64,7 @@ class Finder:
 
     def holding(self, weights: Weights | None) -> Counts:
         """How many sequences hold each row, or what they weigh."""
-        if not is_worth_a_search(self.tree):
+        if not is_worth_a_search(self.run, self.tree):
             return self._matched_counts(weights)
         counts, rest = self._search(weights, None)
         if len(rest):
@@ -52,7 +73,7 @@ class Finder:
 
     def visit_holders(self, visit: Listener) -> None:
         """Call `visit(rows, holders)` with each row once."""
-        if not is_worth_a_search(self.tree):
+        if not is_worth_a_search(self.run, self.tree):
             for rows in self._slices(_HOLDERS_AT_ONCE):
                 visit(rows, self._matched(rows))
             return
