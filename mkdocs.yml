@@ -42,6 +42,7 @@ nav:
       - condensing.md
       - measures.md
       - results.md
+      - chance.md
       - analysis.md
       - contrasts.md
       - rules.md

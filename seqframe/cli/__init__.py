@@ -27,6 +27,7 @@ COMMANDS = {
     "match": "Find where patterns occur, or count them in other data.",
     "rules": "Turn patterns into rules with confidence and lift.",
     "contrast": "Compare the support of patterns between groups.",
+    "significance": "Test whether patterns are commoner than in shuffled data.",
     "plugins": "List the installed plugins, or describe one.",
     "explain": "Show which plugin answers each hook, and why.",
     "compare": "Time several compositions over a sweep of an option.",
