@@ -127,6 +127,16 @@ def without_outside_values(config: dict[str, Any], parts: Iterable[Part]) -> dic
     return {**config, "parts": {**tables, **changed}} if changed else config
 
 
+def supplied(config: Mapping[str, Any], option: str, value: Any) -> dict[str, Any]:
+    """With this value in each part that lacks only this option, since no file could hold it."""
+    tables = dict(config.get("parts", {}))
+    for name, options in tables.items():
+        if isinstance(options, Mapping) and options.get(_UNWRITTEN) == [option]:
+            written = {key: each for key, each in options.items() if key != _UNWRITTEN}
+            tables[name] = {**written, option: value}
+    return {**config, "parts": tables}
+
+
 def dumps(config: Mapping[str, Any]) -> str:
     """A configuration as TOML."""
     import tomli_w

@@ -1,0 +1,154 @@
+"""Whether patterns are commoner than they would be if order meant nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, Unpack
+
+import attrs
+import numpy as np
+import polars as pl
+
+from seqframe.arrays import Array
+from seqframe.database import Database
+from seqframe.database.clock import Duration
+from seqframe.registry.keywords import takes
+from seqframe.registry.options import CountingKeywords, LookupKeywords
+from seqframe.results.frames import spelt
+from seqframe.results.patterns import Patterns
+from seqframe.toolbox.analysis import replay
+from seqframe.toolbox.analysis.lookup import GivenPatterns, Lookup, inputs
+from seqframe.toolbox.analysis.maxima import MaximumTest, Tested
+from seqframe.toolbox.analysis.replay import Search, Unreplayable
+from seqframe.toolbox.analysis.rounds import REAL, Rounds
+from seqframe.toolbox.analysis.shuffles import chance_of, shuffled
+from seqframe.toolbox.pace import Pace
+
+if TYPE_CHECKING:
+    from seqframe.reading.sources import Data
+
+
+@takes(LookupKeywords)
+def significance(
+    patterns: GivenPatterns,
+    data: Data,
+    shuffles: int = 99,
+    seed: int = 0,
+    *,
+    time_limit: Duration | None = None,
+    **keywords: Unpack[LookupKeywords],
+) -> pl.DataFrame:
+    """Each pattern's count against that in shuffled data, the least likely to be chance first.
+
+    A shuffle deals each sequence's events out again over its own times. `expected` is the mean
+    count in the shuffles, and `ratio` is `count` over it. Where order means nothing, the chance
+    that any row has a `p_value` of 0.05 or less is at most 5%, although the patterns were mined
+    from this data: their search is run again on each shuffle. If it cannot be, `p_value` is null.
+
+    Parameters
+    ----------
+    patterns
+        A result, a slice of it or its path. Patterns given as text count as chosen beforehand.
+    data
+        The data that they were mined from.
+    shuffles
+        The least `p_value` is 1 / (shuffles + 1). With 0, only the counts are given.
+    seed
+        One seed gives one answer.
+    time_limit
+        Raise `Stopped` after this many seconds, or a duration as '5m'.
+
+    Examples
+    --------
+    >>> visits = [["tea", "cake"]] * 30
+    >>> seqframe.significance(seqframe.mine(visits, 5), visits)["pattern", "p_value"].rows()
+    [('<tea cake>', 0.01), ('<cake>', 1.0), ('<tea>', 1.0)]
+    """
+    pace = Pace.start(time_limit, "give fewer shuffles, or mine fewer patterns")
+    given = replay.listed_once(patterns)
+    options = {key: replay.listed_once(value) for key, value in keywords.items()}
+    patterns, database = inputs(given, data, options)
+    rounds = Rounds.of(shuffles, seed, pace, database, options.get("threads"))
+    lookup = Lookup.start(patterns, database, options)
+    lookup.run.budget = pace
+    counts = lookup.counted().counts
+    table = pl.DataFrame({"pattern": spelt(patterns), "count": counts})
+    if not shuffles:
+        return table
+
+    reading = {"ties": database.ties}
+    database = replay.with_search_columns(patterns, data, database, options, reading)
+    tested = _Shuffles(lookup, database, options, rounds).test(given)
+
+    def spread(values: Array, otherwise: float = 0) -> pl.Series:
+        every = np.full(len(patterns), float(otherwise))
+        every[lookup.rows] = values
+        return pl.Series(every, nan_to_null=True)
+
+    # A pattern with an item that the data lacks is as common as chance would have it.
+    absent = np.nan if np.isnan(tested.p_values).any() else 1
+    table = table.with_columns(expected=spread(tested.expected))
+    table = table.with_columns(
+        ratio=(pl.col("count") / pl.col("expected")).fill_nan(None),
+        p_value=spread(tested.p_values, absent),
+    )
+    return table[np.argsort(-spread(tested.scores).to_numpy(), kind="stable")]
+
+
+@attrs.frozen
+class _Shuffles:
+    """The data and its shuffles, by number."""
+
+    lookup: Lookup  # of the given patterns in the real data
+    database: Database
+    keywords: Mapping[str, Any]
+    rounds: Rounds
+
+    def test(self, given: Any) -> Tested:
+        test = MaximumTest(self.rounds, self._counts, typical_weight(self.lookup))
+        patterns, known = self.lookup.patterns, self.lookup.known
+        if not len(patterns) or replay.chosen_beforehand(given, patterns):
+            return test.of(known, lambda number: self._counted(known, number))
+        try:
+            search = Search.behind(patterns, self.database, self.keywords, self.rounds.pace)
+        except Unreplayable as reason:
+            reason.report()
+            return test.of(known, None)
+        return test.of(known, lambda number: self._found(search, number))
+
+    def _data(self, number: int) -> Database:
+        if number == REAL:
+            return self.database
+        return shuffled(self.database, chance_of(self.rounds.seed, number))
+
+    def _found(self, search: Search, number: int) -> Patterns:
+        found = search.found if number == REAL else search.on(self._data(number))
+        if any(self.keywords.get(key) is not None for key in CountingKeywords.__annotations__):
+            return self._counted(found, number)  # The keywords may count them another way.
+        return found
+
+    def _counts(self, patterns: Patterns, number: int) -> Array:
+        return self._lookup(patterns, number).counted().counts
+
+    def _counted(self, patterns: Patterns, number: int) -> Patterns:
+        lookup = self._lookup(patterns, number)
+        return attrs.evolve(lookup.known, counts=lookup.counted().counts[lookup.rows])
+
+    def _lookup(self, patterns: Patterns, number: int) -> Lookup:
+        alike = counted_as(patterns, self.lookup.patterns)
+        lookup = Lookup.start(alike, self._data(number), {**self.keywords, "threads": 1})
+        lookup.run.budget = self.rounds.pace
+        return lookup
+
+
+def counted_as(patterns: Patterns, result: Patterns) -> Patterns:
+    """The patterns with the timing, scheme and other settings that the result carries."""
+    return attrs.evolve(patterns, config=result.config, parts=result.parts)
+
+
+def typical_weight(lookup: Lookup) -> float:
+    """The weight of the sequence that an average part of a count comes from."""
+    weights = lookup.run.weights
+    if weights is None or not weights.values.any():
+        return 1
+    return float(np.average(weights.values, weights=weights.values.astype(float)) / weights.scale)

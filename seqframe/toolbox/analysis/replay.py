@@ -1,0 +1,255 @@
+"""The search that chose some patterns, ready to be run again on shuffled data or groups."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+import attrs
+import numpy as np
+
+from seqframe.api.composition import Engine
+from seqframe.api.data import keeping
+from seqframe.api.plan import Plan
+from seqframe.arrays import Codes, offsets
+from seqframe.database import Database
+from seqframe.engine.part import Part
+from seqframe.engine.roles import in_role
+from seqframe.errors import InputError, SeqframeError, Stopped
+from seqframe.registry import config
+from seqframe.registry.keywords import listed
+from seqframe.registry.options import CountingKeywords, plugins_for
+from seqframe.registry.resolving import option_fields
+from seqframe.results.patterns import Pattern, Patterns
+from seqframe.results.statistics import Statistics
+from seqframe.toolbox.analysis.lookup import Lookup, read_for
+from seqframe.toolbox.pace import Pace
+
+# A shuffle's search may visit this many times the real search's patterns, or else the least.
+_GROWTH = 10
+_LEAST_ALLOWED = 500_000
+
+_AS_TEXT = "Patterns that were chosen without this data can be given as text."
+_OTHER_DATA = f"the patterns were mined from other data. Mine all of this data. {_AS_TEXT}"
+
+log = logging.getLogger("seqframe")
+
+
+class Unreplayable(SeqframeError):
+    """The search cannot be run again. The message is the reason and the remedy."""
+
+    def report(self) -> None:
+        """Tell the user."""
+        log.warning("p_value is empty, because %s", self)
+
+
+@attrs.define
+class _Allowance(Pace):
+    """One search's share of the pace. It ends a search that visits too many patterns."""
+
+    most: float = np.inf
+
+    def check(self, statistics: Statistics, size: int = 0) -> None:
+        if statistics.total.frequent > self.most:
+            raise Unreplayable(
+                f"the search meets over {self.most:,} patterns in a shuffle, far more than in the "
+                "data. Mine with a higher min_support, a max_length or top_k."
+            )
+        super().check(statistics, size)
+
+
+@attrs.frozen
+class Search:
+    """A recorded search, which is known to find the given patterns in the real data."""
+
+    engine: Engine
+    found: Patterns  # all that it finds there, of which the given patterns may be a slice
+    pace: Pace
+
+    @staticmethod
+    def behind(
+        patterns: Patterns,
+        database: Database,
+        keywords: Mapping[str, Any],
+        pace: Pace,
+        labels: Sequence[str] | None = None,
+    ) -> Search:
+        """The search that a result records. The `labels` take the place of its own groups.
+
+        Any of the patterns that a search finds in this data may be tested against its replays. So
+        finding them again is all the proof needed that the data and the groups are the same.
+        """
+        try:
+            engine = _engine(patterns, keywords, labels)
+            recorded = Lookup.start(attrs.evolve(patterns, parts=tuple(engine.parts)), database, {})
+            recorded.run.budget = pace
+            counted = recorded.counted()
+            # A threshold that suited less data may find far too much here, so this comes first.
+            same_counts = np.array_equal(counted.counts, patterns.counts)
+            if not same_counts or counted.baseline != patterns.baseline:
+                raise Unreplayable(_OTHER_DATA)
+            found = mine(engine, database, pace)
+        except (Stopped, Unreplayable):
+            raise
+        except SeqframeError as error:
+            raise Unreplayable(f"their search cannot be run again. {error}") from None
+        search = Search(engine, found, pace)
+        _, (given, again) = united([recorded.known, found])
+        if not np.isin(given, again).all():
+            by_groups = labels is not None and search.uses_groups
+            other_groups = "the patterns were chosen by other groups. Mine with these groups."
+            raise Unreplayable(other_groups if by_groups else _OTHER_DATA)
+        return search
+
+    @property
+    def uses_groups(self) -> bool:
+        """Whether other labels may lead it to other patterns."""
+        return any(map(_takes_groups, self.engine.parts))
+
+    def on(self, database: Database, labels: Sequence[str] | None = None) -> Patterns:
+        """What it finds in a shuffle of the data, or with other labels."""
+        engine = self.engine if labels is None else _regrouped(self.engine, labels)
+        assert self.found.statistics is not None
+        most = max(_GROWTH * self.found.statistics.total.frequent, _LEAST_ALLOWED)
+        return mine(engine, database, self.pace, most=most)
+
+
+def mine(
+    engine: Engine, database: Database, pace: Pace, threads: int = 1, most: float = np.inf
+) -> Patterns:
+    """An engine's answer, as one step of an analysis."""
+
+    def keep_pace(plan: Plan) -> None:
+        plan.run.budget = _Allowance(
+            seconds=pace.seconds, began=pace.began, remedy=pace.remedy, progress=pace.progress,
+            most=most,
+        )  # fmt: skip
+
+    try:
+        return engine.mine(database, threads=threads, on_start=keep_pace)
+    except Stopped as stop:
+        stop.partial = None  # It is no part of the analysis's answer.
+        raise
+
+
+def listed_once(given: Any) -> Any:
+    """Given patterns in a form that can be gone through twice."""
+    return list(given) if isinstance(given, Iterator) else given
+
+
+def chosen_beforehand(given: Any, patterns: Patterns) -> bool:
+    """Whether these were written down, and not mined. `patterns` is what `inputs` made of them."""
+    if isinstance(given, Pattern):
+        given = [given]
+    if isinstance(given, list | tuple | set | frozenset):
+        return not any(isinstance(each, Pattern) and each.count for each in given)
+    return not patterns.config and not patterns.counts.any()
+
+
+def with_search_columns(
+    patterns: Patterns,
+    data: Any,
+    database: Database,
+    keywords: Mapping[str, Any],
+    reading: Mapping[str, Any],
+) -> Database:
+    """The database, read again if the search needs more of the data's columns than counting does.
+
+    Data that lacks one can still be counted, and `Search.behind` then says what is missing.
+    """
+    if isinstance(data, Database | list | tuple):
+        return database
+    try:
+        columns = _engine(patterns, keywords).columns
+    except SeqframeError:
+        return database
+    if not database.columns.keys() >= set(columns):
+        with suppress(InputError):
+            return read_for(patterns, data, keywords, keeping(columns, reading))
+    return database
+
+
+def united(results: Sequence[Patterns]) -> tuple[Patterns, list[Codes]]:
+    """The distinct patterns of results with the same names, and where each result's rows went."""
+    firsts = offsets(np.array([len(each.parent) for each in results]))
+    root = firsts[-1]
+    shifted = zip(results, firsts, strict=False)
+    parent = np.concatenate([np.where(r.parent < 0, root, r.parent + low) for r, low in shifted])
+    step = np.concatenate([each.step for each in results])
+
+    # The tries are merged from the root down. Node `n` becomes node `merged[n] - 1`.
+    merged = np.full(root + 1, -1, np.int64)
+    merged[root] = 0
+    waiting, keys, size = np.arange(root), [np.empty(0, np.int64)], 1
+    while len(waiting):
+        parents = merged[parent[waiting]]
+        ready = parents >= 0
+        level = waiting[ready]
+        distinct, places = np.unique(parents[ready] << 32 | step[level], return_inverse=True)
+        merged[level] = size + places
+        keys.append(distinct)
+        size += len(distinct)
+        waiting = waiting[~ready]
+
+    ends = [merged[each.nodes + low] - 1 for each, low in zip(results, firsts, strict=False)]
+    reported = np.zeros(size - 1, np.bool_)
+    reported[np.concatenate(ends)] = True
+    row_of = np.cumsum(reported, dtype=np.int32) - 1
+    nodes, pairs = np.flatnonzero(reported).astype(np.int32), np.concatenate(keys)
+    parent, step = ((pairs >> 32) - 1).astype(np.int32), pairs.astype(np.int32)
+    uncounted = np.zeros(len(nodes), np.int64)
+    union = Patterns(results[0].names, parent, step, nodes, uncounted, None)
+    return union, [row_of[each] for each in ends]
+
+
+def _engine(
+    patterns: Patterns, keywords: Mapping[str, Any], labels: Sequence[str] | None = None
+) -> Engine:
+    if patterns.partial:
+        raise Unreplayable("the result is partial. Mine it to the end.")
+    engine = _rebuilt(patterns, keywords, labels) if patterns.config else None
+    if engine is None or not patterns.measures.keys() <= {part.measure for part in engine.parts}:
+        raise Unreplayable(
+            "these patterns do not record the search that chose them. Give what `mine` returned, "
+            f"a slice of it, or its .seqframe or .parquet file. {_AS_TEXT}"
+        )
+    return engine if labels is None else _regrouped(engine, labels)
+
+
+def _rebuilt(
+    patterns: Patterns, keywords: Mapping[str, Any], labels: Sequence[str] | None
+) -> Engine | None:
+    """None if only counting is recorded. The keywords may supply what a file could not hold."""
+    recorded = patterns.config
+    if patterns.parts:
+        engine = Engine(patterns.parts, recorded.get("without", ()), recorded.get("min_support"))
+    else:
+        if labels is not None:
+            recorded = config.supplied(recorded, "group", labels)
+        try:
+            engine = Engine.from_config(recorded)
+        except SeqframeError:
+            asked = {key: keywords.get(key) for key in CountingKeywords.__annotations__}
+            without = listed(keywords.get("without"))
+            engine = Engine.from_config(recorded, plugins_for(asked), without)
+    (algorithm,) = in_role(engine.parts, "algorithm")
+    return engine if algorithm.name in recorded.get("parts", ()) else None
+
+
+def _takes_groups(part: Part) -> bool:
+    kind: type = type(part.plugin)
+    return "group" in option_fields(kind)
+
+
+def _regrouped(engine: Engine, labels: Sequence[str]) -> Engine:
+    """With these labels in the parts that take groups, less the measures that are only shown."""
+    needed = {name for part in engine.parts for name in getattr(part.plugin, "needs_measures", ())}
+    parts = []
+    for part in engine.parts:
+        if not _takes_groups(part):
+            parts.append(part)
+        elif part.measure is None or part.measure in needed:
+            parts.append(Part(part.name, attrs.evolve(part.plugin, group=labels)))
+    return Engine(parts, engine.without, engine.min_support)

@@ -1,0 +1,77 @@
+"""The shuffles of one test: how many there are, their random numbers, and who works on them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
+
+import attrs
+import numpy as np
+
+from seqframe.arrays import Array
+from seqframe.database import Database
+from seqframe.engine.budget import to_threads
+from seqframe.engine.run import Run
+from seqframe.errors import OptionError
+from seqframe.toolbox.pace import Pace
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+REAL = 0  # the number of the data as it is; its shuffles count from 1
+MAX_SHUFFLES = 100_000
+
+_TASKS_A_THREAD = 4  # are started together, so that threads seldom wait for each other
+_ENTRIES_AT_ONCE = 50_000_000  # in the copies of the data that threads work on side by side
+_TIE = 1 - 1e-9  # Scores that differ only by rounding are equal.
+
+
+@attrs.frozen
+class Rounds:
+    """A test's shuffles. Each is one thread's work, so that threads cannot change an answer."""
+
+    shuffles: int
+    seed: int
+    pace: Pace
+    _run: Run  # lends its threads
+
+    @staticmethod
+    def of(shuffles: int, seed: int, pace: Pace, database: Database, threads: int | None) -> Rounds:
+        """From the options as users give them."""
+        if not _is_whole(shuffles) or shuffles > MAX_SHUFFLES:
+            raise OptionError(
+                f"shuffles is {shuffles!r}. Give a whole number from 0 to {MAX_SHUFFLES:,}."
+            )
+        if not _is_whole(seed):
+            raise OptionError(f"seed is {seed!r}. Give a whole number of 0 or more.")
+        copies = max(1, _ENTRIES_AT_ONCE // max(1, len(database.items)))
+        run = Run(database, [], min(to_threads(threads), copies), pace)
+        return Rounds(int(shuffles), int(seed), pace, run)
+
+    @property
+    def numbers(self) -> range:
+        """The real data's number, and then each shuffle's."""
+        return range(self.shuffles + 1)
+
+    def each(self, work: Callable[[T], R], tasks: Sequence[T], called: str = "") -> Iterator[R]:
+        """What the work gives for each task, in order. Tasks that are `called` show progress."""
+        at_once = 1 if self._run.threads == 1 else _TASKS_A_THREAD * self._run.threads
+        places = range(len(tasks))
+        done: list[R] = []
+        for place in self.pace.through(places, called) if called else places:
+            if not done:
+                done = self._run.map(work, tasks[place : place + at_once])[::-1]
+            yield done.pop()
+
+
+def p_values(scores: Array, maxima: Array) -> Array:
+    """For each score, the share of the data sets whose best score is as high.
+
+    `maxima` has the best of each shuffle. The real data counts as one more that is as high.
+    """
+    lower = np.sort(maxima).searchsorted(scores * _TIE)
+    return (len(maxima) - lower + 1) / (len(maxima) + 1)
+
+
+def _is_whole(value: object) -> bool:
+    return isinstance(value, int | np.integer) and not isinstance(value, bool) and int(value) >= 0
