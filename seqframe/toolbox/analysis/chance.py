@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, Unpack
 
 import attrs
@@ -105,7 +105,7 @@ class _Shuffles:
     rounds: Rounds
 
     def test(self, given: Any) -> Tested:
-        test = MaximumTest(self.rounds, self._counts, typical_weight(self.lookup))
+        test = MaximumTest(self.rounds, self._counter, _typical_weight(self.lookup))
         patterns, known = self.lookup.patterns, self.lookup.known
         if not len(patterns) or replay.chosen_beforehand(given, patterns):
             return test.of(known, lambda number: self._counted(known, number))
@@ -127,26 +127,22 @@ class _Shuffles:
             return self._counted(found, number)  # The keywords may count them another way.
         return found
 
-    def _counts(self, patterns: Patterns, number: int) -> Array:
-        return self._lookup(patterns, number).counted().counts
+    def _counter(self, patterns: Patterns) -> Callable[[int], Array]:
+        lookup = self._lookup(patterns, self.database)
+        return lambda number: lookup.on(self._data(number)).counted().counts
 
     def _counted(self, patterns: Patterns, number: int) -> Patterns:
-        lookup = self._lookup(patterns, number)
+        lookup = self._lookup(patterns, self._data(number))
         return attrs.evolve(lookup.known, counts=lookup.counted().counts[lookup.rows])
 
-    def _lookup(self, patterns: Patterns, number: int) -> Lookup:
-        alike = counted_as(patterns, self.lookup.patterns)
-        lookup = Lookup.start(alike, self._data(number), {**self.keywords, "threads": 1})
+    def _lookup(self, patterns: Patterns, database: Database) -> Lookup:
+        alike = replay.counted_as(patterns, self.lookup.patterns)
+        lookup = Lookup.start(alike, database, {**self.keywords, "threads": 1})
         lookup.run.budget = self.rounds.pace
         return lookup
 
 
-def counted_as(patterns: Patterns, result: Patterns) -> Patterns:
-    """The patterns with the timing, scheme and other settings that the result carries."""
-    return attrs.evolve(patterns, config=result.config, parts=result.parts)
-
-
-def typical_weight(lookup: Lookup) -> float:
+def _typical_weight(lookup: Lookup) -> float:
     """The weight of the sequence that an average part of a count comes from."""
     weights = lookup.run.weights
     if weights is None or not weights.values.any():

@@ -1,20 +1,33 @@
 """Support in each group of sequences, and how sharply it differs."""
 
-from __future__ import annotations
+# `takes` reads the annotations of `ContrastKeywords`, so they are not postponed.
 
 import os
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
+from typing import TYPE_CHECKING, Annotated, Any, TypeAlias, Unpack
 
 import numpy as np
 import polars as pl
 
-from seqframe.errors import InputError, OptionError, suggest
+from seqframe.api.data import as_database, keeping, take_reading
+from seqframe.api.mining import compose
+from seqframe.arrays import Array
+from seqframe.database import Database, sequence_values
+from seqframe.database.clock import Duration
+from seqframe.errors import OptionError
+from seqframe.reading.keywords import SourceKeywords
 from seqframe.registry.keywords import takes
-from seqframe.registry.options import LookupKeywords
+from seqframe.registry.options import LookupKeywords, QuestionKeywords, ThreadKeywords
 from seqframe.results.frames import shares, spelt
+from seqframe.results.patterns import Patterns
+from seqframe.toolbox.analysis import replay
+from seqframe.toolbox.analysis.differences import differences
+from seqframe.toolbox.analysis.grouping import Grouping, Tally
 from seqframe.toolbox.analysis.labels import labels_of
 from seqframe.toolbox.analysis.lookup import GivenPatterns, Lookup, inputs
+from seqframe.toolbox.analysis.regrouping import p_values_of
+from seqframe.toolbox.analysis.rounds import Rounds
+from seqframe.toolbox.pace import Pace
 
 if TYPE_CHECKING:
     from narwhals.typing import IntoFrame
@@ -23,23 +36,42 @@ if TYPE_CHECKING:
 
 Groups: TypeAlias = "Mapping[Any, Any] | Iterable[Any] | str | os.PathLike[str] | IntoFrame"
 
-MAX_GROUPS = 100
+
+class ContrastKeywords(QuestionKeywords, ThreadKeywords, SourceKeywords, total=False):
+    """The keywords of a question and of `read`. Three of them mean more in a contrast."""
+
+    group: Annotated[  # type: ignore[misc]
+        str | None,
+        "The data's column of labels. With a table of `groups` it is that table's, by default the "
+        "one named group, or the only other.",
+    ]
+    target: Annotated[  # type: ignore[misc]
+        object, "The group to set against the others, by default each in turn."
+    ]
+    sequence: Annotated[  # type: ignore[misc]
+        str | None, "The column of ids: in the table of `groups`, or without one in the data."
+    ]
 
 
-@takes(LookupKeywords)
+@takes(ContrastKeywords)
 def contrast(
-    patterns: GivenPatterns,
-    data: Data,
-    groups: Groups,
+    patterns: "GivenPatterns | Data | None" = None,
+    data: "Data | None" = None,
+    groups: "Groups | None" = None,
     *,
-    target: object = None,
-    group: str | None = None,
-    sequence: str | None = None,
-    **keywords: Unpack[LookupKeywords],
+    shuffles: int = 99,
+    seed: int = 0,
+    time_limit: Duration | None = None,
+    **keywords: Unpack[ContrastKeywords],
 ) -> pl.DataFrame:
-    """Each pattern's count and support in each group, the largest `difference` first.
+    """Patterns with their count and support in each group, the largest `difference` first.
 
     `difference` and `ratio` set the support in one group against that in all the others together.
+    Where the groups mean nothing, the chance that any row has a `p_value` of 0.05 or less is at
+    most 5%. It is null if the search that chose the patterns cannot be run again.
+
+    With no patterns, as in `contrast(data, group="outcome")`, it searches under `mine`'s
+    constraints for those that set a group apart, and gives each difference once.
 
     Parameters
     ----------
@@ -47,60 +79,99 @@ def contrast(
         As for `count`.
     groups
         A mapping or a pandas Series from a sequence's id to its label, a list with a label for each
-        sequence, or a table.
-    target
-        The group to set against the others, by default that of a pattern's highest support.
-    group
-        The table's column of labels, by default the one named group, or the only other.
-    sequence
-        The table's column of ids, if that is in doubt.
+        sequence, or a table. It is not needed if `group` names a column of the data.
+    shuffles
+        How often the groups are shuffled among the sequences. 0 leaves `p_value` out.
+    seed
+        One seed gives one answer.
+    time_limit
+        Raise `Stopped` after this many seconds, or a duration as '5m'.
 
     Examples
     --------
-    >>> table = seqframe.contrast("a -> b", [["a", "b"], ["b", "a"]], ["ill", "well"])
-    >>> table.select("group", "difference").rows()
+    >>> visits, groups = [["a", "b"], ["b", "a"]] * 10, ["ill", "well"] * 10
+    >>> seqframe.contrast("a -> b", visits, groups).select("group", "difference").rows()
     [('ill', 1.0)]
+    >>> seqframe.contrast(data=visits, groups=groups).select("pattern", "group", "p_value").rows()
+    [('<a b>', 'ill', 0.01), ('<b a>', 'well', 0.01)]
     """
-    patterns, database = inputs(patterns, data, keywords)
-    given = np.array(labels_of(database, groups, group, sequence), object)
-    labels, member = np.unique(given, return_inverse=True)
-    if not 2 <= len(labels) <= MAX_GROUPS:
-        raise InputError(
-            f"The sequences fall in {len(labels):,} groups, and a contrast takes "
-            f"2 to {MAX_GROUPS}. Check the labels."
-        )
-    if target is not None and str(target) not in labels:
-        raise OptionError(f"No group is named {str(target)!r}.{suggest(target, labels)}")
-    weights = Lookup.start(patterns[:0], database, keywords).run.weights
-    counted = []
-    for number in range(len(labels)):
-        members = np.flatnonzero(member == number)
-        # Weights that were given by position fit only the whole data.
-        own = {} if weights is None else {"weight": weights.values[members] / weights.scale}
-        lookup = Lookup.start(patterns, database.take(members), {**keywords, **own})
-        counted.append(lookup.counted())
-    if any(each.baseline is None for each in counted):
+    pace = Pace.start(time_limit, "give fewer shuffles, fewer patterns or a max_length")
+    given: Any = replay.listed_once(patterns)
+    if data is None:
+        given, data = None, given
+    options = {key: replay.listed_once(each) for key, each in keywords.items() if each is not None}
+    group, target = options.pop("group", None), options.pop("target", None)
+    if data is None or (groups is None and not isinstance(group, str)):
         raise OptionError(
-            "This way of counting has no baseline, so groups cannot be compared. "
-            "Give max_span and step, or count by sequence with cobj."
+            "A contrast needs data and its groups. Name the column of labels with group= "
+            "(--group), or give them as groups= (--groups)."
         )
-    counts = np.array([each.counts for each in counted], np.float64)
-    baselines = np.array([each.baseline for each in counted], np.float64)
-    chosen = (counts / np.where(baselines > 0, baselines, 1)[:, None]).argmax(axis=0)
-    if target is not None:
-        chosen[:] = labels.tolist().index(str(target))
+    ids = None if groups is None else options.pop("sequence", None)
+    reading = take_reading(options)
+    if groups is None and not isinstance(data, Database | list | tuple):
+        reading = keeping([group], reading)
+    threads = options.get("threads")
+
+    def grouping_of(database: Database) -> Grouping:
+        if groups is None:
+            labels = sequence_values(database, group, "group").tolist()
+            return Grouping.of([*map(str, labels)], target)
+        return Grouping.of(labels_of(database, groups, group, ids), target)
+
+    if given is None:
+        engine = compose(**{key: value for key, value in options.items() if key != "threads"})
+        database = as_database(data, columns=engine.columns, options=reading)
+        rounds = Rounds.of(shuffles, seed, pace, database, threads)
+        grouping = grouping_of(database)
+        found, chosen, p_values = differences(engine, database, grouping, rounds, threads)
+        tally = Tally.of(_lookup(found, database, {"threads": threads}, pace), database, grouping)
+        return _table(found, tally, grouping, chosen, p_values)
+
+    for keyword in options.keys() & QuestionKeywords.__annotations__:
+        if keyword not in LookupKeywords.__annotations__:
+            raise OptionError(
+                f"{keyword} guides a search, but patterns are given. Leave out one or the other."
+            )
+    found, database = inputs(given, data, options, reading)
+    rounds = Rounds.of(shuffles, seed, pace, database, threads)
+    grouping = grouping_of(database)
+    lookup = _lookup(found, database, options, pace)
+    tally = Tally.of(lookup, database, grouping)
+    chosen = tally.highest(grouping)
+    p_values = None
+    if shuffles:
+        database = replay.with_search_columns(found, data, database, options, reading, grouped=True)
+        p_values = p_values_of(given, lookup, database, options, grouping, chosen, rounds)
+    return _table(found, tally, grouping, chosen, p_values)
+
+
+def _lookup(
+    patterns: Patterns, database: Database, keywords: Mapping[str, Any], pace: Pace
+) -> Lookup:
+    lookup = Lookup.start(patterns, database, keywords)
+    lookup.run.budget = pace
+    return lookup
+
+
+def _table(
+    patterns: Patterns, tally: Tally, grouping: Grouping, chosen: Array, p_values: Array | None
+) -> pl.DataFrame:
+    """`chosen` is the group that each pattern's row sets against the others."""
+    counts, baselines = tally.counts.astype(float), tally.baselines
     own = counts[chosen, np.arange(len(patterns))]
     inside = shares(own, baselines[chosen])
     outside = shares(counts.sum(axis=0) - own, baselines.sum() - baselines[chosen])
     columns = {
         "pattern": spelt(patterns),
-        "group": pl.Series(labels.tolist(), dtype=pl.String).gather(chosen),
+        "group": pl.Series(grouping.labels, dtype=pl.String).gather(chosen),
         "difference": inside - outside,
         "ratio": (inside / outside).fill_nan(None),
     }
-    for label, each in zip(labels, counted, strict=True):
-        columns[f"count_{label}"] = pl.Series(each.counts)
-        columns[f"support_{label}"] = shares(each.counts, each.baseline or 0)
+    for label, own, baseline in zip(grouping.labels, tally.counts, baselines, strict=True):
+        columns[f"count_{label}"] = pl.Series(own)
+        columns[f"support_{label}"] = shares(own, baseline)
+    if p_values is not None:
+        columns["p_value"] = pl.Series(p_values, nan_to_null=True)
     return pl.DataFrame(columns).sort(
         "difference", descending=True, nulls_last=True, maintain_order=True
     )

@@ -78,14 +78,18 @@ def _noting_a_bare_file(given: GivenPatterns) -> Patterns:
 
 
 def inputs(
-    given: GivenPatterns, data: Data, keywords: Mapping[str, Any]
+    given: GivenPatterns,
+    data: Data,
+    keywords: Mapping[str, Any],
+    reading: Mapping[str, Any] | None = None,
 ) -> tuple[Patterns, Database]:
     """The patterns without wildcards, and the data as it was read when they were mined."""
     patterns = _noting_a_bare_file(given)
     if patterns.partial:
         log.warning(PARTIAL)
-    ties = keywords.get("ties")
-    database = read_for(patterns, data, keywords, {} if ties is None else {"ties": ties})
+    if reading is None:
+        reading = {} if keywords.get("ties") is None else {"ties": keywords["ties"]}
+    database = read_for(patterns, data, keywords, reading)
     if not patterns.config and any(map(is_wildcard, patterns.names)):
         with_ancestors = Lookup.start(patterns[:0], database, keywords).run.database
         patterns = attrs.evolve(expanded(patterns, with_ancestors.names), partial=patterns.partial)

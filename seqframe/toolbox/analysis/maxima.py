@@ -14,7 +14,6 @@ Only finalists are counted everywhere, so time and memory do not grow with all t
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
 
 import attrs
 import numpy as np
@@ -32,9 +31,8 @@ _LEAST_SKEW = 1e-3  # in units; the score's formula divides by it
 
 @attrs.frozen
 class Tested:
-    """For each pattern: its real value, the shuffles' mean, and how far it stands out."""
+    """For each pattern: the shuffles' mean, and how far it stands out."""
 
-    values: Array
     expected: Array
     scores: Array
     p_values: Array  # NaN if the search could not be replayed
@@ -42,13 +40,13 @@ class Tested:
 
 @attrs.frozen
 class MaximumTest:
-    """`values_in(patterns, number)` gives a value of 0 or more for each, in that data set.
+    """`counter(patterns)(number)` gives each of them a value of 0 or more in that data set.
 
     The `unit` is about how much one sequence adds to a value.
     """
 
     rounds: Rounds
-    values_in: Callable[[Patterns, int], Array]
+    counter: Callable[[Patterns], Callable[[int], Array]]
     unit: float = 1
 
     def of(self, given: Patterns, found_in: Callable[[int], Patterns] | None) -> Tested:
@@ -62,8 +60,7 @@ class MaximumTest:
         union, (rows, *finalist_rows) = united([given, *finalists])
 
         everywhere = _Moments(len(union))
-        count = partial(self.values_in, union)
-        for values in self.rounds.each(count, self.rounds.numbers, "counts"):
+        for values in self.rounds.each(self.counter(union), self.rounds.numbers, "counts"):
             if not everywhere.data_sets:
                 real = values[rows]
             everywhere.add(values)
@@ -71,14 +68,14 @@ class MaximumTest:
         mean, variance = everywhere.without(rows, real)
         scores = surprise(real, mean, variance, self.unit)
         if not finalists:
-            return Tested(real, mean, scores, np.full(len(real), np.nan))
+            return Tested(mean, scores, np.full(len(real), np.nan))
         maxima = np.zeros(len(finalists))
         for number, (own, places) in enumerate(zip(finalists, finalist_rows, strict=True)):
             others = everywhere.without(places, own.counts)
             maxima[number] = surprise(own.counts, *others, self.unit).max(initial=0)
         # A real pattern that was no finalist must not beat those that were, as no shuffle's can.
         capped = np.minimum(scores, maxima[REAL])
-        return Tested(real, mean, scores, p_values(capped, np.delete(maxima, REAL)))
+        return Tested(mean, scores, p_values(capped, np.delete(maxima, REAL)))
 
     def _finalists(self, found_in: Callable[[int], Patterns]) -> list[Patterns]:
         found = self.rounds.each(found_in, self.rounds.numbers, "searches")
@@ -90,8 +87,7 @@ class MaximumTest:
         pilots = _Moments(len(union))
         if any(len(each) > _FINALISTS for each in results):
             first = len(self.rounds.numbers)
-            count = partial(self.values_in, union)
-            for values in self.rounds.each(count, range(first, first + _PILOTS)):
+            for values in self.rounds.each(self.counter(union), range(first, first + _PILOTS)):
                 pilots.add(values)
         for result, rows in zip(results, places, strict=True):
             best = result

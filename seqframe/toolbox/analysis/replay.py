@@ -13,7 +13,7 @@ import numpy as np
 from seqframe.api.composition import Engine
 from seqframe.api.data import keeping
 from seqframe.api.plan import Plan
-from seqframe.arrays import Codes, offsets
+from seqframe.arrays import Codes
 from seqframe.database import Database
 from seqframe.engine.part import Part
 from seqframe.engine.roles import in_role
@@ -25,6 +25,7 @@ from seqframe.registry.resolving import option_fields
 from seqframe.results.patterns import Pattern, Patterns
 from seqframe.results.statistics import Statistics
 from seqframe.toolbox.analysis.lookup import Lookup, read_for
+from seqframe.toolbox.analysis.tree import Tree
 from seqframe.toolbox.pace import Pace
 
 # A shuffle's search may visit this many times the real search's patterns, or else the least.
@@ -66,6 +67,7 @@ class Search:
 
     engine: Engine
     found: Patterns  # all that it finds there, of which the given patterns may be a slice
+    is_whole: bool  # they are no slice
     pace: Pace
 
     @staticmethod
@@ -95,9 +97,9 @@ class Search:
             raise
         except SeqframeError as error:
             raise Unreplayable(f"their search cannot be run again. {error}") from None
-        search = Search(engine, found, pace)
-        _, (given, again) = united([recorded.known, found])
-        if not np.isin(given, again).all():
+        union, (given, _) = united([recorded.known, found])
+        search = Search(engine, found, bool(np.bincount(given, minlength=len(union)).all()), pace)
+        if len(union) > len(found):
             by_groups = labels is not None and search.uses_groups
             other_groups = "the patterns were chosen by other groups. Mine with these groups."
             raise Unreplayable(other_groups if by_groups else _OTHER_DATA)
@@ -106,7 +108,7 @@ class Search:
     @property
     def uses_groups(self) -> bool:
         """Whether other labels may lead it to other patterns."""
-        return any(map(_takes_groups, self.engine.parts))
+        return any(map(takes_groups, self.engine.parts))
 
     def on(self, database: Database, labels: Sequence[str] | None = None) -> Patterns:
         """What it finds in a shuffle of the data, or with other labels."""
@@ -154,15 +156,17 @@ def with_search_columns(
     database: Database,
     keywords: Mapping[str, Any],
     reading: Mapping[str, Any],
+    grouped: bool = False,
 ) -> Database:
     """The database, read again if the search needs more of the data's columns than counting does.
 
-    Data that lacks one can still be counted, and `Search.behind` then says what is missing.
+    Data that lacks one can still be counted, and `Search.behind` then says what is missing. A
+    search that will be `grouped` by other labels needs none for its own.
     """
     if isinstance(data, Database | list | tuple):
         return database
     try:
-        columns = _engine(patterns, keywords).columns
+        columns = _engine(patterns, keywords, () if grouped else None).columns
     except SeqframeError:
         return database
     if not database.columns.keys() >= set(columns):
@@ -173,35 +177,27 @@ def with_search_columns(
 
 def united(results: Sequence[Patterns]) -> tuple[Patterns, list[Codes]]:
     """The distinct patterns of results with the same names, and where each result's rows went."""
-    firsts = offsets(np.array([len(each.parent) for each in results]))
-    root = firsts[-1]
-    shifted = zip(results, firsts, strict=False)
-    parent = np.concatenate([np.where(r.parent < 0, root, r.parent + low) for r, low in shifted])
-    step = np.concatenate([each.step for each in results])
+    names, first = results[0].names, 0
+    parents, nodes = [], []
+    for each in results:
+        parents.append(np.where(each.parent < 0, -1, each.parent + first))
+        nodes.append(each.nodes + first)
+        first += len(each.parent)
+    step, ends = np.concatenate([each.step for each in results]), np.concatenate(nodes)
+    uncounted = np.zeros(len(ends), np.int64)
+    side_by_side = Patterns(names, np.concatenate(parents), step, ends, uncounted, None)
+    tree = Tree.of(side_by_side, names, np.arange(len(names), dtype=np.int32))
 
-    # The tries are merged from the root down. Node `n` becomes node `merged[n] - 1`.
-    merged = np.full(root + 1, -1, np.int64)
-    merged[root] = 0
-    waiting, keys, size = np.arange(root), [np.empty(0, np.int64)], 1
-    while len(waiting):
-        parents = merged[parent[waiting]]
-        ready = parents >= 0
-        level = waiting[ready]
-        distinct, places = np.unique(parents[ready] << 32 | step[level], return_inverse=True)
-        merged[level] = size + places
-        keys.append(distinct)
-        size += len(distinct)
-        waiting = waiting[~ready]
+    is_pattern = tree.copies > 0
+    distinct = np.flatnonzero(is_pattern).astype(np.int32)
+    union = attrs.evolve(tree, nodes=distinct).patterns(uncounted[: len(distinct)])
+    places = (np.cumsum(is_pattern, dtype=np.int32) - 1)[tree.nodes]
+    return union, np.split(places, np.cumsum([len(each) for each in results[:-1]], dtype=int))
 
-    ends = [merged[each.nodes + low] - 1 for each, low in zip(results, firsts, strict=False)]
-    reported = np.zeros(size - 1, np.bool_)
-    reported[np.concatenate(ends)] = True
-    row_of = np.cumsum(reported, dtype=np.int32) - 1
-    nodes, pairs = np.flatnonzero(reported).astype(np.int32), np.concatenate(keys)
-    parent, step = ((pairs >> 32) - 1).astype(np.int32), pairs.astype(np.int32)
-    uncounted = np.zeros(len(nodes), np.int64)
-    union = Patterns(results[0].names, parent, step, nodes, uncounted, None)
-    return union, [row_of[each] for each in ends]
+
+def counted_as(patterns: Patterns, result: Patterns) -> Patterns:
+    """The patterns with the timing, scheme and other settings that the result carries."""
+    return attrs.evolve(patterns, config=result.config, parts=result.parts)
 
 
 def _engine(
@@ -238,7 +234,8 @@ def _rebuilt(
     return engine if algorithm.name in recorded.get("parts", ()) else None
 
 
-def _takes_groups(part: Part) -> bool:
+def takes_groups(part: Part) -> bool:
+    """Whether the keyword `group` would go to this part."""
     kind: type = type(part.plugin)
     return "group" in option_fields(kind)
 
@@ -248,7 +245,7 @@ def _regrouped(engine: Engine, labels: Sequence[str]) -> Engine:
     needed = {name for part in engine.parts for name in getattr(part.plugin, "needs_measures", ())}
     parts = []
     for part in engine.parts:
-        if not _takes_groups(part):
+        if not takes_groups(part):
             parts.append(part)
         elif part.measure is None or part.measure in needed:
             parts.append(Part(part.name, attrs.evolve(part.plugin, group=labels)))
