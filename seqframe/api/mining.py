@@ -9,6 +9,7 @@ from seqframe.api.composition import Engine, EngineKeywords
 from seqframe.api.data import as_database, take_reading
 from seqframe.engine.threshold import MinSupport
 from seqframe.reading.keywords import SourceKeywords
+from seqframe.registry.config import with_grouping_of
 from seqframe.registry.keywords import listed, takes
 from seqframe.registry.options import MineKeywords, QuestionKeywords, plugins_for
 
@@ -107,11 +108,11 @@ def compose(*, min_support: MinSupport = None, **keywords: Unpack[QuestionKeywor
     >>> len(pairs.mine([["a", "b", "c"]]))
     3
     """
-    parts = plugins_for(keywords)
     without = listed(keywords.get("without"))
     config = keywords.get("config")
     if config is None:
-        return Engine(parts, without, min_support)
+        return Engine(plugins_for(keywords), without, min_support)
+    parts = plugins_for(with_grouping_of(config, keywords))
     engine = Engine.from_config(config, parts, without)
     if min_support is not None:
         engine.min_support = min_support

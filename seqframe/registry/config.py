@@ -17,6 +17,7 @@ from seqframe.engine.part import Part
 from seqframe.engine.threshold import MinSupport
 from seqframe.errors import OptionError, suggest
 from seqframe.registry import discovery
+from seqframe.registry.keywords import listed
 from seqframe.registry.resolving import option_fields
 
 if TYPE_CHECKING:
@@ -74,6 +75,24 @@ def load(source: str | os.PathLike[str] | Mapping[str, Any], given: Iterable[Par
                 )
             parts.append((name, dict(options)))
     return Config(parts, list(without), source.get("min_support"))
+
+
+def with_grouping_of(
+    source: str | os.PathLike[str] | Mapping[str, Any], keywords: Mapping[str, Any]
+) -> dict[str, Any]:
+    """The keywords, where a lone `group` or `target` changes the configuration's own measures."""
+    lacking = [key for key in ("group", "target") if keywords.get(key) is None]
+    tables = (source if isinstance(source, Mapping) else read(source)).get("parts")
+    if len(lacking) != 1 or not isinstance(tables, Mapping):
+        return dict(keywords)
+    (key,) = lacking
+    measures = [
+        (name, {key: options[key]})
+        for name, options in tables.items()
+        if isinstance(options, Mapping) and key in options
+    ]
+    inherited = {key: measures[0][1][key]} if measures else {}
+    return {**keywords, **inherited, "use": [*measures, *listed(keywords.get("use"))]}
 
 
 def settled(parts: Iterable[Part], run: Run) -> tuple[Part, ...]:

@@ -32,5 +32,10 @@ def measured(name):
     return attrs.evolve(found, counts=np.array([1200.0625, 2, 3]), measures=measures).ranked(name)
 
 
+def noise(seed, sequences=60, length=6, items="abcdefgh"):
+    """Sequences in which order means nothing."""
+    return np.random.default_rng(seed).choice(list(items), (sequences, length)).tolist()
+
+
 def run(*arguments):
     return CliRunner().invoke(main, [*map(str, arguments)])

@@ -255,5 +255,6 @@ def test_version_2_with_measures_opens(found, suffix):
 
 def test_a_contrast_prints_fractional_counts_in_full():
     Path("log.csv").write_text("case,time,item,w,group\n1,1,a,1.0625,x\n2,1,a,2,y\n")
-    printed = run("contrast", "a", "log.csv", "--groups", "log.csv", "--weight", "w").stdout
+    flags = "--groups", "log.csv", "--weight", "w", "--shuffles", "0"
+    printed = run("contrast", "a", "log.csv", *flags).stdout
     assert printed.split()[-4:] == ["1.0625", "1.000", "2", "1.000"]

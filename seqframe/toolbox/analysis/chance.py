@@ -20,7 +20,7 @@ from seqframe.toolbox.analysis import replay
 from seqframe.toolbox.analysis.lookup import GivenPatterns, Lookup, inputs
 from seqframe.toolbox.analysis.maxima import MaximumTest, Tested
 from seqframe.toolbox.analysis.replay import Search, Unreplayable
-from seqframe.toolbox.analysis.rounds import REAL, Rounds
+from seqframe.toolbox.analysis.rounds import REAL, Rounds, p_values_for
 from seqframe.toolbox.analysis.shuffles import chance_of, shuffled
 from seqframe.toolbox.pace import Pace
 
@@ -80,19 +80,19 @@ def significance(
     database = replay.with_search_columns(patterns, data, database, options, reading)
     tested = _Shuffles(lookup, database, options, rounds).test(given)
 
-    def spread(values: Array, otherwise: float = 0) -> pl.Series:
-        every = np.full(len(patterns), float(otherwise))
-        every[lookup.rows] = values
-        return pl.Series(every, nan_to_null=True)
-
-    # A pattern with an item that the data lacks is as common as chance would have it.
-    absent = np.nan if np.isnan(tested.p_values).any() else 1
-    table = table.with_columns(expected=spread(tested.expected))
+    expected = pl.Series(_spread(lookup, tested.expected))
     table = table.with_columns(
-        ratio=(pl.col("count") / pl.col("expected")).fill_nan(None),
-        p_value=spread(tested.p_values, absent),
+        expected=expected,
+        ratio=(pl.col("count") / expected).fill_nan(None),
+        p_value=pl.Series(p_values_for(lookup, tested.p_values), nan_to_null=True),
     )
-    return table[np.argsort(-spread(tested.scores).to_numpy(), kind="stable")]
+    return table[np.argsort(-_spread(lookup, tested.scores), kind="stable")]
+
+
+def _spread(lookup: Lookup, values: Array) -> Array:
+    every = np.zeros(len(lookup.patterns))
+    every[lookup.rows] = values
+    return every
 
 
 @attrs.frozen

@@ -30,6 +30,7 @@ _FEWEST_A_SIZE = 500
 _HOLDERS_A_SIZE = 8_000_000  # Large data gets fewer candidates.
 
 _MOST_A_GROUP = 10
+_MARGIN = 1  # by which a row's score exceeds its cost. Chance gets that far in few data sets.
 _DISCOUNT = 0.9  # of a score for each item, so that a longer pattern must do clearly better
 _NEW_SHARE = 0.5  # of a row's difference, which the rows chosen before must leave unexplained
 
@@ -42,17 +43,20 @@ def differences(
     """The patterns to show, the group that each sets apart, and their p-values."""
     candidates = _candidates(engine, database, rounds.pace, to_threads(threads))
     lookup = Lookup.start(candidates, database, {"threads": threads})
-    scores = np.zeros((len(candidates), grouping.side_count))
-    maxima = scored(lookup, grouping, rounds, scores.__setitem__)
 
-    # The best of n tries scores about log(n) by chance, and the small patterns are tried first.
+    # The best of n tries scores about log(n) by chance. A pattern is charged only for those that
+    # are no larger, so that thousands of long patterns do not drown a short one.
     sizes = np.diff(candidates.flat()[0])
     costs = np.log(np.cumsum(np.bincount(sizes))[sizes] * grouping.side_count)
-    hopeful = np.flatnonzero((scores > costs[:, None]).any(axis=1))
+    scores = np.zeros((len(candidates), grouping.side_count))
+    maxima = scored(lookup, grouping, rounds, scores.__setitem__, costs)
+
+    hurdles = costs + _MARGIN
+    hopeful = np.flatnonzero((scores > hurdles[:, None]).any(axis=1))
     lookup = Lookup.start(candidates[hopeful], database, {"threads": threads})
     lookup.run.budget = rounds.pace
     weights = lookup.run.weights.values * 1.0 if lookup.run.weights else np.ones(len(database))
-    choice = _Choice(lookup.holders(), weights, costs[hopeful], _DISCOUNT ** sizes[hopeful])
+    choice = _Choice(lookup.holders(), weights, hurdles[hopeful], _DISCOUNT ** sizes[hopeful])
 
     chosen = [
         (row, side)
@@ -61,7 +65,7 @@ def differences(
     ]
     rows, sides = np.array(chosen, np.int64).reshape(-1, 2).T
     groups = sides if grouping.target is None else np.full(len(rows), grouping.target)
-    tested = p_values(scores[rows, sides], maxima) if rounds.shuffles else None
+    tested = p_values(scores[rows, sides] - costs[rows], maxima) if rounds.shuffles else None
     return candidates[rows], groups, tested
 
 
@@ -115,12 +119,12 @@ class _Choice:
 
     holders: Holders
     weights: Array
-    costs: Array  # what each pattern's score must exceed
+    hurdles: Array  # what each pattern's score must exceed
     discounts: Array
 
     def of(self, scores: Array, in_group: Array) -> list[int]:
         """The rows to show for one group, in the order in which they were chosen."""
-        ceilings = (scores - self.costs) * self.discounts
+        ceilings = (scores - self.hurdles) * self.discounts
         waiting = np.argsort(-ceilings, kind="stable")[: np.count_nonzero(ceilings > 0)].tolist()
         chosen: list[int] = []
         at_first = self._unexplained(in_group, chosen)
@@ -132,7 +136,7 @@ class _Choice:
                     break
                 own = self._holders_of(row)
                 new = min(unexplained.take(own).sum() / at_first.take(own).sum(), 1)
-                merit = (scores[row] * new**2 - self.costs[row]) * self.discounts[row]
+                merit = (scores[row] * new**2 - self.hurdles[row]) * self.discounts[row]
                 if new < _NEW_SHARE or merit <= 0:
                     spent.add(row)
                 elif merit > best_merit:

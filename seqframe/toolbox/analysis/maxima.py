@@ -35,7 +35,7 @@ class Tested:
 
     expected: Array
     scores: Array
-    p_values: Array  # NaN if the search could not be replayed
+    p_values: Array | None  # None if the search could not be replayed
 
 
 @attrs.frozen
@@ -68,7 +68,7 @@ class MaximumTest:
         mean, variance = everywhere.without(rows, real)
         scores = surprise(real, mean, variance, self.unit)
         if not finalists:
-            return Tested(mean, scores, np.full(len(real), np.nan))
+            return Tested(mean, scores, None)
         maxima = np.zeros(len(finalists))
         for number, (own, places) in enumerate(zip(finalists, finalist_rows, strict=True)):
             others = everywhere.without(places, own.counts)

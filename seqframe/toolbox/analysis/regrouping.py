@@ -17,7 +17,7 @@ from seqframe.toolbox.analysis.grouping import Grouping, Tally
 from seqframe.toolbox.analysis.lookup import Lookup
 from seqframe.toolbox.analysis.maxima import MaximumTest
 from seqframe.toolbox.analysis.replay import Search, Unreplayable
-from seqframe.toolbox.analysis.rounds import REAL, Rounds, p_values
+from seqframe.toolbox.analysis.rounds import REAL, Rounds, p_values, p_values_for
 from seqframe.toolbox.analysis.splits import Splits
 
 _SHUFFLES_AT_ONCE = 255  # Each takes a byte for each sequence.
@@ -43,10 +43,8 @@ def p_values_of(
         known = test.by_holders(chosen) if lookup.run.counting.by_holders else test.by_counts()
     except Unreplayable as reason:
         reason.report()
-        return np.full(len(patterns), np.nan)
-    every = np.full(len(patterns), np.nan if np.isnan(known).any() else 1)
-    every[lookup.rows] = known
-    return every
+        known = None
+    return p_values_for(lookup, known)
 
 
 def scored(
@@ -54,10 +52,12 @@ def scored(
     grouping: Grouping,
     rounds: Rounds,
     keep: Callable[[Array, Array], None],
+    costs: Array | None = None,
 ) -> Array:
     """The best score of these patterns in each shuffle. `keep(rows, scores)` gets the real ones.
 
-    Who holds a pattern does not depend on the groups, so one pass serves many shuffles.
+    Who holds a pattern does not depend on the groups, so one pass serves many shuffles. A best
+    score is net of the pattern's cost, if there are `costs`.
     """
     maxima = []
     for low in range(1, max(rounds.shuffles, 1) + 1, _SHUFFLES_AT_ONCE):
@@ -65,7 +65,7 @@ def scored(
         splits = Splits(lookup.run, [grouping.shuffled(rounds.seed, n) for n in numbers])
 
         def visit(rows: Array, holders: Holders, splits: Splits = splits) -> None:
-            keep(rows, splits.scores(holders))
+            keep(rows, splits.scores(holders, None if costs is None else costs[rows]))
 
         rounds.pace.progress.done = 0
         lookup.paced(rounds.pace).visit_holders(visit)
@@ -107,7 +107,7 @@ class _Regrouping:
         maxima = scored(whole, self.grouping, self.rounds, lambda *_: None)
         return p_values(scores, maxima)
 
-    def by_counts(self) -> Array:
+    def by_counts(self) -> Array | None:
         """Under other schemes, patterns are counted in each shuffle's groups."""
 
         def found_in(number: int) -> Patterns:

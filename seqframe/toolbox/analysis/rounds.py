@@ -13,6 +13,7 @@ from seqframe.database import Database
 from seqframe.engine.budget import to_threads
 from seqframe.engine.run import Run
 from seqframe.errors import OptionError
+from seqframe.toolbox.analysis.lookup import Lookup
 from seqframe.toolbox.pace import Pace
 
 T = TypeVar("T")
@@ -71,6 +72,15 @@ def p_values(scores: Array, maxima: Array) -> Array:
     """
     lower = np.sort(maxima).searchsorted(scores * _TIE)
     return (len(maxima) - lower + 1) / (len(maxima) + 1)
+
+
+def p_values_for(lookup: Lookup, known: Array | None) -> Array:
+    """One for each pattern: 1 if the data lacks one of its items, and NaN if none is known."""
+    if known is None:
+        return np.full(len(lookup.patterns), np.nan)
+    every = np.ones(len(lookup.patterns))
+    every[lookup.rows] = known
+    return every
 
 
 def _is_whole(value: object) -> bool:

@@ -43,11 +43,15 @@ class Splits:
         self._lock = Lock()
         self.maxima = np.zeros(len(groupings))
 
-    def scores(self, holders: Holders) -> Array:
-        """For each pattern and side, its score under the first grouping."""
+    def scores(self, holders: Holders, costs: Array | None = None) -> Array:
+        """For each pattern and side, its score under the first grouping.
+
+        A pattern's cost is taken from its score before that counts towards a maximum.
+        """
         patterns, (sides, groupings) = len(holders.starts) - 1, self._sizes.shape
         self._run.check(8 * patterns * sides)
         scores = np.zeros((patterns, sides))
+        costs = np.zeros(patterns) if costs is None else costs
         work = holders.starts + sides * np.arange(patterns + 1)
         for low, high in pieces(work, _CELLS_AT_ONCE // groupings):
             self._run.check()
@@ -55,7 +59,7 @@ class Splits:
             _score(
                 holders.starts[low : high + 1], holders.sequences, self._weights, self._squares,
                 self._sides, self._sizes, np.empty_like(self._sizes),
-                scores[low:high], maxima,
+                costs[low:high], scores[low:high], maxima,
             )  # fmt: skip
             with self._lock:
                 self.maxima = np.maximum(self.maxima, maxima)
@@ -65,7 +69,7 @@ class Splits:
 @bare_kernel
 def _score(
     starts: Counts, sequences: Codes, weights: Array, all_squares: float,
-    sides: Array, sizes: Array, held: Array, scores: Array, maxima: Array,
+    sides: Array, sizes: Array, held: Array, costs: Array, scores: Array, maxima: Array,
 ) -> None:  # fmt: skip
     """Fill `scores` for the first grouping and raise each grouping's maximum. `held` is scratch."""
     side_count, groupings = sizes.shape
@@ -103,13 +107,13 @@ def _score(
                 inside, size = held[side, column], sizes[side, column]
                 excess = inside - share * size
                 # Chi-squared bounds the score, and spares nearly all the logarithms.
-                to_beat = maxima[column] if column else 0.0
+                to_beat = maxima[column] + costs[pattern] if column else 0.0
                 bound = to_beat * variance * size * (whole - size)
                 if excess * abs(excess) * whole**2 <= bound or size == whole:
                     continue
                 outside, rest = holding - inside, whole - size
                 score = _deviance(inside, size, share) + _deviance(outside, rest, share)
-                maxima[column] = max(maxima[column], score / unit)
+                maxima[column] = max(maxima[column], score / unit - costs[pattern])
                 if not column:
                     scores[pattern, side] = score / unit
 
