@@ -190,7 +190,7 @@ def united(results: Sequence[Patterns]) -> tuple[Patterns, list[Codes]]:
 
     is_pattern = tree.copies > 0
     distinct = np.flatnonzero(is_pattern).astype(np.int32)
-    union = attrs.evolve(tree, nodes=distinct).patterns(uncounted[: len(distinct)])
+    union = attrs.evolve(tree, nodes=distinct).patterns
     places = (np.cumsum(is_pattern, dtype=np.int32) - 1)[tree.nodes]
     return union, np.split(places, np.cumsum([len(each) for each in results[:-1]], dtype=int))
 
