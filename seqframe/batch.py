@@ -14,7 +14,7 @@ from seqframe.database import Database, Item
 if TYPE_CHECKING:
     from seqframe.engine.run import Run
 
-__all__ = ["CODE", "JOIN", "encode", "spell"]
+__all__ = ["CODE", "JOIN", "UNIT_WEIGHT", "encode", "spell"]
 
 Elements: TypeAlias = tuple[tuple[Item, ...], ...]  # a readable pattern: (("a",), ("b", "c"))
 State = TypeVar("State")
@@ -118,13 +118,10 @@ class Batch:
 
     def __getitem__(self, rows: slice | Mask) -> Self:
         """Some of the rows, chosen by a mask or a slice."""
-        return attrs.evolve(
-            self,
-            prefix=self.prefix[rows],
-            step=self.step[rows],
-            nodes=None if self.nodes is None else self.nodes[rows],
-            steps=None if self._steps is None else self._steps[rows],
-        )
+        prefix, step = self.prefix[rows], self.step[rows]
+        nodes = None if self.nodes is None else self.nodes[rows]
+        steps = None if self._steps is None else self._steps[rows]
+        return type(self)(self.names, self.prefixes, prefix, step, self.size, nodes, steps)
 
     @property
     def steps(self) -> Codes:
@@ -176,6 +173,7 @@ class Candidates(Batch):
 
     def __getitem__(self, rows: slice | Mask) -> Self:
         chosen = Batch.__getitem__(self, rows)
+        chosen.source = self.source
         chosen.notes = {key: note[rows] for key, note in self.notes.items()}
         return chosen
 

@@ -13,7 +13,7 @@ from numba.extending import intrinsic
 
 from seqframe.system.kernel_cache import KernelCache
 
-__all__ = ["bare_kernel", "inlined", "kernel", "lowest_bit", "prefetch"]
+__all__ = ["bare_kernel", "inlined", "kernel", "lowest_bit", "prefetch", "select"]
 
 
 def kernel(function: Callable[..., Any]) -> Any:
@@ -66,6 +66,18 @@ def lowest_bit(typer: Any, word: Any) -> Any:
         return builder.cttz(arguments[0], cgutils.false_bit)
 
     return types.uint64(types.uint64), emit
+
+
+@intrinsic
+def select(typer: Any, condition: Any, chosen: Any, other: Any) -> Any:
+    """`chosen if condition else other` for uint64s, where a branch would often be mispredicted."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        choice = builder.select(*arguments)
+        choice.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return choice
+
+    return types.uint64(types.boolean, types.uint64, types.uint64), emit
 
 
 def compiling() -> bool:

@@ -35,6 +35,7 @@ def site(folder):
         sys.path_importer_cache.clear()
         importlib.invalidate_caches()
         discovery.installed.cache_clear()
+        discovery._loaded.cache_clear()
 
     try:
         yield install

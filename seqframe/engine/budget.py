@@ -17,7 +17,7 @@ _MOST_THREADS = 1024
 _INTERVAL = 0.02  # seconds between looks at the free memory,
 _LONG_INTERVAL = 0.1  # or this many while there is plenty:
 _PLENTY = 8 << 30  # bytes, more than a run can fill in that time
-_LARGE = 1 << 23  # bytes; asking for more always looks
+_LARGE = 1 << 23  # bytes; asking for more looks, unless there is plenty even so
 _RESERVE = 160 << 20  # bytes kept free for small allocations, compiling and the error itself
 
 
@@ -30,6 +30,7 @@ class Budget:
     began: float = attrs.Factory(monotonic)
     promised: int = 0  # bytes that finishing the result will take
     _next_look: float = attrs.Factory(lambda: monotonic() + _INTERVAL)
+    _room: int = 0  # bytes that were free at the last look, less all that was asked for since
 
     def check(self, statistics: Statistics, size: int = 0) -> None:
         """Raise `Stopped` if the run cannot go on, or has no room for `size` more bytes."""
@@ -41,8 +42,9 @@ class Budget:
 
     def check_memory(self, statistics: Statistics, size: int) -> None:
         """Raise `Stopped` if there is no room for `size` more bytes."""
-        if size > _LARGE or monotonic() > self._next_look:
-            room = memory.free() - size - self.promised - _RESERVE
+        self._room -= size
+        if (size > _LARGE and self._room < _PLENTY) or monotonic() > self._next_look:
+            self._room = room = memory.free() - size - self.promised - _RESERVE
             self._next_look = monotonic() + (_LONG_INTERVAL if room > _PLENTY else _INTERVAL)
             if room < 0:
                 raise self.out_of_memory(statistics)

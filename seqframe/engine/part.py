@@ -52,11 +52,16 @@ def hooks_of(plugin: type) -> frozenset[str]:
     return frozenset(marking.hook for marking in markings(plugin).values())
 
 
-def arguments_of(function: Callable[..., Any]) -> list[str]:
+def arguments_of(function: Callable[..., Any]) -> tuple[str, ...]:
     """The arguments that pluggy passes: the positional ones without a default."""
+    return _arguments(getattr(function, "__func__", function))[ismethod(function) :]
+
+
+@lru_cache(1024)
+def _arguments(function: Callable[..., Any]) -> tuple[str, ...]:
     plain = unwrap(function)
     required = plain.__code__.co_argcount - len(plain.__defaults__ or ())
-    return list(plain.__code__.co_varnames[ismethod(function) : required])
+    return plain.__code__.co_varnames[:required]
 
 
 OFFERED = {hook: arguments_of(getattr(hookspecs, hook)) for hook in HOOKS}

@@ -30,6 +30,7 @@ ROLES = {
 }
 # A composition has one part in each of these roles. A user's own replaces the recipe's.
 SOLE_ROLES = ("algorithm", "generator", "index", "counting scheme", "weighting")
+_SOLE_ROLE_OF = {hook: role for hook, role in ROLES.items() if role in SOLE_ROLES}
 # The hooks that change a count. The others only choose which patterns are reported, or how fast.
 COUNTING_HOOKS = frozenset(
     {
@@ -50,7 +51,7 @@ def role_of(hooks: Collection[str]) -> str | None:
 
 def sole_roles(hooks: Collection[str]) -> set[str]:
     """The roles that a part with these hooks fills, and that no second part may."""
-    return {role for hook, role in ROLES.items() if hook in hooks and role in SOLE_ROLES}
+    return {_SOLE_ROLE_OF[hook] for hook in hooks if hook in _SOLE_ROLE_OF}
 
 
 def in_role(parts: Iterable[Part], role: str) -> list[Part]:

@@ -42,12 +42,17 @@ def load(name: str) -> type:
         packages = " and ".join(sorted(package_of(entry)[0] for entry in entries))
         raise PluginError(f"{packages} both provide a plugin named {name!r}. Uninstall one.")
     try:
-        return entries[0].load()
+        return _loaded(entries[0])
     except (Exception, SystemExit) as error:
         raise PluginError(
             f"The plugin {name!r} of {package_of(entries[0])[0]} failed to load: {error!r}. "
             "Repair or reinstall that package."
         ) from error
+
+
+@cache
+def _loaded(entry: EntryPoint) -> type:
+    return entry.load()
 
 
 @cache

@@ -15,8 +15,8 @@ STEPS_AT_ONCE = 1 << 17
 
 def sparing(function: Any, small: bool) -> Any:
     """A kernel, or for a small job its Python source, which is done before it could compile."""
-    uncompiled = getattr(function, "signatures", None) == []
-    return function.py_func if small and uncompiled else function
+    spared = small and getattr(function, "signatures", None) == []
+    return function.py_func if spared else function
 
 
 def walk(

@@ -14,14 +14,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from seqframe.arrays import Array, Codes, Counts, Word
-from seqframe.jit import bare_kernel, inlined, prefetch
+from seqframe.jit import bare_kernel, inlined, prefetch, select
 from seqframe.simd import spread_4
 
 u64: Callable[..., Word] = np.uint64
-ZERO, ONE, FOUR, HALF, LOW = u64(0), u64(1), u64(4), u64(32), u64(0xFFFFFFFF)
+ZERO, ONE, FOUR, EIGHT, HALF, LOW = u64(0), u64(1), u64(4), u64(8), u64(32), u64(0xFFFFFFFF)
+AHEAD = u64(24)  # entries, whose text is fetched early. Arrays of entries are padded for it.
 SLOT_BITS, SLOT = u64(12), u64(4095)
 SEQUENCE, OPENS, POSITION = u64((2**25 - 1) << 12), u64(37), u64(38)
-FIELD_BITS, FIELD = u64(26), u64(2**26 - 1)
 
 
 class Weighing(NamedTuple):
@@ -73,89 +73,105 @@ def expand(
     Returns how many extensions are frequent, and how many were met.
     """
     size, tallied, written, copied = ZERO, ZERO, ZERO, u64(len(copy) - 64)
-    spare = u64(len(children) - 1)  # takes the unwanted entries, which saves a branch
-    for slot in range(len(cursor)):
-        cursor[slot] = spare
     for prefix in range(len(starts)):
-        count = _gather(text, entries, u64(starts[prefix]), u64(sizes[prefix]), widest, near)
+        first, ends = u64(starts[prefix]), u64(sizes[prefix])
+        if widest < 0:
+            count = _gather_suffixes(text, entries, first, ends, near)
+        else:
+            count = _gather_reach(text, entries, first, ends, u64(widest), near)
         if weighing is not None:
-            _gather_weights(entries, u64(starts[prefix]), u64(sizes[prefix]), widest, weighing)
+            _gather_weights(entries, first, ends, widest, weighing)
+
         for at in range(count):
-            slot, sequence = near[at] & SLOT, near[at] & SEQUENCE
+            word = near[at]
+            slot, sequence = word & SLOT, word & SEQUENCE
             opens = u64(last[slot] != sequence)
             seen[slot] += (ONE << HALF) + opens
             last[slot] = sequence
-            near[at] |= opens << OPENS
+            near[at] = word | opens << OPENS
             if weighing is not None:
                 weighing.sums[slot] += weighing.own[sequence >> SLOT_BITS] * np.int64(opens)
 
         frequent = ZERO
         for word in near[:count] if count < u64(len(item_of)) else every[: len(item_of)]:
             slot = word & SLOT
-            chosen[frequent] = _pack(slot, seen[slot] >> HALF, seen[slot] & LOW)
-            tallied += u64(seen[slot] != ZERO)
             enough = seen[slot] & LOW >= u64(least)
             if weighing is not None:
                 enough &= weighing.sums[slot] >= weighing.threshold
                 if enough:
                     weighing.kept[slot] = weighing.sums[slot]
                 weighing.sums[slot] = 0
-            frequent += u64(enough)
+            if enough:
+                chosen[frequent], cursor[slot] = slot, seen[slot]
+                frequent += ONE
+            tallied += u64(seen[slot] != ZERO)
             seen[slot] = last[slot] = 0
         if not frequent:
             continue
 
         _sort(chosen, frequent)
-        for word in chosen[:frequent]:
-            slot = word >> FIELD_BITS >> FIELD_BITS
-            ends = (word if widest < 0 else word >> FIELD_BITS) & FIELD
+        for slot in chosen[:frequent]:
+            sequences = cursor[slot] & LOW
+            ends = sequences if widest < 0 else cursor[slot] >> HALF
             found[0, size], found[1, size] = prefix, item_of[slot]
-            found[2, size], found[3, size], found[4, size] = word & FIELD, written, ends
+            found[2, size], found[3, size], found[4, size] = sequences, written, ends
             if weighing is not None:
                 weighing.found[size] = weighing.kept[slot]
-            cursor[slot] = written
+            cursor[slot], seen[slot] = written, ONE
             size, written = size + ONE, written + ends
+        count = _keep_wanted(near, count, seen)
         if widest < 0:
-            if len(owners):
-                _hand_out_owners(near, count, cursor, spare, owners[starts[prefix] :], child_owners)
-                for column in range(size - frequent, size):
-                    slot = chosen[column + frequent - size] >> FIELD_BITS >> FIELD_BITS
-                    cursor[slot] = found[3, column]
-            copied = _hand_out_suffixes(near, count, cursor, spare, children, copy, copied)
+            own = owners[first:]
+            copied = _hand_out_suffixes(
+                near, count, cursor, children, copy, copied, own, child_owners
+            )
         else:
-            _hand_out_ends(near, count, cursor, spare, children)
-        for word in chosen[:frequent]:
-            cursor[word >> FIELD_BITS >> FIELD_BITS] = spare
+            _hand_out_ends(near, count, cursor, children)
+        for slot in chosen[:frequent]:
+            seen[slot] = ZERO
     return np.int64(size), np.int64(tallied)
 
 
 @inlined
-def _pack(slot: Word, ends: Word, sequences: Word) -> Word:
-    """One word that sorts by slot."""
-    return (slot << FIELD_BITS | ends) << FIELD_BITS | sequences
+def _gather_suffixes(text: Array, entries: Array, first: Word, size: Word, near: Array) -> Word:
+    """Copy what follows each end, eight items at a time. Returns how many that is."""
+    count = sequence = ZERO
+    for row in range(first, first + size):
+        prefetch(text, (entries[row + AHEAD] & LOW) >> ONE)
+        entry = u64(entries[row])
+        sequence += ONE << SLOT_BITS
+        at, stop = ((entry & LOW) >> ONE) + ONE, entry >> HALF
+        into = count
+        count += stop - at
+        while True:
+            spread_4(near, into, text, at, SLOT, sequence)
+            spread_4(near, into + FOUR, text, at + FOUR, SLOT, sequence)
+            into, at = into + EIGHT, at + EIGHT
+            if at >= stop:
+                break
+    return count
 
 
 @inlined
-def _gather(text: Array, entries: Array, first: Word, size: Word, widest: int, near: Array) -> Word:
-    """Copy what the ends reach, each position once. Returns how many that is."""
+def _gather_reach(
+    text: Array, entries: Array, first: Word, size: Word, widest: Word, near: Array
+) -> Word:
+    """Copy what the ends reach under max_gap, each position once. Returns how many that is."""
     count = sequence = done = ZERO
     for row in range(first, first + size):
+        prefetch(text, u64(entries[row + AHEAD]) >> ONE)
         entry = u64(entries[row])
-        prefetch(text, (entries[min(row + u64(24), u64(len(entries) - 1))] & LOW) >> ONE)
         sequence += (entry & ONE) << SLOT_BITS
-        at = ((entry & LOW) >> ONE) + ONE
-        if widest < 0:
-            stop = entry >> HALF
-            lanes = max(stop - at, u64(8))
-        else:
-            stop, lanes = at + (text[at - ONE] >> SLOT_BITS), u64(widest)
-            at, done = max(at, done), stop
-        lane = ZERO
-        while lane < lanes:
-            word = at + lane << POSITION | sequence
-            spread_4(near, count + lane, text, at + lane, SLOT, word)
+        end = entry >> ONE
+        at = max(end + ONE, done)
+        done = end + ONE + (text[end] >> SLOT_BITS)
+        word = at << POSITION | sequence
+        spread_4(near, count, text, at, SLOT, word)
+        lane = FOUR
+        while lane < widest:
+            spread_4(near, count + lane, text, at + lane, SLOT, word + (lane << POSITION))
             lane += FOUR
-        count += stop - at
+        count += done - at
     return count
 
 
@@ -163,7 +179,7 @@ def _gather(text: Array, entries: Array, first: Word, size: Word, widest: int, n
 def _gather_weights(
     entries: Array, first: Word, size: Word, widest: int, weighing: Weighing
 ) -> None:
-    """The weight of each sequence, by the number that `_gather` gives it."""
+    """The weight of each sequence, by the number that it has in `near`."""
     sequence = ZERO
     for row in range(first, first + size):
         entry = u64(entries[row])
@@ -173,26 +189,48 @@ def _gather_weights(
 
 
 @inlined
-def _hand_out_ends(near: Array, count: Word, cursor: Array, spare: Word, children: Array) -> None:
+def _keep_wanted(near: Array, count: Word, wanted: Array) -> Word:
+    """Drop the words whose slot has no 1 in `wanted`. In sparse data that is most of them."""
+    kept = ZERO
     for at in range(count):
-        slot = near[at] & SLOT
-        place = cursor[slot]
-        children[place] = near[at] >> OPENS
-        cursor[slot] = place + u64(place != spare)
+        word = near[at]
+        near[kept] = word
+        kept += wanted[word & SLOT]
+    return kept
 
 
 @inlined
-def _hand_out_owners(
-    near: Array, count: Word, cursor: Array, spare: Word, owners: Codes, child_owners: Codes
-) -> None:
-    """In the order of `_hand_out_suffixes`. Each of the prefix's entries is one sequence."""
+def _hand_out_ends(near: Array, count: Word, cursor: Array, children: Array) -> None:
+    for at in range(count):
+        word = near[at]
+        place = cursor[word & SLOT]
+        cursor[word & SLOT] = place + ONE
+        children[place] = word >> OPENS
+
+
+@inlined
+def _hand_out_suffixes(
+    near: Array, count: Word, cursor: Array, children: Array, copy: Array, free: Word,
+    owners: Codes, child_owners: Codes,
+) -> Word:  # fmt: skip
+    """Backwards, so that a suffix's stop is known first. The copy grows downwards from `free`."""
+    spare = u64(len(children) - 1)  # takes what a sequence repeats, which saves a branch
+    stop = following = ZERO
     while count:
         count -= ONE
         word = near[count]
-        place = cursor[word & SLOT]
-        take = u64(place != spare) & word >> OPENS
-        child_owners[place if take else spare] = owners[((word & SEQUENCE) >> SLOT_BITS) - ONE]
-        cursor[word & SLOT] = place + take
+        slot, sequence, opens = word & SLOT, word & SEQUENCE, word >> OPENS & ONE
+        taken = cursor[slot]
+        cursor[slot] = taken + opens
+        stop = select(sequence == following, stop, free << HALF)
+        following = sequence
+        free -= ONE
+        copy[free] = slot
+        place = select(opens != ZERO, taken, spare)
+        children[place] = stop | free << ONE | ONE
+        if len(child_owners):  # Each of the prefix's entries is one sequence.
+            child_owners[place] = owners[(sequence >> SLOT_BITS) - ONE]
+    return free
 
 
 @bare_kernel
@@ -226,27 +264,6 @@ def list_holders(
             sequences[size] = sequence_of[own if by_entry else entry >> ONE]
             size += entry & ONE
         offsets[row + 1] = size
-
-
-@inlined
-def _hand_out_suffixes(
-    near: Array, count: Word, cursor: Array, spare: Word, children: Array, copy: Array, free: Word
-) -> Word:
-    """Backwards, so that a suffix's stop is known first. The copy grows downwards from `free`."""
-    stop = following = ZERO
-    while count:
-        count -= ONE
-        word = near[count]
-        slot, sequence = word & SLOT, word & SEQUENCE
-        stop, following = stop if sequence == following else free << HALF, sequence
-        place = cursor[slot]
-        wanted = u64(place != spare)
-        take = wanted & word >> OPENS
-        copy[free - ONE] = slot
-        children[place if take else spare] = stop | free - ONE << ONE | ONE
-        cursor[slot] = place + take
-        free -= wanted
-    return free
 
 
 @inlined

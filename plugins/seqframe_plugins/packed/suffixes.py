@@ -115,7 +115,7 @@ class Suffixes:
 
         copies_text = store.widest == NO_GAP
         found = np.empty((5, most_found), np.int32)
-        children = np.empty(total + 1, store.entries.dtype)
+        children = np.empty(total + PADDING, store.entries.dtype)
         copy = np.empty(2 * PADDING + total * copies_text, np.uint16)
         owners = np.empty(len(children) * bool(len(store.owners)), np.int32)
         near = np.empty(longest + PADDING, np.uint64)
@@ -173,7 +173,7 @@ def _of_items(run: Run, batch: Batch, frequent_only: bool) -> Suffixes:
     starts[known], sizes[known] = offsets[:-1], np.diff(offsets)
     owners = np.empty(0, np.int32)
     if first_only and tracks_sequences(run):
-        positions = (entries[:-1] & 0xFFFFFFFF) >> 1
+        positions = (entries[: offsets[-1]] & 0xFFFFFFFF) >> 1
         owners = np.append(slots.sequence_of[positions], np.int32(0))
     store = Store(run, frequent_only, slots.item_of, widest, slots.text, entries, owners)
     return Suffixes(store, starts, sizes)

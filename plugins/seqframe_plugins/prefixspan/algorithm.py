@@ -15,10 +15,12 @@ from collections.abc import Iterator
 import attrs
 
 from seqframe import Extensions, Kept, Proposals, Run, hookimpl
+from seqframe.batch import UNIT_WEIGHT
 
 _MOST_STEPS = 7 << 18  # about how many items all the extensions of one unit of work may hold
 _MOST_BRANCHES = 4096
 _PATTERNS_PER_GROWTH = 5_000  # each time that this many more are found, units grow
+_UNITS_PER_THREAD = 3  # for each thread after the first
 _MOST_GROWTH = 14
 _MOST_GROWTH_UNDER_GAP = 6  # There a unit's projections do not shrink, and outgrow the caches.
 
@@ -52,10 +54,8 @@ def _units(run: Run, parents: Kept, extensions: Extensions, prefixes: Kept) -> I
     """The new prefixes, in units of about equal work."""
     work = None
     if extensions.weigh is not None:
-        # Units start small, so that threads share a short run, and grow, so that hooks cost less.
-        growth = 2 + run.statistics.total.frequent // _PATTERNS_PER_GROWTH
-        most = _MOST_GROWTH if run.timing.max_gap is None else _MOST_GROWTH_UNDER_GAP
-        work = extensions.weigh(prefixes) // min(growth, most)
+        work = extensions.weigh(prefixes)
+        work = work // _growth(run, int(work[-1] - work[0]))
 
     # Where patterns branch widely, memory limits a unit. The deeper it is, the more wait above it.
     mean_sequence = len(run.database.items) // len(run.database)
@@ -66,3 +66,16 @@ def _units(run: Run, parents: Kept, extensions: Extensions, prefixes: Kept) -> I
             yield unit
         else:
             yield from (unit[row : row + most_rows] for row in range(0, len(unit), most_rows))
+
+
+def _growth(run: Run, work: int) -> int:
+    """How many times the usual size a unit gets.
+
+    Large units spend less on hooks, but every thread needs some. Once a run has found many
+    patterns, enough units are waiting.
+    """
+    shares = 1 + _UNITS_PER_THREAD * (run.threads - 1)
+    shared = work // (shares * UNIT_WEIGHT) + 1
+    grown = 2 + run.statistics.total.frequent // _PATTERNS_PER_GROWTH
+    most = _MOST_GROWTH if run.timing.max_gap is None else _MOST_GROWTH_UNDER_GAP
+    return min(max(shared, grown), most)

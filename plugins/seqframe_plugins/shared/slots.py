@@ -15,7 +15,7 @@ from seqframe.jit import bare_kernel
 u64: Callable[..., Word] = np.uint64
 ONE = u64(1)
 SLOT = 4095  # the bits of a position that hold its slot; an index may use the others
-PADDING = 64  # what a vector may read past the end of an array
+PADDING = 64  # what a kernel may read past the end of an array
 
 
 @attrs.frozen(eq=False)
@@ -68,7 +68,7 @@ class Slots:
         cursor, last = np.full(len(self.totals), -1), np.zeros(len(self.totals), np.int64)
         cursor[slots] = starts[:-1]
         run.check(8 * starts[-1])
-        entries = np.empty(starts[-1] + 1, dtype)
+        entries = np.empty(starts[-1] + PADDING, dtype)
         if len(items):
             _list_entries(self.text, self.heads, first_only, cursor, last, entries)
         return starts, entries
