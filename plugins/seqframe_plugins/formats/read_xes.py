@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
 from functools import partial
+from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING
 from unicodedata import normalize
 from xml.parsers import expat
 
@@ -14,10 +15,14 @@ import attrs
 from seqframe import InputError, hookimpl, reading
 from seqframe_plugins.formats.lifecycle import ACTIVITY, LIFECYCLE, lifecycle_hints
 
+if TYPE_CHECKING:
+    import polars as pl
+
 CASE = "case:concept:name"
 POSITION = "eid"  # an event's number in its trace, by a name that marks a column of times
 _TIMELY = re.compile("(?i:time|(?<![a-z])date)|Date")  # but not candidate or update
-_PARENTS = {"trace": ["log"], "event": ["log", "trace"]}
+_ROWS_AT_ONCE = 1 << 12  # are held as dictionaries
+_PARENTS = {"trace": ["", "log"], "event": ["", "log", "trace"]}
 
 
 @attrs.frozen
@@ -46,10 +51,7 @@ class XesReader:
                 raise
             except (expat.ExpatError, LookupError, ValueError) as error:
                 raise InputError(f"{path} is not well-formed XML: {error}.") from None
-        frame = pl.DataFrame(
-            pl.Series(key, cells + [None] * (log.rows - len(cells)), pl.String)
-            for key, cells in log.columns.items()
-        )
+        frame = log.frame()
         hints = []
         keys = [ACTIVITY] if ACTIVITY in frame else _classifier_keys(log.classifiers, frame.columns)
         if keys and ACTIVITY not in frame:
@@ -91,12 +93,14 @@ class _Log:
 
     def __init__(self, path: Path, parser: expat.XMLParserType) -> None:
         self.path, self.parser = path, parser
-        self.columns: defaultdict[str, list[str | None]] = defaultdict(list, {CASE: []})
+        self.pieces: list[pl.DataFrame] = []
+        self.waiting: list[dict[str, str]] = []  # the rows that are in no piece yet
         self.positions: list[int | None] = []  # of each row's event in its trace
         self.faults: dict[str, str] = {}
         self.classifiers: list[str] = []
-        self.event_keys: set[tuple[str, str]] = set()  # each with its type
-        self.open: list[str] = []
+        self.event_types: set[str] = set()
+        self.event_keys: set[str] = set()
+        self.open = [""]  # the document, and the tags that are open in it
         self.trace: dict[str, str] = {}
         self.events: list[dict[str, str]] = []
         self.names: set[str] = set()
@@ -111,11 +115,29 @@ class _Log:
 
     @property
     def may_have_times(self) -> bool:
-        return any(kind == "date" or _TIMELY.search(key) for key, kind in self.event_keys)
+        dated = any(tag.rpartition(":")[2] == "date" for tag in self.event_types)
+        return dated or any(map(_TIMELY.search, self.event_keys))
+
+    def frame(self) -> pl.DataFrame:
+        """A row for each event, and one for each empty trace."""
+        import polars as pl
+
+        self._add_piece()
+        return pl.concat(self.pieces, how="diagonal", rechunk=True)
 
     def enter(self, tag: str, attributes: dict[str, str]) -> None:
-        tag = tag.rpartition(":")[2]
-        if not self.open and tag != "log":
+        if self.open[-1] != "event" or "value" not in attributes or "key" not in attributes:
+            self._enter_other(tag.rpartition(":")[2], attributes)
+            return
+        # Most of a log is the attributes of its events, so they take the shortest way.
+        key, value = attributes["key"], attributes["value"]
+        if self.events[-1].setdefault(key, value) != value:
+            self._set(self.events[-1], key, value)
+        self.event_types.add(tag)
+        self.open.append("attribute")
+
+    def _enter_other(self, tag: str, attributes: dict[str, str]) -> None:
+        if not self.open[-1] and tag != "log":
             raise InputError(f"{self.path} is not XES: it holds a <{tag}>, not a <log>.")
         if tag in _PARENTS:
             if self.open != _PARENTS[tag]:
@@ -127,13 +149,8 @@ class _Log:
                 self.events.append({})
         elif tag == "classifier" and attributes.get("scope", "event") == "event":
             self.classifiers.append(attributes.get("keys", ""))
-        elif "key" in attributes and "value" in attributes:
-            key, value = attributes["key"], attributes["value"]
-            if self.open[-1] == "event":
-                self.event_keys.add((key, tag))
-                self._set(self.events[-1], key, value)
-            elif self.open[-1] == "trace":
-                self._set(self.trace, f"case:{key}", value)
+        elif self.open[-1] == "trace" and "key" in attributes and "value" in attributes:
+            self._set(self.trace, f"case:{attributes['key']}", attributes["value"])
         self.open.append(tag)
 
     def leave(self, _: str) -> None:
@@ -156,14 +173,21 @@ class _Log:
         while normalize("NFC", name) in self.names:  # two traces are two sequences
             name = f"{name} (trace {number})"
         self.names.add(normalize("NFC", name))
-        for position, event in enumerate(self.events or [{reading.EMPTY: "true"}], 1):
+        self.event_keys.update(*self.events)
+        self.positions += range(1, len(self.events) + 1) or [None]
+        for event in self.events or [{reading.EMPTY: "true"}]:
             for key, value in self.trace.items():
                 self._set(event, key, value)
             event[CASE] = name
-            row = self.rows
-            for key, value in event.items():
-                cells = self.columns[key]
-                cells += [None] * (row - len(cells))
-                cells.append(value)
-            self.positions.append(position if self.events else None)
+            self.waiting.append(event)
         self.trace, self.events = {}, []
+        if len(self.waiting) >= _ROWS_AT_ONCE:
+            self._add_piece()
+
+    def _add_piece(self) -> None:
+        import polars as pl
+
+        rows, self.waiting = self.waiting, []
+        keys = dict.fromkeys(chain([CASE], *rows))
+        columns = (pl.Series(key, [row.get(key) for row in rows], pl.String) for key in keys)
+        self.pieces.append(pl.DataFrame(columns))
