@@ -7,6 +7,8 @@ it is run, which keeps `--help` quick.
 
 from __future__ import annotations
 
+import atexit
+import gc
 import io
 import sys
 from importlib import import_module
@@ -39,6 +41,8 @@ COMMANDS = {
 
 class _Commands(click.Group):
     def main(self, *arguments: Any, **keywords: Any) -> Any:
+        # Python's last garbage collection would take a fifth of a short command's time.
+        atexit.register(gc.freeze)
         # A character that the output's encoding lacks is escaped, as on standard error.
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")

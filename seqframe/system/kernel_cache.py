@@ -21,6 +21,8 @@ from typing import Any
 import numpy as np
 from numba import types
 from numba.core import caching, config, serialize, sigutils
+from numba.core.runtime import rtsys
+from numba.cpython import hashing  # noqa: F401  It defines symbols that machine code may need.
 
 _LIBRARIES = {"numba", "llvmlite", "numpy", *sys.stdlib_module_names}
 _COMPILER = str(Path(__file__).parents[1] / "jit.py")
@@ -36,8 +38,10 @@ class KernelCache(caching.FunctionCache):
         self._cache_file = _CheckedFiles(self.cache_path, self._impl.filename_base, stamp)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
+        """Numba would first import all that it can compile, and SciPy: half a second in all."""
         with suppress(Exception):  # Unpickling a damaged file can raise anything.
-            return super().load_overload(signature, context)
+            rtsys.initialize(context)
+            return self._load_overload(signature, context)
         return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:

@@ -124,6 +124,20 @@ def test_other_compiler_settings_compile_again(start, tmp_path, monkeypatch):
     assert start() == (VALUES, False)
 
 
+def test_a_cached_kernel_loads_without_the_compiler(tmp_path):
+    (tmp_path / "hashed.py").write_text(
+        "import sys, numpy\n"
+        "from seqframe.jit import kernel\n"
+        "@kernel\n"
+        "def same(text):\n"
+        "    return len(numpy.empty(2)) * (hash(text) != 0)\n"
+        "print(same('a'), 'numba.np.linalg' in sys.modules)\n"
+    )
+    command = [sys.executable, str(tmp_path / "hashed.py")]
+    runs = [subprocess.run(command, capture_output=True, text=True).stdout for _ in range(2)]
+    assert runs == ["2 True\n", "2 False\n"]
+
+
 def flip_a_bit(data):
     middle = len(data) // 4
     return data[:middle] + bytes([data[middle] ^ 1]) + data[middle + 1 :]
