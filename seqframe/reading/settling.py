@@ -276,7 +276,7 @@ def _refuse_doubtful_lists(
             f"ids, first run `seqframe prepare` with --path {items}. If they happen together, add "
             "a column of times."
         )
-    if sequences > 1 and holds_paths(names, commas=True):
+    if sequences > 1 and holds_paths(names, commas=False):
         raise InputError(
             f"In {table.name}, each {ids!r} has one row, so nothing follows anything. "
             f"{path_advice(items)} If it is one item, add a column of times."

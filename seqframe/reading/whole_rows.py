@@ -9,6 +9,7 @@ from itertools import pairwise
 import polars as pl
 
 from seqframe.reading.layout import Layout, Roles, plain
+from seqframe.reading.nested import list_depth
 from seqframe.reading.numbers import present
 from seqframe.reading.table import Table, column
 from seqframe.reading.times import SAMPLE, may_be_times
@@ -17,7 +18,7 @@ ARROW = r"-{1,2}>|={1,2}>|[→⇒⟶➔»]|>>+"
 RANGE = ".."  # between the first and the last of several columns
 
 _LIST = r"(?s)^\[.*\]$"
-_CLEAR_PATH = rf"{_LIST}|\S\s*(?:{ARROW}|>)\s*\S"
+_CLEAR_PATH = rf"(?s)^\[.*[,\s].*\]$|\S\s*(?:{ARROW}|>)\s*\S"
 _ANY_PATH = rf"{_CLEAR_PATH}|[^\s0-9]\s*[,;|]\s*\S|[0-9]\s*[,;|].*[,;|]"
 _LEAST_SHARE_OF_PATHS = 0.3  # The other paths have one step.
 _MOST_NUMBERED_STATES = 20  # Columns with more different numbers are measurements.
@@ -52,21 +53,23 @@ def path_hints(
 ) -> tuple[str, ...]:
     """Items such as `Home > Garden` are usual in a log, so arrows alone are no reason to doubt."""
     if names.dtype == pl.String and len(names) and names.str.contains(_LIST).all():
-        kind = "a list written as text"
+        kind, example = "a list written as text", names[0]
     elif (rows == sequences or not roles["time"]) and holds_paths(names, commas=False):
-        kind = "a path"
+        kind, example = "a path", names.filter(names.str.strip_chars().str.contains(_CLEAR_PATH))[0]
     elif rows == sequences > 1 and not roles["time"] and (advice := spreading_advice(table)):
         return (f"Each sequence has one event, so nothing follows anything. {advice}",)
     else:
         return ()
-    example = names.filter(names.str.strip_chars().str.contains(_CLEAR_PATH))[0][:60]
-    doubt = f"The item {example!r} looks like {kind}, but is mined as one name."
+    doubt = f"The item {example[:60]!r} looks like {kind}, but is mined as one name."
     return (f"{doubt} {path_advice(roles['item'][0])}",)
 
 
 def spreading_advice(table: Table) -> str | None:
     """The flag of `prepare` that the first rows seem to call for."""
     names = [name for name, dtype in table.schema.items() if not dtype.is_nested()]
+    lists = [name for name, dtype in table.schema.items() if list_depth(dtype)]
+    if len(lists) == 1:
+        return path_advice(lists[0])
     if not names:
         return None
     sample = table.select(*map(column, names), rows=SAMPLE)

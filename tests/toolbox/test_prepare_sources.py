@@ -43,7 +43,8 @@ def spelt(log):
         (PATHS, "--path path", "1:ad 2:mail 3:shop | 1:ad 2:shop | 1:mail"),
         (LISTS, "--path steps", "1:1 2:2 3:3 | 1:1 2:3"),
         (STATES, "--states jan..mar", "1:school 2:job 3:job | 1:school 2:school 3:job"),
-        ('user,page\nann,"a,b"\nbo,c\n', "--path page", "1:a 2:b | 1:c"),
+        ("user,page\nann,a>b\nbo,c\n", "--path page", "1:a 2:b | 1:c"),
+        ('id,pages\nann,"a,b"\nbo,c\n', "--path pages", "1:a 2:b | 1:c"),
         ("n,w1,w2\nx,1,1\ny,1,2\nz,2,2\n", "--states w1..w2", "1:1 2:1 | 1:1 2:2 | 1:2 2:2"),
     ],
 )
@@ -59,7 +60,8 @@ def test_a_log_of_items_with_arrows_is_read_without_doubt(saved):
     assert "--path item" in seqframe.read(saved("user,time,item\n1,1,a > b\n2,1,a > c\n")).hints[0]
 
 
-def test_mining_one_period_points_to_the_others(saved):
+def test_a_row_for_each_id_is_pointed_out_where_it_may_be_meant(saved):
+    assert "--path page" in seqframe.read(saved('user,page\nann,"a,b"\nbo,c\n')).hints[0]
     assert "--states jan..mar" in seqframe.read(saved(STATES), sequence="id", item="jan").hints[0]
 
 
@@ -114,6 +116,22 @@ def test_a_row_of_totals_is_no_sequence(saved, label):
     with pytest.raises(InputError, match="row 5, 'visitors' is the total"):
         prepare(saved(f"{PATHS}{label},8\n"), path="path")
     assert prepare(saved(f"{PATHS}{label},9\n"), path="path")["sequence"].max() == 4
+
+
+def test_a_lone_column_of_paths_may_hold_the_separator_of_cells(saved):
+    path = saved("path\na;b\nc;d\n")
+    with pytest.raises(InputError, match="--separator tab"):
+        prepare(path, path="path")
+    assert spelt(prepare(path, path="path", separator="tab")) == "1:a 2:b | 1:c 2:d"
+
+
+def test_real_lists_are_pointed_to_the_option_that_reads_them():
+    frame = pl.DataFrame({"id": [1], "steps": [["a", "b"]], "costs": [[3, 4]]})
+    with pytest.raises(InputError, match="--path steps"):
+        seqframe.read(frame.drop("costs"))
+    with pytest.raises(SeqframeError, match="--sequence steps"):
+        prepare(frame, path="steps", keep="costs")
+    assert prepare(frame, sequence="steps", time=False, keep="costs")["costs"].to_list() == [3, 4]
 
 
 def test_a_separator_may_be_named():

@@ -17,6 +17,7 @@ from seqframe.reading import EMPTY, EVENT, Layout, Table
 from seqframe.reading.items import INTEGER
 from seqframe.reading.kept import without_na
 from seqframe.reading.layout import NAMES, find_column
+from seqframe.reading.nested import list_depth
 from seqframe.reading.table import blank, column
 from seqframe.reading.whole_rows import RANGE, id_column
 from seqframe.toolbox.preparation.paths import split_steps
@@ -24,6 +25,7 @@ from seqframe.toolbox.preparation.timeline import LABELS, free_name
 
 _TOTAL = re.compile(r"(grand )?totals?:?|sum", re.IGNORECASE)
 _LEAST_ROWS_WITH_TOTAL = 3
+_FIRST_ROW_BELOW_HEADER = 2
 
 
 @attrs.frozen(eq=False, kw_only=True)
@@ -41,7 +43,19 @@ def spread_paths(
 ) -> tuple[Table, Layout]:
     """From a path in each cell of a column. The time column, if there is one, is split alike."""
     names = list(table.schema)
-    path = find_column(path, names, table.name)
+    try:
+        path = find_column(path, names, table.name)
+    except InputError as error:
+        if not table.untyped or table.first_row <= _FIRST_ROW_BELOW_HEADER:
+            raise
+        # The marks in a lone column of paths pass for separators, and its header for a title.
+        raise InputError(f"{error} If it has just one column, add --separator tab.") from None
+    for name in layout.kept(names, table.name).values():
+        if list_depth(table.schema[name]):
+            raise OptionError(
+                f"With path, a kept column has one value in each row, but {name!r} holds lists. "
+                f"To deal them out to the steps, give --sequence {path} in place of --path."
+            )
     cells = table.select(column(path)).to_series()
     if table.untyped and cells.dtype == pl.String and not _na_is_name(table, layout):
         cells = without_na(cells, path)
