@@ -157,7 +157,9 @@ class Lookup:
     def paced(self, pace: Pace) -> Lookup:
         """For an analysis of one pass, whose progress is the patterns that are done."""
         self.run.budget = pace
-        pace.progress.rounds, pace.progress.total = "patterns", len(self.rows)
+        pace.progress.rounds = "patterns"
+        pace.progress.total = len(self.rows)
+        pace.progress.done = 0
         return attrs.evolve(self, progress=pace.progress)
 
     @property
