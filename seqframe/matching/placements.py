@@ -7,7 +7,7 @@ from typing import NamedTuple
 import attrs
 import numpy as np
 
-from seqframe.arrays import Array, Codes, Counts, offsets
+from seqframe.arrays import Array, Codes, Counts, gather, offsets
 from seqframe.database import Database
 from seqframe.engine.records import Spans
 from seqframe.engine.run import Run
@@ -76,8 +76,14 @@ def latest_spans(run: Run, starts: Counts, steps: Codes) -> Spans:
     The matcher lists where occurrences start, and the limits read the same in both directions. So
     in the mirrored data it lists where they end.
     """
+    matcher = Matcher.of(run)
+    if len(steps) == len(starts) - 1:  # Single items lie where their lists say.
+        item_starts, events = matcher.item_events
+        places, listed = gather(item_starts, steps)
+        held = events[places]
+        return Spans(listed, held, held)
     if not run.timing.window:
-        return Matcher.spans(Matcher.of(run), starts, steps)
+        return Matcher.spans(matcher, starts, steps)  # The base class ignores the conditions.
     mirror = run.memo(_mirrored, lambda: run.fork(database=_mirrored(run.database), conditions=()))
     spans = Matcher.of(mirror).spans(starts, steps)
     backwards = np.repeat(spans.starts[:-1] + spans.starts[1:] - 1, np.diff(spans.starts))

@@ -180,6 +180,22 @@ def test_order_lift_is_ends_over_their_mean_in_the_shuffles(keywords):
     assert confident.equals(found.filter(pl.col("confidence") >= 0.5))
 
 
+def test_order_lift_is_near_one_for_what_the_same_people_buy():
+    chance = np.random.default_rng(2)
+    owners = [[*chance.permutation(["food", "litter", *"vwxyz"]), "bill"] for _ in range(500)]
+    data = owners + [[*"vwxyz"]] * 1500
+    ordered, together = seqframe.rules(["food -> bill", "food -> litter"], data).to_dicts()
+    assert together["end_lift"] > 3 and together["order_lift"] == pytest.approx(1, abs=0.15)
+    assert ordered["order_lift"] == pytest.approx(2, abs=0.3)
+
+
+def test_weights_that_are_not_whole():
+    rows = {"case": [1, 1, 2, 2, 3], "time": [0, 1, 0, 5, 0], "item": list("ababb")}
+    table = pl.DataFrame({**rows, "weight": [0.25, 0.25, 0.5, 0.5, 0.75]})
+    rule = seqframe.rules("a -> b", table, weight="weight")
+    assert rule["ends", "outcomes", "recall", "lead_time"].rows() == [(0.75, 1.5, 0.5, 5)]
+
+
 def test_a_taxonomy_gives_the_rules_of_data_that_holds_the_ancestors():
     data = [["tea", "bun", "milk", "bun"], ["milk", "bun"], ["bun", "tea"]]
     parents = {"tea": "drink", "milk": "drink"}
