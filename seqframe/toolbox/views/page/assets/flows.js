@@ -62,7 +62,7 @@ function drawFirstRows() {
     return path.slice(1).map((target, step) => ({ source: path[step], target, size, colour, hover, row }));
   });
   drawSankey([...blocks.values()], bands, toOutcome ? "right" : "left");
-  const which = content.extends ? "The longest of the table's first rows" : "The table's first rows of two or more steps";
+  const which = content.extends ? "The longest of the table's first rows" : "The table's first rows of several steps that restate no other";
   const thickness = content.thickness ? `, as thick as its “${content.thickness}”` : "";
   return `${which}, from left to right. Each band is one row${thickness}${groups ? ", in its group's colour" : ""}. ` +
     "A sequence may lie on several bands. The picture follows the table's search and order.";
@@ -83,12 +83,12 @@ function drawBars() {
   return `No row here has 2 to ${MOST_STEPS} steps to draw as a flow. The bars are the first rows' “${column.name}”.`;
 }
 
-// The first rows that are no mere part of one before. Where rows extend each other, the longer stays.
+// The first rows that restate none before. Where rows extend each other, the longer stays.
 function rowsToDraw() {
   const drawable = (row) => content.widths[row.place] && row.elements.length > 1 && row.elements.length <= MOST_STEPS;
   let drawn = [];
   for (const row of table.found.filter(drawable).slice(0, ROWS_SEARCHED)) {
-    if (drawn.some((other) => isPartOf(row, other))) {
+    if (drawn.some((other) => restates(row, other))) {
       continue;
     }
     const kept = content.extends ? drawn.filter((other) => !isPartOf(other, row)) : drawn;
@@ -98,6 +98,11 @@ function rowsToDraw() {
     drawn = [...kept, row];
   }
   return drawn;
+}
+
+// A longer rule restates a better one that it holds, whereas a longer pattern says more.
+function restates(row, earlier) {
+  return isPartOf(row, earlier) || (content.noun === "rule" && isPartOf(earlier, row));
 }
 
 function isPartOf(inner, outer) {
