@@ -193,7 +193,11 @@ def test_what_cannot_be_reported(tmp_path):
     assert not path.exists()
 
 
-@pytest.mark.parametrize("command", [["steps"], ["rules"]], ids=" ".join)
+@pytest.mark.parametrize(
+    "command",
+    [["steps"], ["rules"], ["significance"], ["contrast", "--group", "group"]],
+    ids=" ".join,
+)
 def test_a_table_command_explains_each_column_and_keeps_its_input(visit, tmp_path, command):
     log = tmp_path / "shop.csv"
     pl.read_csv(SHOP).with_columns(group=pl.col("customer") % 2).write_csv(log)
@@ -206,6 +210,23 @@ def test_a_table_command_explains_each_column_and_keeps_its_input(visit, tmp_pat
     assert not any("plugin" in meaning for meaning in meanings)
     page.get_by_role("button", name="laptop → sleeve").click()
     assert column(page, 2, "#steps") == ["4", "2"]
+
+
+def test_a_contrast_that_searches_keeps_the_limits_of_its_configuration(visit, tmp_path):
+    rows = [
+        (case, time, item, events)
+        for case, events in enumerate(["abx", "axb", "bax", "bxa"] * 20)
+        for time, item in enumerate(events)
+    ]
+    log, config = tmp_path / "log.csv", tmp_path / "config.toml"
+    pl.DataFrame(rows, ["sequence", "time", "item", "kind"], orient="row").write_csv(log)
+    config.write_text("[parts.max-gap]\nlimit = 1\n")
+    options = ["--group", "kind", "--target", "abx", "--config", config, "--max-span", 5]
+    run("contrast", log, *options, "--report", tmp_path / "out.html")
+    page = visit(tmp_path / "out.html")
+    assert (column(page, 1)[0], page.inner_text("#legend")) == ("a → b", "group “abx”")
+    page.click("#row-0")
+    assert column(page, 2, "#steps") == ["80", "20"]
 
 
 def test_measures_are_columns_that_sort(visit, tmp_path):

@@ -12,7 +12,7 @@ from seqframe.cli.flags import group as together
 from seqframe.cli.flags import take_given, top_option
 from seqframe.cli.flags.chance import P_VALUE, chance_options
 from seqframe.cli.flags.lookup import EPILOG, lookup_options, take_inputs
-from seqframe.cli.flags.output import TableOutput
+from seqframe.cli.flags.output import TableOutput, report_option
 from seqframe.cli.flags.question import keyword_option
 from seqframe.cli.flags.source import take_source
 from seqframe.cli.paths import check_paths, files_read_for
@@ -40,6 +40,7 @@ _SEARCH += [keyword for keyword in OPTIONS if keyword not in (*_OTHERS, *_DEBUGG
 @top_option("Only the N patterns with the largest difference.")
 @chance_options
 @lookup_options
+@report_option
 @together(*map(keyword_option, _SEARCH))
 def command(groups: str | None, groups_id: str | None, top: int | None, **flags: Any) -> None:
     """Find what sets the groups of FILE's sequences apart, or compare PATTERNS between them."""
@@ -56,10 +57,10 @@ def command(groups: str | None, groups_id: str | None, top: int | None, **flags:
     tables = [] if groups is None else [groups]
     patterns = None
     if flags["patterns"]:
-        patterns, database = take_inputs(flags, [table.path], *tables)
+        patterns, database = take_inputs(flags, table.paths, *tables)
         database = with_search_columns(patterns, file, database, flags, source, grouped=True)
     else:
-        database = _take_data(flags, question, [table.path], tables)
+        database = _take_data(flags, question, table.paths, tables)
     labels: Any = groups
     if groups and os.path.realpath(groups) == os.path.realpath(file):  # the log holds its labels
         labels, groups_id = read_table(file, **source), groups_id or source.get("sequence")
@@ -74,6 +75,7 @@ def command(groups: str | None, groups_id: str | None, top: int | None, **flags:
         from seqframe.toolbox.views.difference_text import difference_text
 
         table.write(found[:top], _SEARCH_LEGEND + on_chance, for_people=difference_text)
+    table.write_report(found[:top], patterns, database, flags | question)
 
 
 # Without patterns, the command searches.

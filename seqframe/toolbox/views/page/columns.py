@@ -86,7 +86,7 @@ _OF_ANALYSES = {
     "ratio": _rounded("The support in that group over that in the others."),
     "expected": _rounded("The mean count when each sequence's events are shuffled."),
     "p_value": Meaning(
-        "How often chance alone gives any pattern this strong. Trust those of 0.05 or less.",
+        "How often chance alone gives any pattern this strong. 0.05 or less is good evidence.",
         "{:.3g}".format,
     ),
     # Steps.
@@ -107,9 +107,9 @@ def meaning_of(name: str, beside: Sequence[str]) -> Meaning:
         return _RATIO_TO_EXPECTED
     kind, _, label = name.partition("_")
     if kind == "count" and label:
-        return _count(f"The count in the group {printable(label)}.")
+        return _count(f"The count in the group “{printable(label)}”.")
     if kind == "support" and label:
-        return _share(f"The count as a share of the group {printable(label)}.")
+        return _share(f"The count as a share of the group “{printable(label)}”.")
     return _OF_ANALYSES.get(name, _OTHER)
 
 

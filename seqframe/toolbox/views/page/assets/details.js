@@ -9,7 +9,8 @@ function drawDetails(row) {
     : "How many of all the sequences get to each step, and how long after the step before they first do.";
   const parts = [make("h3", {}, "Steps and waits"), make("p", {}, about), drawSteps(row.elements, steps)];
   if (timelines.length) {
-    parts.push(make("h3", {}, "Real sequences"), ...timelines.map((each) => drawTimeline(each, steps.length)));
+    const heading = content.noun === "contrast" ? "Real sequences, of any group" : "Real sequences";
+    parts.push(make("h3", {}, heading), ...timelines.map((each) => drawTimeline(each, steps.length)));
   }
   return make("div", { id: "details" }, ...parts);
 }

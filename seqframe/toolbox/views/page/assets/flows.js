@@ -3,6 +3,8 @@
 const BANDS = 10;
 const MOST_STEPS = 12;
 const ROWS_SEARCHED = 200;
+const colourAt = (place) => COLOURS[place % COLOURS.length];
+const isFlow = (row) => row.elements.length > 1 && row.elements.length <= MOST_STEPS;
 
 function drawFlows(view) {
   if (!window.Plotly) {
@@ -12,17 +14,18 @@ function drawFlows(view) {
   find("#view-rows").ariaPressed = String(view === "rows");
   clearSankey();
   find("#bars").replaceChildren();
+  find("#legend").replaceChildren();
   find("#caption").textContent = view === "paths" ? drawPaths() : drawFirstRows();
 }
 
-// Each of these three draws the picture, and returns its caption.
+// Each function that draws returns its caption.
 function drawPaths() {
   const colours = new Map();
   const blocks = content.paths.blocks.map(({ element, kind, position }) => {
     if (kind) {
       return { column: position, label: `(${kind})`, name: `(${kind})`, colour: GREY };
     }
-    colours.set(element, colours.get(element) ?? COLOURS[colours.size % COLOURS.length]);
+    colours.set(element, colours.get(element) ?? colourAt(colours.size));
     return { column: position, label: content.labels[element], name: spelt(element), colour: colours.get(element) };
   });
   const bands = content.paths.links.map(([from, to, size]) => {
@@ -41,21 +44,32 @@ function drawPaths() {
 }
 
 function drawFirstRows() {
-  const drawn = rowsToDraw();
-  if (!drawn.length) {
-    return drawBars();
+  const sized = table.found.filter((row) => content.widths[row.place]);
+  const banded = withoutRestatements(sized.filter(isFlow).slice(0, ROWS_SEARCHED));
+  // Where rows extend each other, the bands hold the single steps already.
+  const barred = content.extends && banded.length ? [] : sized.slice(0, BANDS).filter((row) => !isFlow(row));
+  const colours = coloursOf([...banded, ...barred]);
+  const captions = [];
+  if (banded.length) {
+    captions.push(drawBands(banded, colours));
   }
+  if (barred.length && content.thickness) {
+    captions.push(drawBars(barred, colours));
+  }
+  return captions.length ? `${captions.join(" ")} The picture follows the table's search and order.` : "There is nothing to draw.";
+}
+
+function drawBands(drawn, colours) {
   const toOutcome = content.noun === "rule";
   const blocks = new Map();
-  const groups = content.columns.find((column) => column.name === "group");
-  const bands = drawn.flatMap((row, rank) => {
+  const bands = drawn.flatMap((row) => {
     const path = row.elements.map((element, step) => {
       const column = toOutcome ? step - row.elements.length : step;
       const key = `${column} ${element}`;
       const block = { column, label: content.labels[element], colour: GREY, hover: [spelt(element)] };
       return blocks.get(key) ?? blocks.set(key, block).get(key);
     });
-    const colour = COLOURS[(groups ? groups.ranks[row.place] : rank) % COLOURS.length];
+    const colour = colours.get(row);
     const figures = content.columns.slice(0, 8).map((column) => `${column.name}: ${column.texts[row.place]}`);
     const hover = [row.elements.map(spelt).join(" → "), ...figures];
     const size = content.widths[row.place];
@@ -64,30 +78,36 @@ function drawFirstRows() {
   drawSankey([...blocks.values()], bands, toOutcome ? "right" : "left");
   const which = content.extends ? "The longest of the table's first rows" : "The table's first rows of several steps that restate no other";
   const thickness = content.thickness ? `, as thick as its “${content.thickness}”` : "";
-  return `${which}, from left to right. Each band is one row${thickness}${groups ? ", in its group's colour" : ""}. ` +
-    "A sequence may lie on several bands. The picture follows the table's search and order.";
+  return `${which}, from left to right. Each band is one row${thickness}. A sequence may lie on several bands.`;
 }
 
-function drawBars() {
-  const first = table.found.filter((row) => content.widths[row.place]).slice(0, BANDS);
+// A colour for each row. Rows of one group share theirs, which the legend names.
+function coloursOf(drawn) {
+  const groups = content.columns.find((column) => column.name === "group");
+  const keys = drawn.map((row) => (groups ? groups.texts[row.place] : row));
+  const distinct = [...new Set(keys)];
+  for (const [place, name] of groups ? distinct.entries() : []) {
+    find("#legend").append(make("span", { style: `border-color: ${colourAt(place)}` }, `group “${name}”`));
+  }
+  return new Map(drawn.map((row, place) => [row, colourAt(distinct.indexOf(keys[place]))]));
+}
+
+function drawBars(drawn, colours) {
   const column = content.columns.find(({ name }) => name === content.thickness);
-  if (!first.length || !column) {
-    return "There is nothing to draw.";
+  const widest = Math.max(...drawn.map((row) => content.widths[row.place]));
+  for (const row of drawn) {
+    const pattern = make("td", {}, ...joined(row.elements.map(drawElement), " → "));
+    const bar = make("td", {}, drawBar(content.widths[row.place] / widest, "bar"));
+    bar.style.setProperty("--accent", colours.get(row));
+    find("#bars").append(make("tr", {}, pattern, bar, make("td", {}, column.texts[row.place])));
   }
-  const widest = Math.max(...first.map((row) => content.widths[row.place]));
-  for (const { elements, place } of first) {
-    const pattern = make("td", {}, ...joined(elements.map(drawElement), " → "));
-    const bar = make("td", {}, drawBar(content.widths[place] / widest, "bar"));
-    find("#bars").append(make("tr", {}, pattern, bar, make("td", {}, column.texts[place])));
-  }
-  return `No row here has 2 to ${MOST_STEPS} steps to draw as a flow. The bars are the first rows' “${column.name}”.`;
+  return `Bars give the “${column.name}” of the first rows that have one step, or more than ${MOST_STEPS}.`;
 }
 
 // The first rows that restate none before. Where rows extend each other, the longer stays.
-function rowsToDraw() {
-  const drawable = (row) => content.widths[row.place] && row.elements.length > 1 && row.elements.length <= MOST_STEPS;
+function withoutRestatements(candidates) {
   let drawn = [];
-  for (const row of table.found.filter(drawable).slice(0, ROWS_SEARCHED)) {
+  for (const row of candidates) {
     if (drawn.some((other) => restates(row, other))) {
       continue;
     }
