@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from support import database_of, databases, in_order, listed
 
 import seqframe
+from seqframe.notation import show
 from seqframe.testing import oracle
 
 GROWERS = ["auto", "prefixspan", "spade", "camls", "lapin"]
@@ -36,12 +37,72 @@ def test_so_is_one_of_large_elements(algorithm):
 def test_pruning_may_begin_in_mid_search(algorithm, monkeypatch):
     from seqframe_plugins.condensing import backscan
 
-    monkeypatch.setattr(backscan, "_SMALL_RUN", 0)
+    monkeypatch.setattr(backscan, "_FIRST_CREDIT", -10)
     data = [[*start, *range(8)] for start in noisy(6, 2, "abc")]
     full = seqframe.mine(data, 2)
     found = seqframe.mine(data, 2, closed=True, algorithm=algorithm)
     assert listed(found) == in_order(oracle.closed(dict(listed(full))))
     assert found.statistics.total.reported < len(full)
+
+
+@st.composite
+def near_copies(draw):
+    """Sequences that share runs and repeat items, so that many patterns are absorbed."""
+    widest = draw(st.integers(1, 3))
+    event = st.lists(st.sampled_from("abcd"), max_size=widest, unique=True)
+    events = draw(st.lists(event, min_size=2, max_size=7 - widest))
+    edits = draw(st.lists(st.tuples(st.integers(0, 5), st.integers(0, 1), event), max_size=4))
+    copies = [events, *([*events[:at], new, *events[at + cut :]] for at, cut, new in edits)]
+    return [list(enumerate(line)) for line in copies]
+
+
+@settings(max_examples=settings().max_examples // 2)
+@given(near_copies(), st.integers(1, 3), st.sampled_from([*GROWERS, "packed"]), st.integers(1, 2))
+def test_backscan_loses_no_pattern(timelines, least, algorithm, threads):
+    full = oracle.mine(timelines, least)
+    for keyword in "closed", "maximal":
+        question = {keyword: True, "algorithm": algorithm, "threads": threads}
+        found = seqframe.mine(database_of(timelines), least, **question)
+        assert listed(found) == in_order(getattr(oracle, keyword)(full))
+
+
+@pytest.mark.parametrize(
+    ("data", "absorbed"),
+    [
+        (["xab", "xab", "xa"], "<x b>"),  # by an earlier sibling
+        (["zxa", "zxa", "xb", "xb"], "<x a>"),  # in the stem, in its own sequences only
+        (["xzxya", "zxya", "xyb", "xyb"], "<x y a>"),  # only if x moves to its last place
+        ([["x", ("a", "b")]] * 2 + ["xa"], "<x b>"),  # within its last element
+        ([[("a", "x", "y")]] * 2 + [[("x", "z")]] * 2, "<(x y)>"),  # by an item that is no sibling
+        ([[("x", "z"), "a"]] * 2 + ["xb"] * 2, "<x a>"),  # within an element of the stem
+    ],
+)
+def test_an_absorbed_pattern_is_not_reported(data, absorbed):
+    reported = []
+
+    class Watcher:
+        @seqframe.hookimpl
+        def observe_outcome(self, outcome):
+            reported.extend(map(show, outcome.counted[outcome.reported]))
+
+    data = list(map(list, data))
+    assert absorbed in map(str, seqframe.mine(data, 2))
+    seqframe.mine(data, 2, closed=True, use=[Watcher()])
+    assert reported and absorbed not in reported
+
+
+@pytest.mark.parametrize("width", [1, 2])
+def test_more_insertions_than_bits_only_prune_less(width, monkeypatch):
+    from seqframe_plugins.condensing import backscan, backscan_kernels
+
+    monkeypatch.setattr(backscan, "_INSERTIONS", 1)
+    draw, data = random.Random(1), []
+    for number in range(6):
+        noise = [f"{number} {n}" for n in range(backscan_kernels.BITS // (number + 1))]
+        shared = [tuple(draw.sample("abcd", width)) for _ in range(5)]
+        data.append([*shared[:2], *noise, *shared[2:]])
+    full = dict(listed(seqframe.mine(data, 3)))
+    assert listed(seqframe.mine(data, 3, closed=True)) == in_order(oracle.closed(full))
 
 
 def test_a_part_that_may_reject_super_patterns_switches_pruning_off():

@@ -1,24 +1,25 @@
 """BIDE's BackScan (Wang and Han, 2004), for elements of any size.
 
-A prefix is *absorbed* if one item can be inserted into it, in every sequence that holds it, without
-delaying its end. Whatever grows from it then has a super-pattern in the same sequences. The item
-goes into a *slot*: slot `2i` is a new element before element `i`, and `2i + 1` is that element.
+A pattern is *absorbed* if one item can be inserted into it, in every sequence that holds it,
+without delaying its end. Whatever grows from it then has a super-pattern in the same sequences.
 """
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 import attrs
 import numpy as np
 
-from seqframe import CODE, JOIN, Batch, Candidates, Holders, Run
-from seqframe.arrays import Array, Codes, Counts, Mask, offsets, pieces
-from seqframe.jit import bare_kernel, inlined
+from seqframe import JOIN, Candidates, Database, Run
+from seqframe.arrays import Array, Counts, Mask, offsets, pieces
+from seqframe_plugins.condensing import backscan_kernels as kernels
 
-_HOLDERS = 1 << 18  # in one kernel call
-_TRIED = 1 << 12  # insertions for one pattern, nearest its end first; fewer only prunes less
-_SMALL_RUN = 1 << 20  # occurrences, which cost little to scan
+_HOLDERS = 1 << 14  # in one kernel call
+_INSERTIONS = 1 << 21  # slots times items, nearest a pattern's end first; fewer only prunes less
+# Credit is counted in items that a scan may read.
+_FIRST_CREDIT = 1 << 22
+_COST_PER_HOLDER = 3  # that is listed
+_CREDIT_PER_OCCURRENCE = 0.03  # that is mined, which is a hundredth of what that costs
+_CREDIT_PER_ABSORBED = 50  # occurrence, for all that would have grown from it
 _LONG_RUN = 1 << 25  # occurrences, after which a smaller share of steady patterns is enough
 _LARGE_RUN = 1 << 24  # patterns, which cost much to hold
 
@@ -30,171 +31,98 @@ class BackScan:
     Threads may lose an update to these tallies, which changes only the speed.
     """
 
+    credit: float = attrs.Factory(lambda: _FIRST_CREDIT)
+    needed: bool = False  # whatever it costs
     patterns: int = 0
     occurrences: int = 0
-    steady: int = 0
-    needed: bool = False
+    steady: int = 0  # patterns that are as frequent as their prefixes
 
     def absorbed(self, run: Run, candidates: Candidates, counts: Counts) -> Mask | None:
-        """Which candidates are sure to lead to no closed pattern.
-
-        A prefix is tested once it branches, for all its extensions. A candidate itself is tested
-        only if it is steady: as frequent as its prefix, which is then not closed.
-        """
+        """Which candidates are sure to lead to no closed pattern."""
         prefixes, source = candidates.prefixes, candidates.source
         assert prefixes is not None
         frequent = counts >= run.threshold
-        source = source if source is not None and source.patterns is prefixes else None
-        if source is not None:
-            steady = frequent & (counts == source.counts.take(candidates.prefix))
+        if not frequent.all():
+            candidates, counts = candidates[frequent], counts[frequent]
+        if source is not None and source.patterns is prefixes:
+            self._tally(counts, source.counts.take(candidates.prefix))
         else:
-            steady, self.needed = np.zeros(len(counts), np.bool_), True
-        if not self._pays(counts[frequent], steady):
+            source, self.needed = None, True
+        families = _families(candidates) if self._pays else None
+        if families is None or not len(families):
             return None
-        holders = run.holders(prefixes if source is None else source)
-        branching = np.flatnonzero(np.bincount(candidates.prefix[frequent]) > 1)
-        lost = _test(run, prefixes, branching, holders, branching)[candidates.prefix]
-        steady &= ~lost
-        if steady.any():
-            some = candidates[steady]
-            lost[steady] = _test(run, some, np.arange(len(some)), holders, some.prefix)
-        return lost
 
-    def _pays(self, counts: Counts, steady: Mask) -> bool:
+        holders = run.holders(prefixes if source is None else source)
+        self.credit -= _COST_PER_HOLDER * len(holders.sequences)
+        data = run.memo(_data, lambda: _data(run.database))
+        steps, lost = prefixes.steps, np.zeros(len(candidates), np.bool_)
+
+        def scan(piece: tuple[int, int]) -> None:
+            low, high = piece
+            if low and not self._pays:  # The first piece is always tried.
+                return
+            some = families[low:high]
+            scratch = _scratch(run, prefixes.size, int(np.diff(some).max()))
+            read = kernels.scan(
+                data, scratch, steps, holders.starts, holders.sequences,
+                candidates.prefix, candidates.step, some, lost,
+            )  # fmt: skip
+            rows = slice(some[0, 0], some[-1, 1])
+            self.credit += _CREDIT_PER_ABSORBED * int(counts[rows] @ lost[rows]) - read
+
+        work = offsets(np.diff(holders.starts)[candidates.prefix[families[:, 0]]])
+        run.map(scan, pieces(work, _HOLDERS))
+        absorbed = np.zeros(len(frequent), np.bool_)
+        absorbed[frequent] = lost
+        return absorbed
+
+    @property
+    def _pays(self) -> bool:
+        return self.needed or self.credit > 0
+
+    def _tally(self, counts: Counts, prefix_counts: Counts) -> None:
+        occurrences = int(counts.sum())
+        self.credit += _CREDIT_PER_OCCURRENCE * occurrences
         self.patterns += len(counts)
-        self.occurrences += int(counts.sum())
-        self.steady += int(np.count_nonzero(steady))
+        self.occurrences += occurrences
+        self.steady += int(np.count_nonzero(counts == prefix_counts))
         share = 1 / 8 if self.occurrences > _LONG_RUN else 1 / 2
         if self.steady > share * self.patterns or self.patterns > _LARGE_RUN:
             self.needed = True
-        return len(counts) > 0 and (self.needed or self.occurrences < _SMALL_RUN)
 
 
-class _Data(NamedTuple):
-    items: Codes
-    event_starts: Codes
-    sequence_starts: Codes
-    event_of: Codes
+def _families(candidates: Candidates) -> Array:
+    """Each family's first row and stop. An only child adds no branch, and so is not tested."""
+    keys = 2 * candidates.prefix + (candidates.step >= JOIN)
+    starts = np.flatnonzero(np.diff(keys, prepend=-1, append=-1))
+    prefix, siblings = candidates.prefix[starts[:-1]], np.diff(starts)
+    branches = np.bincount(prefix, siblings)[prefix] > 1
+    return np.column_stack([starts[:-1], starts[1:]])[branches]
 
 
-class _Scratch(NamedTuple):
-    heads: Counts  # where each element starts among the pattern's steps
-    earliest: Counts  # element i lies from earliest[i] on,
-    latest: Counts  # and at latest[i] or before, if the pattern's end is to stay
-    slots: Counts  # the insertions still possible, by descending slot
-    inserted: Counts
-    marks: Counts  # by item
+def _data(database: Database) -> kernels.Data:
+    ends = np.empty(0, np.int32)
+    if database.widest_event > 1:
+        ends = database.event_starts[1:][database.event_of]
+    return kernels.Data(database.items, database.event_starts[database.sequence_starts], ends)
 
 
-def _test(run: Run, batch: Batch, rows: Array, holders: Holders, lists: Array) -> Mask:
-    """Test these rows, each in the sequences of one of the holders' lists, which all hold it."""
-    low, high = holders.starts[lists], holders.starts[lists + 1]
-    database, found = run.database, np.zeros(len(batch), np.bool_)
-    steps = batch.steps  # even for no rows, so that the next size's need not be spelt anew
-    data = _Data(*(getattr(database, field) for field in _Data._fields))
-    sizes = [batch.size + 1] * 3 + [_TRIED] * 2 + [len(database.names)]
-    for some in (slice(*piece) for piece in pieces(offsets(high - low), _HOLDERS)):
-        scratch = _Scratch(*(np.zeros(size, np.int64) for size in sizes))
-        _scan(data, scratch, steps, rows[some], holders.sequences, low[some], high[some], found)
-        run.check()
-    return found
-
-
-@inlined
-def _holds(data: _Data, event: int, steps: Codes, low: int, high: int) -> bool:
-    """Whether the event holds the element `steps[low:high]`."""
-    at, end = data.event_starts[np.uint64(event)], data.event_starts[np.uint64(event + 1)]
-    while at < end and low < high:
-        low += data.items[np.uint64(at)] == steps[np.uint64(low)] & CODE
-        at += 1
-    return low == high
-
-
-@inlined
-def _find(data: _Data, at: int, way: int, steps: Codes, low: int, high: int) -> int:
-    """From `items[at]` on, forwards or backwards, the first event that holds `steps[low:high]`."""
-    while True:
-        while data.items[np.uint64(at)] != steps[low]:
-            at += way
-        event = data.event_of[np.uint64(at)]
-        if high == low + 1 or _holds(data, event, steps, low, high):
-            return event
-        at += way
-
-
-@inlined
-def _place(
-    data: _Data, scratch: _Scratch, steps: Codes, length: int, lowest: int, sequence: int
-) -> None:
-    """Match the elements as early as can be, then back to element `lowest` as late as can be."""
-    heads, starts, event = scratch.heads, data.event_starts, data.sequence_starts[sequence] + 0
-    for i in range(length):
-        scratch.earliest[i] = event
-        event = _find(data, starts[event] + 0, 1, steps, heads[i], heads[i + 1]) + 1
-    scratch.latest[length] = data.sequence_starts[sequence + 1]
-    for i in range(length - 1, lowest - 1, -1):
-        event = _find(data, starts[event] - 1, -1, steps, heads[i], heads[i + 1])
-        scratch.latest[i] = event
-
-
-@inlined
-def _mark(data: _Data, scratch: _Scratch, steps: Codes, slot: int, every: bool, mark: int) -> int:
-    """Give the items that fit a slot a new mark, and return it.
-
-    To join an element they must be in an event that holds it, or with `every`, in each such event.
-    """
-    i, starts, marks = slot // 2, data.event_starts, scratch.marks
-    mark = fresh = mark + 1
-    if slot % 2 == 0:
-        for at in range(starts[scratch.earliest[i]], starts[scratch.latest[i]]):
-            marks[np.uint64(data.items[np.uint64(at)])] = mark
-        return mark
-    low, high = scratch.heads[i], scratch.heads[i + 1]
-    for event in range(scratch.earliest[i], scratch.latest[i + 1]):
-        if _holds(data, event, steps, low, high):
-            for at in range(starts[event], starts[event + 1]):
-                if mark == fresh or marks[data.items[at]] == mark:
-                    marks[data.items[at]] = mark + every
-            mark += every
-    for at in range(low, high):
-        marks[steps[at] & CODE] = 0
-    return mark
-
-
-@bare_kernel
-def _scan(
-    data: _Data, scratch: _Scratch, patterns: Codes, rows: Counts,
-    sequences: Codes, lows: Counts, highs: Counts, found: Mask,
-) -> None:  # fmt: skip
-    """List the insertions that the first sequence allows, and let the others strike them out."""
-    heads, earliest, latest, slots, inserted, marks = scratch
-    size, mark = patterns.shape[1], 0
-    for test in range(len(rows)):
-        steps, length = patterns[rows[test]], 0
-        for at in range(size):
-            heads[length] = at
-            length += steps[at] < JOIN
-        heads[length] = size
-        # The last element may grow by later items and so move to any event that holds it.
-        last, tried = 2 * length - 1, 0
-        for entry in range(lows[test], highs[test]):
-            first, sequence = entry == lows[test], sequences[entry]
-            _place(data, scratch, steps, length, 0 if first else slots[tried - 1] // 2, sequence)
-            slot, read, kept = last + 1, 0, 0
-            while slot > 0 if first else read < tried:
-                slot = slot - 1 if first else slots[read]
-                mark = _mark(data, scratch, steps, slot, slot == last, mark)
-                begin, stop = earliest[slot // 2], latest[(slot + 1) // 2]
-                for at in range(data.event_starts[begin], data.event_starts[stop] if first else 0):
-                    item = data.items[at]
-                    if marks[item] == mark and kept < len(slots):
-                        slots[kept], inserted[kept], marks[item] = slot, item, 0
-                        kept += slot < last or item < steps[size - 1] & CODE
-                while read < tried and slots[read] == slot:
-                    slots[kept], inserted[kept] = slot, inserted[read]
-                    kept += marks[inserted[read]] == mark
-                    read += 1
-            tried = kept
-            if not tried:
-                break
-        found[rows[test]] = tried > 0
+def _scratch(run: Run, size: int, siblings: int) -> kernels.Scratch:
+    starts, alphabet = run.database.event_starts, len(run.database.names)
+    longest = run.memo(_scratch, lambda: np.diff(starts[run.database.sequence_starts]).max())
+    slots = 1 + 2 * min(size, 1 + _INSERTIONS // alphabet)
+    heads, earliest = np.empty((2, size + 1), np.int64)
+    before, beside = np.empty((2, kernels.BITS // 64, siblings + 1), np.uint64)
+    return kernels.Scratch(
+        heads=heads,
+        earliest=earliest,
+        places=np.empty(longest + 1, np.int32),
+        met=np.empty((2, longest), np.int32),
+        bits=np.zeros(slots * alphabet, np.uint16),
+        listed=np.zeros(kernels.BITS, np.int64),
+        allowed=np.zeros(kernels.BITS, np.uint8),
+        numbers=np.zeros(alphabet, np.int32),
+        words=np.ones(siblings + 1, np.int64),
+        before=before,
+        beside=beside,
+    )
