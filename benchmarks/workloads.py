@@ -51,18 +51,20 @@ class Question:
     patterns: int
     total: float | None
     uspan_seconds: float  # recorded, or NaN
+    peer_seconds: float = math.nan  # likewise
 
 
 def questions(group: str) -> list[Question]:
-    """The questions about a measure, of one group."""
+    """The questions of one group."""
     lines = map(json.loads, (HERE / "questions.jsonl").read_text().splitlines())
     return [
         Question(
             Workload(line["name"], DATA / line["file"], line["mine"], line["read"], group=group),
-            line["measure"],
+            line.get("measure", "count"),
             line["patterns"],
             line.get("sum"),
             line.get("uspan_seconds", math.nan),
+            line.get("peer_seconds", math.nan),
         )
         for line in lines
         if line["group"] == group

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from benchmarks import workloads
 from benchmarks.bench import Bench
 from benchmarks.report import Row
 from benchmarks.results import Figure, fastest, memory, memory_share, ratio
@@ -77,7 +78,20 @@ def _namesakes(
 
 
 def condensed(bench: Bench) -> Iterator[Row]:
-    """`closed`, `maximal` and `top_k` beside SPMF's BIDE+, VMSP and TKS, which give the answers."""
+    """`closed`, `maximal` and `top_k` beside SPMF's BIDE+, VMSP and TKS, which give the answers.
+
+    First come the questions that those cannot finish, each against the time recorded for LCM.
+    """
+    for question in workloads.questions("condensed"):
+        if bench.wants(question.workload.name):
+            answer = question.patterns, int(question.total or 0)
+            ours = bench.mine(question.workload.expecting(answer))
+            yield {
+                "question": question.workload.name,
+                "patterns": question.patterns,
+                "seqframe": ours,
+                "seconds": Figure(ours.time, f"≤ {question.peer_seconds}"),
+            }
     for (option, peer), values in _CONDENSED.items():
         for workload in bench.each(values):
             value = values[workload.name]
