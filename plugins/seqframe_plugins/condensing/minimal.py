@@ -10,7 +10,7 @@ import attrs
 import numpy as np
 
 from seqframe import Candidates, Closure, Run, Support, Verdict, hookimpl
-from seqframe.arrays import Codes, Counts, Mask
+from seqframe.arrays import Counts, Mask
 from seqframe_plugins.condensing import subpatterns
 
 
@@ -46,26 +46,24 @@ class Minimal:
 def _fates(run: Run, patterns: Candidates, counts: Counts) -> tuple[Mask, Mask]:
     """Which patterns are minimal, and which may be the prefix of one that is."""
     minimal, hopeful = np.ones((2, len(patterns)), np.bool_)
-    steps, prunes = patterns.steps, _objection(run) is None
+    prunes = _objection(run) is None
     counts_shrink = run.counting.by_holders and run.counting.closure is Closure.ALL
     counts_shrink = counts_shrink and subpatterns.holders_only_shrink(run)
     search = subpatterns.one_item_less if counts_shrink else subpatterns.any_smaller
-    for twins in search(run, steps, counts):
+    for twins in search(run, patterns, counts):
         minimal[twins.rows] = False
         if prunes and twins.aligned.any():
-            hopeful[_ending_alike(run, patterns, steps, twins.only(twins.aligned))] = False
+            hopeful[_ending_alike(run, patterns, twins.only(twins.aligned))] = False
     return minimal, hopeful
 
 
-def _ending_alike(run: Run, patterns: Candidates, steps: Codes, twins: subpatterns.Twins) -> Counts:
+def _ending_alike(run: Run, patterns: Candidates, twins: subpatterns.Twins) -> Counts:
     """The rows whose twins stay twins, whatever is added to both."""
     from seqframe_plugins.condensing.ends import same_ends
 
-    rows = twins.rows
-    asked = np.zeros(len(patterns), np.bool_)
-    asked[rows] = True
-    holders, lists = run.holders(patterns[asked]), np.cumsum(asked)[rows] - 1
-    return rows[same_ends(run, steps[rows], twins.steps, holders, lists)]
+    holders, lists = subpatterns.holders_of(run, patterns, twins.rows)
+    steps, smaller = patterns.steps[twins.rows], twins.smaller.steps[twins.places]
+    return twins.rows[same_ends(run, steps, smaller, holders, lists)]
 
 
 def _objection(run: Run) -> str | None:
