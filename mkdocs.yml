@@ -34,6 +34,7 @@ nav:
   - Mining:
       - reading.md
       - preparing.md
+      - summaries.md
       - mining.md
       - counting.md
       - conditions.md

@@ -58,6 +58,7 @@ from .toolbox.analysis.matches import count as count
 from .toolbox.analysis.matches import match as match
 from .toolbox.analysis.matches import matrix as matrix
 from .toolbox.analysis.outcomes import rules as rules
+from .toolbox.analysis.summaries import summarise as summarise
 from .toolbox.comparison import Comparison as Comparison
 from .toolbox.comparison import compare as compare
 from .toolbox.preparation import Discretiser as Discretiser

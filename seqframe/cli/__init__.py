@@ -21,6 +21,7 @@ from seqframe.errors import SeqframeError
 _STOPPED_BY_CTRL_C = 130  # the status that shells give it
 
 COMMANDS = {
+    "summarise": "List the patterns that best describe a file. It needs no threshold.",
     "mine": "Find the frequent patterns in a file.",
     "describe": "Show how a file is read.",
     "prepare": "Filter, cut and discretise a table into an event log.",
