@@ -84,8 +84,7 @@ def _spmf(algorithm: str, workload: Workload, limit: float) -> Result:
         arguments = [question.get("top_k") or f"{(question['min_support'] - 0.5) / sequences:.12f}"]
     if "max_gap" in question:  # CM-SPAM's lengths and required items come first
         arguments += ["", "", "", question["max_gap"]]
-    jar = _libraries() / "spmf" / "binaries" / "spmf.jar"
-    command = ["java", "-jar", jar, "run", algorithm, path, output, *arguments]
+    command = ["java", "-jar", spmf_jar(), "run", algorithm, path, output, *arguments]
     result = commands.run(command, limit + _JVM_START)
     result = attrs.evolve(result, details={"whole": result.seconds})
     if result.status == "ok":  # its status is 0 after an error too
@@ -95,6 +94,10 @@ def _spmf(algorithm: str, workload: Workload, limit: float) -> Result:
         else:
             result = attrs.evolve(result, status="failed", message=" ".join(log.split())[:300])
     return commands.with_answer(result, output, question.get("top_k"))  # TKS adds ties
+
+
+def spmf_jar() -> Path:
+    return _libraries() / "spmf" / "binaries" / "spmf.jar"
 
 
 def _libraries() -> Path:

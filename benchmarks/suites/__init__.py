@@ -1,6 +1,6 @@
 """Each suite is a function that yields rows, with a docstring that is printed above them."""
 
-from benchmarks.suites import files, measuring, mining, named, questions, scaling
+from benchmarks.suites import files, measuring, mining, named, questions, scaling, summaries
 
 # In this order, `peers` reuses the long SPMF runs of `command`.
 SUITES = {
@@ -17,10 +17,11 @@ SUITES = {
         questions.features,
         questions.overheads,
         measuring.measures,
+        summaries.summaries,
         files.io,
         files.startup,
         scaling.scale,
         scaling.cluster,
     )
 }
-WITH_PEERS = {"command", "peers", "gsp", "spade", "condensed", "cluster"}
+WITH_PEERS = {"command", "peers", "gsp", "spade", "condensed", "summaries", "cluster"}

@@ -221,7 +221,10 @@ class Engine:
             plan, find = cluster_plugin().plan(client, self, data, min_support, limits)
             plan = attrs.evolve(plan, named=tuple(self.parts))
         if not plan.run.threshold:
-            raise OptionError("min_support is missing. Give a count (20) or a share (5%).")
+            raise OptionError(
+                "min_support is missing. Give a count (20) or a share (5%), or use summarise, "
+                "which lists the typical patterns and needs no threshold."
+            )
         if on_start:
             on_start(plan)
         return plan, find

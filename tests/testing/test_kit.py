@@ -49,8 +49,10 @@ OPTIONS = {
 }
 REFERENCES = {"aggregate": lambda pattern, _: meets_bounds(pattern, ["sum<6"], VALUES)}
 NAMES = distribution("seqframe").entry_points.select(group="seqframe").names
-# Formats take no part in mining, and `partitions` needs a cluster.
-MINING = sorted(name for name in NAMES if not name.startswith(("from-", "to-", "partitions")))
+# Formats take no part in mining, and `partitions` needs a cluster. The kit's databases are too
+# small for any pattern of a `summary` to gain.
+UNCHECKED = ("from-", "to-", "partitions", "summary")
+MINING = sorted(name for name in NAMES if not name.startswith(UNCHECKED))
 
 
 @pytest.mark.filterwarnings("error::seqframe.testing.ConformanceWarning")
