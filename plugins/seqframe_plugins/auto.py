@@ -44,6 +44,8 @@ def _choose(run: Run) -> tuple[Lapin | Packed | PrefixSpan, str]:
         return Lapin(), "it adapts to a threshold that is not known yet"
     if reason := Bitsets().obstacle(run):
         return scan, f"for lapin {reason}"
+    if run.timing.window:
+        return Lapin(), "its bitsets count exactly under a window"
     words, ahead = -(-len(frequent_items(run)) // 64), _items_ahead(run)
     facts = f"an end has about {ahead:.0f} frequent items in reach, or {words} bitset words"
     return Lapin() if words * _WORD_COST <= ahead else scan, facts

@@ -1,3 +1,4 @@
+from itertools import product
 from unittest.mock import patch
 
 import numpy as np
@@ -34,10 +35,24 @@ def test_packed_on_its_own_ground(timelines, max_gap, min_count):
         assert_as_oracle(timelines, min_count, timing, algorithm="packed")
 
 
-@pytest.mark.parametrize("algorithm", ["lapin", "packed", "auto"])
+@given(
+    databases("abcd", widest=2, events=5), st.integers(1, 4), st.integers(0, 2), st.integers(1, 3)
+)
+def test_the_bitsets_count_under_a_window(timelines, window, min_gap, min_count):
+    timing = {"window": window, "min_gap": min_gap}
+    found = assert_as_oracle(timelines, min_count, timing, algorithm="lapin")
+    assert not {"projection", "scan"} & {part for part, _ in found.statistics.plugins}
+
+
+_LIMITS = [{}, {"max_gap": 3}, {"max_gap": 15}, {"max_gap": 40, "min_gap": 1}]
+_WINDOWS = [{"window": 1, "max_size": 4}, {"window": 20, "min_gap": 2, "max_size": 3}]
+
+
 @pytest.mark.parametrize("widest", [1, 2])
 @pytest.mark.parametrize(
-    "timing", [{}, {"max_gap": 3}, {"max_gap": 15}, {"max_gap": 40, "min_gap": 1}], ids=str
+    ("algorithm", "timing"),
+    [*product(["lapin", "packed", "auto"], _LIMITS), *product(["lapin"], _WINDOWS)],
+    ids=str,
 )
 def test_the_tables_agree_with_the_scan_past_one_word_and_one_byte(algorithm, widest, timing):
     """Too large for the oracle: 150 items, counts past 255 and sequences past 64 events."""

@@ -15,12 +15,28 @@ from seqframe.arrays import Array, Counts
 from seqframe_plugins.shared.table_index import TableIndex, frequent_items
 
 MAX_TABLE_BYTES = 1 << 30
+MAX_COPIES = 16  # of an average item, where windows are written out; the matcher needs none
 
 
 def table_bytes(run: Run) -> int:
     """About how large the bitsets are."""
-    kinds = 1 + (run.database.widest_event > 1)
-    return len(run.database.items) * (len(frequent_items(run)) // 8 + 16) * kinds
+    tables = 3 if run.timing.window else 1 + (run.database.widest_event > 1)
+    return _positions(run) * (len(frequent_items(run)) // 8 + 16) * tables
+
+
+def _positions(run: Run) -> int:
+    """At least the length of the text. It repeats an item for each event whose window holds it."""
+    database = run.database
+    if not run.timing.window:
+        return len(database.items)
+    from seqframe.reach import Reach
+
+    def in_windows() -> int:
+        starts = database.event_starts
+        return int((starts[Reach(database, run.timing).window_end] - starts[:-1]).sum())
+
+    # Items may be excluded between two calls, which gives the run another database.
+    return run.memo((_positions, database), in_windows)
 
 
 @attrs.frozen
@@ -36,7 +52,13 @@ class Lapin:
 class Bitsets(TableIndex):
     """Count a prefix's extensions by adding up the bitsets of what follows each of its ends."""
 
+    honours = TableIndex.honours | {"window"}
+
     def obstacle(self, run: Run) -> str | None:
+        if {"window", "max_gap"} <= run.timing.limits:
+            return "its tables do not hold a window together with max_gap"
+        if _positions(run) > MAX_COPIES * len(run.database.items):
+            return f"an item lies in more than {MAX_COPIES} events' windows on average"
         size = table_bytes(run)
         too_large = f"its bitsets would take {size / 2**20:,.0f} MB"
         return super().obstacle(run) or (too_large if size > MAX_TABLE_BYTES else None)

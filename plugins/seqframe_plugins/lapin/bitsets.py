@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import partial
 from typing import NamedTuple
 
 import attrs
 import numpy as np
 
 from seqframe import CODE, Batch, Holders, Kept, Run
-from seqframe.arrays import Array, Codes, Counts, offsets, pieces
+from seqframe.arrays import Array, Codes, Counts, Mask, offsets, pieces
 from seqframe.reach import Reach
-from seqframe_plugins.lapin import kernels
+from seqframe_plugins.lapin import kernels, windows
 from seqframe_plugins.shared.extensions import holders_of_ends
 from seqframe_plugins.shared.slots import PADDING, Slots
 from seqframe_plugins.shared.table_index import tabled
@@ -22,6 +23,7 @@ _FOUND_AT_ONCE = 1 << 18  # extensions in one kernel call
 _SUM_BITS = 31  # One more bit takes what rounding up adds.
 # The notes that an extension carries to `ends_of`.
 _SEQUENCES, _WORDS = "bitset sequences", "bitset words"
+_NO_BITSETS = np.empty((0, 0), np.uint64)
 
 
 @attrs.frozen(eq=False)
@@ -32,8 +34,11 @@ class Tables:
     words: int
     ranges: Array
     follows: Array
-    first_only: bool  # whether the first end in each sequence is all that is needed
+    first_only: bool  # whether an element of one item needs only its first end in each sequence
     inherits: bool  # whether an item that is infrequent after a prefix stays so
+    # Under a window, each slot's bitset of the items that ever join it, and that do so frequently.
+    partners: Array = _NO_BITSETS
+    frequent_partners: Array = _NO_BITSETS
 
     @staticmethod
     def of(run: Run) -> Tables:
@@ -54,6 +59,8 @@ def _build(run: Run) -> Tables:
         tiers = np.argsort(np.argsort(-holders[items], kind="stable")) // 64
         items = items[np.argsort(tiers, kind="stable")]
     slots = Slots.of(run, items)
+    if run.timing.window:
+        return _in_stretches(run, slots, words)
     text, positions = slots.text, slots.positions
     size = int(positions[-1])
     run.check(8 * size * kinds * (words + 1))
@@ -73,6 +80,43 @@ def _build(run: Run) -> Tables:
     return Tables(slots, words, ranges, follows, first_only, inherits)
 
 
+def _in_stretches(run: Run, slots: Slots, words: int) -> Tables:
+    """The tables under a window. `windows.py` has the layout."""
+    reach, starts = Reach.of(run), run.database.sequence_starts
+    begins = slots.positions[:-1]
+    # An event that has no item left would only repeat a part of the next stretch.
+    sizes = (slots.positions[reach.window_end] - begins) * (slots.positions[1:] > begins)
+    positions = offsets(sizes).astype(np.uint32)
+    size = int(positions[-1])
+    run.check(size * (18 + 24 * words))
+    text = np.zeros(size + PADDING, np.uint16)
+    ranges, follows = np.empty((2, size), np.uint64), np.empty((3 * words, size), np.uint64)
+    item_of_bit = np.pad(slots.item_of, (0, 64 * words - len(slots.item_of)))
+    larger = _bitsets(item_of_bit > slots.item_of[:, None])
+    source = windows.Source(slots.text, slots.positions, reach.after, larger)
+    no_pairs = partial(np.zeros, (len(larger), 64 * words), np.int32)
+
+    def fill(sequences: tuple[int, int]) -> Codes:
+        own = starts[sequences[0] : sequences[1] + 1]
+        ahead = np.zeros((np.diff(own).max() + 1, words), np.uint64)
+        scratch = ahead, np.empty_like(larger), np.empty(words, np.uint64)
+        pairs = no_pairs()
+        windows.look_around(source, own, positions, text, ranges, follows, pairs, *scratch)
+        return pairs
+
+    pairs = sum(run.map(fill, pieces(starts, _EVENTS_AT_ONCE)), no_pairs())
+    totals = np.bincount(text[:size], minlength=len(slots.totals))
+    written = Slots(slots.slot_of, slots.item_of, totals, text, positions, positions[starts])
+    return Tables(
+        written, words, ranges, follows, first_only=True, inherits=True,
+        partners=_bitsets(pairs > 0), frequent_partners=_bitsets(pairs >= run.min_sequences),
+    )  # fmt: skip
+
+
+def _bitsets(rows: Mask) -> Array:
+    return np.packbits(rows, axis=1, bitorder="little").view(np.uint64)
+
+
 @attrs.frozen(eq=False)
 class Ends:
     """Pattern `r` ends at `entries[starts[r]:starts[r + 1]]`."""
@@ -80,10 +124,11 @@ class Ends:
     starts: Counts
     entries: Array
     active: Array  # for each pattern, the words that may hold a frequent extension
+    last: Codes  # each pattern's last step
 
     def __getitem__(self, rows: slice) -> Ends:
         low, high, _ = rows.indices(len(self.active))
-        return Ends(self.starts[low : high + 1], self.entries, self.active[low:high])
+        return Ends(self.starts[low : high + 1], self.entries, self.active[rows], self.last[rows])
 
     def holders(self, run: Run) -> Holders:
         """The sequences of each pattern's ends."""
@@ -96,11 +141,12 @@ class Ends:
         tables = Tables.of(run)
         widest = int(np.diff(self.starts).max(initial=0)) + 1
         gathered = np.empty((len(tables.follows) + 2, widest), np.uint64)
-        holder = np.full(2 * tables.words + 1, -1, np.int32)
+        holder = np.full(len(gathered), -1, np.int32)
         sums = np.zeros(len(extensions), np.int64)
         kernels.sum_weights(
             tables.follows, tables.slots.slot_of, tables.slots.sequence_of, weights, self.starts,
-            self.entries, extensions.prefix, extensions.step, sums, gathered, holder,
+            self.entries, self.last, tables.words, extensions.prefix, extensions.step, sums,
+            gathered, holder,
         )  # fmt: skip
         return sums
 
@@ -137,6 +183,8 @@ def _in_units(weights: Counts) -> tuple[Array, int, int]:
 def tally(run: Run, ends: Ends, least: int, weighing: kernels.Weighing | None = None) -> Tally:
     """The extensions of each pattern that at least `least` sequences hold."""
     tables = Tables.of(run)
+    slots = tables.slots
+    partners = tables.frequent_partners if least >= run.min_sequences else tables.partners
     inherited = np.empty_like(ends.active)
     found = np.empty((4 if weighing else 3, 64 * len(tables.follows) + _FOUND_AT_ONCE), np.int32)
     small, totals = np.empty(64, np.uint8), np.empty(64, np.uint32)
@@ -144,8 +192,9 @@ def tally(run: Run, ends: Ends, least: int, weighing: kernels.Weighing | None = 
     while done < len(inherited):
         rest = weighing._replace(held=weighing.held[done:]) if weighing else None
         prefixes, size, counted = kernels.tally(
-            tables.follows, tables.slots.item_of, ends.starts[done:], ends.entries,
-            ends.active[done:], least, found, inherited[done:], small, totals, rest,
+            tables.follows, slots.item_of, slots.slot_of, partners, ends.starts[done:],
+            ends.entries, ends.active[done:], ends.last[done:], least, found, inherited[done:],
+            small, totals, rest,
         )  # fmt: skip
         found[0, :size] += done
         done += prefixes
@@ -171,28 +220,31 @@ def ends_of(run: Run, parents: Ends | None, batch: Batch, notes: Mapping[str, Ar
     if active is None:
         active = np.full(len(batch), tables.all_words, np.uint64)
     if parents is None:
-        return Ends(np.zeros(2, np.int64), np.empty(0, np.uint32), active)
+        return Ends(np.zeros(2, np.int64), np.empty(0, np.uint32), active, batch.step)
     if _SEQUENCES not in notes and not (known := tabled(run)[batch.step & CODE]).all():
         ends = ends_of(run, parents, batch[known], {})
-        return Ends(ends.starts[offsets(known)], ends.entries, active)
+        return Ends(ends.starts[offsets(known)], ends.entries, active, batch.step)
     if batch.size == 1:
-        return Ends(*tables.slots.entries(run, batch.step, tables.first_only), active)
+        return Ends(*tables.slots.entries(run, batch.step, tables.first_only), active, batch.step)
 
     slots = tables.slots
     widest = int(np.diff(parents.starts).max(initial=0)) + PADDING
     gathered = np.empty((len(tables.follows) + len(tables.ranges) + 1, widest), np.uint64)
     holder = np.full(len(gathered), -1, np.int32)
     starts, entries, done = np.zeros(len(batch) + 1, np.int64), np.empty(0, np.uint32), 0
-    ends_per_sequence = 1 if tables.first_only else 2  # a guess, which only sizes the first try
+    # This guess only sizes the first try.
+    ends_per_sequence = 1 if tables.first_only and not run.timing.window else 2
     expected = int(np.sum(notes.get(_SEQUENCES, 0))) * ends_per_sequence
     while done < len(batch):
         size = max(expected, 2 * len(entries)) + int(slots.totals.max())
         run.check(4 * size)
         written, entries = entries[: starts[done]], np.empty(size, np.uint32)
         entries[: len(written)] = written
-        done = kernels.project(
-            slots.text, tables.ranges, tables.follows, slots.slot_of, slots.totals,
-            tables.first_only, parents.starts, parents.entries, batch.prefix, batch.step, done,
-            starts, entries, gathered, holder,
-        )  # fmt: skip
-    return Ends(starts, entries, active)
+        text = slots.text, tables.ranges, tables.follows, slots.slot_of, slots.totals
+        steps = parents.starts, parents.entries, batch.prefix, batch.step
+        out = starts, entries, gathered, holder
+        if run.timing.window:
+            done = windows.project(*text, parents.last, *steps, done, *out)
+        else:
+            done = kernels.project(*text, tables.first_only, *steps, done, *out)
+    return Ends(starts, entries, active, batch.step)

@@ -3,6 +3,8 @@
 Steps come in one or two *kinds*: 0 starts an element and 1 joins one. From position `p`, a step of
 kind `k` can go to the positions `ranges[k, p] = stop << 32 | begin`, and
 `follows[k * words + slot // 64, p]` has bit `slot % 64` set if that slot is among them.
+
+Under a window the text is that of `windows.py`, and `follows` has a third table, `JOINS_ANY`.
 """
 
 from __future__ import annotations
@@ -31,6 +33,7 @@ u64: Callable[..., Word] = np.uint64
 u32: Callable[..., Word] = np.uint32
 ZERO, ONE, SIX, HALF, LOW = u64(0), u64(1), u64(6), u64(32), u64(0xFFFFFFFF)
 BIT, BYTE = u64(63), u64(255)
+JOINS_ANY = u64(2)  # what can join a position's item, there or later in its sequence
 LEAST_BLOCK, BLOCKS = u64(16), u64(8)  # Weighing may give up after each block of a prefix's ends.
 
 
@@ -71,41 +74,45 @@ def look_ahead(
 
 @bare_kernel
 def tally(
-    follows: Array, item_of: Codes, starts: Counts, entries: Array, active: Array,
-    least: int, found: Array, inherited: Array, small: Array, totals: Array,
-    weighing: Weighing | None,
+    follows: Array, item_of: Codes, slot_of: Codes, partners: Array, starts: Counts,
+    entries: Array, active: Array, last: Codes, least: int, found: Array, inherited: Array,
+    small: Array, totals: Array, weighing: Weighing | None,
 ) -> tuple[int, Word, Word]:  # fmt: skip
     """Fill `found` with the (prefix, step, sequences) seen in `least` sequences or more.
 
     Only the words set in `active[prefix]` are read, and `inherited[prefix]` gets those that held a
     frequent item. Returns how many prefixes and columns are done before `found` has no more room,
     and how many extensions were counted. With `weighing`, those that are too light are left out,
-    and a fourth row gets the others' weights, in its units.
+    and a fourth row gets the others' weights, in its units. Under a window, only the bitset
+    `partners[slot]` may join a prefix whose `last` step adds that slot.
     """
     words, size, tallied = u64((len(item_of) + 63) // 64), ZERO, ZERO
-    kinds = u64(len(follows)) // words if words else ZERO
+    tables = u64(len(follows)) // words if words else ZERO
     for prefix in range(len(starts) - 1):
         if size + u64(64 * len(follows)) > u64(found.shape[1]):
             return prefix, np.int64(size), np.int64(tallied)
         first, end, lowest, useful = u64(starts[prefix]), u64(starts[prefix + 1]), size, ZERO
-        for kind in range(kinds if end - first >= u64(least) else ZERO):
-            pending = active[prefix]
+        for kind in range(min(tables, JOINS_ANY) if end - first >= u64(least) else ZERO):
+            pending, table = active[prefix], table_of(kind, last[prefix], tables)
             while pending:
                 word = lowest_bit(pending)
                 pending &= pending - ONE
-                bitsets = follows[kind * words + word]
+                bitsets, wanted = follows[table * words + word], ~ZERO
+                if kind and len(partners):
+                    wanted = partners[u64(slot_of[u64(last[prefix] & CODE)]), word]
+                    if not wanted:
+                        continue
                 tallied += min(u64(64), u64(len(item_of)) - (word << SIX))
-                heavy = ~ZERO
                 if weighing is not None:
-                    heavy = _heavy(bitsets, entries, first, end, weighing, weighing.held[prefix])
-                    if not heavy:
+                    wanted &= _heavy(bitsets, entries, first, end, weighing, weighing.held[prefix])
+                    if not wanted:
                         continue
                 few = end - first <= BYTE
                 if few:
                     _count_few(bitsets, entries, first, end, u64(least), small)
                 else:
                     _count_many(bitsets, entries, first, end, u64(least), small, totals)
-                frequent = heavy & at_least_64(small, ZERO, np.uint8(min(least, 255)))
+                frequent = wanted & at_least_64(small, ZERO, np.uint8(min(least, 255)))
                 useful |= u64(frequent != 0) << word
                 while frequent:
                     bit = lowest_bit(frequent)
@@ -126,6 +133,12 @@ def tally(
                     size += ONE
         inherited[prefix] = useful
     return len(starts) - 1, np.int64(size), np.int64(tallied)
+
+
+@inlined
+def table_of(kind: Word, last: int, tables: Word) -> Word:
+    """The table of `follows` for the steps of one kind, after a pattern with this last step."""
+    return JOINS_ANY if kind and tables > JOINS_ANY and last < JOIN else u64(kind)
 
 
 @inlined
@@ -243,12 +256,13 @@ def project(
                 reach[number], owners[number] = ranges[kind, ends[number] >> ONE], owner
         block = at = owner = ZERO
         while block < u64(len(ends)):
-            chosen = _having(bitsets, block, u64(len(ends)) - block, ONE << (slot & BIT))
+            chosen = having(bitsets, block, u64(len(ends)) - block, ONE << (slot & BIT))
             while chosen:
                 number = block + lowest_bit(chosen)
                 chosen &= chosen - ONE
                 if first_only:
-                    children[size] = _next(text, (ends[number] >> ONE) + ONE, slot) << ONE | ONE
+                    at = next_holding(text, (ends[number] >> ONE) + ONE, slot)
+                    children[size] = at << ONE | ONE
                     size += ONE
                     continue
                 at, stop = max(at, reach[number] & LOW), reach[number] >> HALF
@@ -269,18 +283,20 @@ def project(
 @bare_kernel
 def sum_weights(
     follows: Array, slot_of: Codes, sequence_of: Codes, weights: Counts, starts: Counts,
-    entries: Array, prefix: Codes, step: Codes, sums: Counts, gathered: Array, holder: Codes,
+    entries: Array, last: Codes, words: int, prefix: Codes, step: Codes, sums: Counts,
+    gathered: Array, holder: Codes,
 ) -> None:  # fmt: skip
     """Add up the weights of the sequences that hold each (prefix, step).
 
     `gathered` caches, for the ends of the prefix `holder[row]` that have any weight, the rows of
     `follows` with each bit once a sequence, and then those ends' entries and their weights.
     """
-    words = u64(len(holder) - 1) >> ONE
+    tables = u64(len(follows) // words)
     ends, own_weights, count = gathered[-2], gathered[-1], ZERO
     for child in range(len(prefix)):
         parent, slot = prefix[child], slot_of[u64(step[child] & CODE)]
-        row = u64(step[child] >= JOIN) * words + (u64(slot) >> SIX)
+        row = table_of(u64(step[child] >= JOIN), last[parent], tables) * u64(words)
+        row += u64(slot) >> SIX
         if slot < 0 or row >= u64(len(follows)):
             continue
         if holder[-1] != parent:
@@ -303,7 +319,7 @@ def sum_weights(
 
 
 @inlined
-def _having(bitsets: Array, block: Word, count: Word, bit: Word) -> Word:
+def having(bitsets: Array, block: Word, count: Word, bit: Word) -> Word:
     """Which of the `count` bitsets from `block` on, but at most 64, have this bit."""
     chosen = having_16(bitsets, block, bit)
     if count > u64(16):
@@ -313,7 +329,7 @@ def _having(bitsets: Array, block: Word, count: Word, bit: Word) -> Word:
 
 
 @inlined
-def _next(text: Array, at: Word, slot: Word) -> Word:
+def next_holding(text: Array, at: Word, slot: Word) -> Word:
     """The first position from `at` on that holds the slot. There must be one."""
     hits = equal_32(text, at, np.uint16(slot))
     while not hits:

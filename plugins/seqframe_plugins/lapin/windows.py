@@ -1,0 +1,151 @@
+"""What takes the place of `look_ahead` and `project` under a window.
+
+The text then has a *stretch* for each event: the items of the events from there to the end of its
+window, in their order. An element is placed in each stretch that holds all its items, and ends at
+the last of them. So an item joins it from anywhere in the stretch, and the next element may use
+the stretches of the events that can follow that end.
+
+An element of one item keeps only its first end in a sequence. `JOINS_ANY` answers for the others.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from seqframe.arrays import Array, Codes, Counts, Word
+from seqframe.batch import CODE, JOIN
+from seqframe.jit import bare_kernel, inlined, lowest_bit, prefetch
+from seqframe.simd import equal_32
+from seqframe_plugins.lapin.kernels import (
+    BIT,
+    HALF,
+    JOINS_ANY,
+    LOW,
+    ONE,
+    SIX,
+    ZERO,
+    having,
+    next_holding,
+    table_of,
+    u64,
+)
+
+
+class Source(NamedTuple):
+    """The plain text of `Slots`, and what else the stretches' tables are made from."""
+
+    text: Array
+    positions: Array
+    after: Codes
+    larger: Array  # for each slot, the bitset of the items that sort after its own
+
+
+@bare_kernel
+def look_around(
+    source: Source, sequence_starts: Codes, positions: Array, text: Array, ranges: Array,
+    follows: Array, pairs: Codes, ahead: Array, joining: Array, window: Array,
+) -> None:  # fmt: skip
+    """Write these sequences' stretches at `positions`, and fill in `ranges` and `follows`.
+
+    `pairs[slot, other]` counts the sequences in which the other can join the slot. The rest are
+    scratch bitsets: `ahead[n]` holds the items of a sequence's last `n` events, and
+    `joining[slot]` what can join that slot in the stretches done so far.
+    """
+    words = u64(len(window))
+    for sequence in range(len(sequence_starts) - 1):
+        low, high = u64(sequence_starts[sequence]), u64(sequence_starts[sequence + 1])
+        for at in range(u64(source.positions[low]), u64(source.positions[high])):
+            for word in range(words):
+                joining[source.text[at], word] = 0
+        for done in range(high - low):
+            event = high - ONE - done
+            begin, stop = u64(positions[event]), u64(positions[event + ONE])
+            origin = u64(source.positions[event])
+            for word in range(words):
+                window[word] = 0
+            for at in range(begin, stop):
+                text[at] = slot = source.text[origin + at - begin]
+                window[slot >> SIX] |= ONE << (slot & BIT)
+            for word in range(words):
+                ahead[done + ONE, word] = ahead[done, word] | window[word]
+            for at in range(begin, stop):
+                while source.positions[event + ONE] <= origin + at - begin:
+                    event += ONE
+                slot, following = text[at], u64(source.after[event])
+                ranges[0, at] = u64(positions[high]) << HALF | u64(positions[following])
+                ranges[1, at] = stop << HALF | begin
+                for word in range(words):
+                    fresh = window[word] & source.larger[slot, word] & ~joining[slot, word]
+                    joining[slot, word] |= fresh
+                    while fresh:
+                        pairs[slot, word << SIX | lowest_bit(fresh)] += 1
+                        fresh &= fresh - ONE
+                    follows[word, at] = ahead[high - following, word]
+                    follows[words + word, at] = window[word]
+                    follows[JOINS_ANY * words + word, at] = joining[slot, word]
+
+
+@bare_kernel
+def project(
+    text: Array, ranges: Array, follows: Array, slot_of: Codes, most: Counts, last: Codes,
+    starts: Counts, entries: Array, prefix: Codes, step: Codes, done: int, child_starts: Counts,
+    children: Array, gathered: Array, holder: Codes,
+) -> Word:  # fmt: skip
+    """As `kernels.project`, given each prefix's `last` step."""
+    tables = JOINS_ANY + ONE
+    words, size = u64(len(follows)) // tables, u64(child_starts[done])
+    for child in range(done, len(prefix)):
+        slot, kind = u64(slot_of[u64(step[child] & CODE)]), u64(step[child] >= JOIN)
+        if size + u64(most[slot]) > u64(len(children)):
+            return child
+        parent, bit = prefix[child], ONE << (slot & BIT)
+        table = table_of(kind, last[parent], tables)
+        row = table * words + (slot >> SIX)
+        ends = entries[starts[parent] : starts[parent + 1]]
+        bitsets, reach = gathered[row], gathered[len(follows)]
+        if holder[row] != parent:
+            holder[row] = parent
+            for number in range(u64(len(ends))):
+                # Where an element starts, the first end in a sequence reaches all that any does.
+                wanted = ZERO - (ends[number] & ONE | kind)
+                bitsets[number] = follows[row, ends[number] >> ONE] & wanted
+        if holder[len(follows)] != parent:
+            holder[len(follows)] = parent
+            for number in range(u64(len(ends))):
+                reach[number] = ranges[0, ends[number] >> ONE]
+                prefetch(text, ends[number] >> ONE)
+        windows, block, sequence = follows[words + (slot >> SIX)], ZERO, ZERO
+        while block < u64(len(ends)):
+            chosen = having(bitsets, block, u64(len(ends)) - block, bit)
+            while chosen:
+                number = block + lowest_bit(chosen)
+                chosen &= chosen - ONE
+                if not kind:
+                    children[size] = next_holding(text, reach[number] & LOW, slot) << ONE | ONE
+                    size += ONE
+                    continue
+                end, beyond = u64(ends[number] >> ONE), reach[number] >> HALF
+                own, stop = text[end], beyond if table == JOINS_ANY else end + ONE
+                while end < stop:
+                    stretch = ranges[1, end]
+                    if windows[end] & bit:
+                        end = max(end, next_holding(text, stretch & LOW, slot))
+                        children[size] = end << ONE | u64(beyond != sequence)
+                        size, sequence = size + ONE, beyond
+                    end = _next_before(text, stretch >> HALF, stop, own)
+            block += u64(64)
+        child_starts[child + 1] = size
+    return len(prefix)
+
+
+@inlined
+def _next_before(text: Array, at: Word, stop: Word, slot: Word) -> Word:
+    """The first position from `at` on that holds the slot, or one from `stop` on."""
+    while at < stop:
+        hits = equal_32(text, at, np.uint16(slot))
+        if hits:
+            return at + lowest_bit(hits)
+        at += HALF
+    return at
