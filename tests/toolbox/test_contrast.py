@@ -2,6 +2,7 @@
 
 import logging
 import math
+from types import MappingProxyType
 
 import numpy as np
 import pandas as pd
@@ -160,6 +161,39 @@ def test_a_saved_search_gets_back_the_labels_that_its_file_could_not_hold(tmp_pa
     assert not table["p_value"].null_count()
 
 
+def test_a_measure_of_a_column_of_labels_is_replayed_as_wracc_is(caplog):
+    class Excess(seqframe.Measure):
+        columns = MappingProxyType({"kind": "sequence labels"})
+
+        def value(self, sequences):
+            return sum(1 if each["kind"] == "x" else -1 for each in sequences)
+
+    rows = [
+        (case, time, item, "xy"[case % 2])
+        for case, sequence in enumerate(noise(0, 20, 4))
+        for time, item in enumerate(sequence)
+    ]
+    log = pd.DataFrame(rows, columns=["case", "time", "item", "kind"])
+    data = seqframe.read(log, keep="kind")
+    own = seqframe.mine(data, 4, top_k=1, use=[Excess()], by="Excess")
+    built_in = seqframe.mine(data, 4, top_k=1, group="kind", target="x", by="wracc")
+    tables = [seqframe.contrast(each, data, group="kind", shuffles=9) for each in (own, built_in)]
+    assert tables[0].equals(tables[1])
+    assert seqframe.contrast(own, data, ["x"] * 10 + ["y"] * 10)["p_value"].item() is None
+    assert "other groups" in caplog.messages[-1]
+
+
+@pytest.mark.parametrize("groups", [2, 20])
+def test_counts_are_those_within_each_group(groups):
+    data, labels = noise(0), [place % groups for place in range(60)]
+    found = seqframe.mine(data, 16)
+    table = seqframe.contrast(found, data, group=labels, shuffles=0)
+    for label in 0, groups - 1:
+        within = seqframe.count(found, data[label::groups])
+        expected = {(str(each), each.count, each.support) for each in within}
+        assert set(table["pattern", f"count_{label}", f"support_{label}"].rows()) == expected
+
+
 def planted():
     """Half of the ill have `p` before `q`, and the others the reverse. Half of them have `r`."""
     data, labels = noise(3, 240), ["ill", "well", "well"] * 80
@@ -203,6 +237,8 @@ def test_the_search_from_a_file(tmp_path):
     ]
     table = seqframe.contrast(path, group="state", max_gap=1, only=["p", "q"])
     assert run("contrast", path, *flags, "--to", "jsonl").stdout == table.write_ndjson()
+    assert not run("contrast", path, *flags, "--report", tmp_path / "page.html").exit_code
+    assert "contrast" in (tmp_path / "page.html").read_text("utf-8")
     assert "No pattern" in run("contrast", path, "--group", "state", "--only", "p").stdout
     assert "0.010" in run("contrast", "r", path, "--group", "state").stdout
     assert "--group" in run("contrast", path).stderr

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 import pytest
 from analysed import SHOP, noise, run
+from support import ROOT
 
 import seqframe
 from seqframe import OptionError, Patterns, Stopped
@@ -122,6 +123,12 @@ def test_a_search_that_explodes_in_a_shuffle_is_given_up(monkeypatch, caplog):
     with caplog.at_level(logging.WARNING, "seqframe"):
         assert seqframe.significance(found, data)["p_value"].null_count() == len(found)
     assert "higher min_support" in caplog.messages[-1]
+
+
+def test_a_result_of_version_1_is_replayed():
+    data = [["a", ("b", "c")], ["a", ("b", "c"), 7], ["a", "d e"], ["d e", 7]]
+    saved = ROOT / "tests" / "data" / "version1" / "taxonomy.seqframe"
+    assert not seqframe.significance(saved, data, 2)["p_value"].null_count()
 
 
 def test_options_and_odd_patterns():

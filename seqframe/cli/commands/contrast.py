@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from typing import Any
 
+import attrs
 import click
 
 import seqframe
@@ -55,27 +56,26 @@ def command(groups: str | None, groups_id: str | None, top: int | None, **flags:
         flags["keep"] += (flags["group"],)
     file, source = flags["file"], take_source(dict(flags))
     tables = [] if groups is None else [groups]
-    patterns = None
-    if flags["patterns"]:
+    searches = not flags["patterns"]
+    if searches:
+        patterns, database = _take_data(flags, question, table.paths, tables)
+    else:
         patterns, database = take_inputs(flags, table.paths, *tables)
         database = with_search_columns(patterns, file, database, flags, source, grouped=True)
-    else:
-        database = _take_data(flags, question, table.paths, tables)
     labels: Any = groups
     if groups and os.path.realpath(groups) == os.path.realpath(file):  # the log holds its labels
         labels, groups_id = read_table(file, **source), groups_id or source.get("sequence")
+    given, ids = None if searches else patterns, groups_id if groups else None
     with showing_rounds():
-        found = seqframe.contrast(
-            patterns, database, labels, sequence=groups_id if groups else None, **question, **flags
-        )
+        found = seqframe.contrast(given, database, labels, sequence=ids, **question, **flags)
     on_chance = f"\n{P_VALUE}" if flags["shuffles"] else ""
-    if patterns is not None:
+    if not searches:
         table.write(found[:top], _LEGEND + on_chance)
     else:
         from seqframe.toolbox.views.difference_text import difference_text
 
         table.write(found[:top], _SEARCH_LEGEND + on_chance, for_people=difference_text)
-    table.write_report(found[:top], patterns, database, flags | question)
+    table.write_report(found[:top], patterns, database, flags)
 
 
 # Without patterns, the command searches.
@@ -84,8 +84,8 @@ next(each for each in command.params if each.name == "patterns").required = Fals
 
 def _take_data(
     flags: dict[str, Any], question: dict[str, Any], outputs: list[str | None], others: list[str]
-) -> seqframe.Database:
-    """As `take_inputs`, where there are no patterns."""
+) -> tuple[seqframe.Patterns, seqframe.Database]:
+    """As `take_inputs`, for a search. The patterns are none, and only carry its settings."""
     from seqframe.api.data import keeping
 
     del flags["patterns"]
@@ -93,5 +93,6 @@ def _take_data(
     counting = take_given(flags, CountingKeywords.__annotations__)
     flags |= counting
     check_paths(outputs, [file, *files_read_for(question | counting), *others])
-    columns = seqframe.compose(**question, **counting).columns
-    return seqframe.read(file, **keeping(columns, take_source(flags)))
+    engine = seqframe.compose(**question, **counting)
+    settings = attrs.evolve(seqframe.Patterns.from_elements([]), parts=tuple(engine.parts))
+    return settings, seqframe.read(file, **keeping(engine.columns, take_source(flags)))

@@ -21,6 +21,7 @@ from seqframe.toolbox.analysis.grouping import Grouping
 from seqframe.toolbox.analysis.lookup import Lookup
 from seqframe.toolbox.analysis.regrouping import scored
 from seqframe.toolbox.analysis.rounds import Rounds, p_values
+from seqframe.toolbox.analysis.union import united
 from seqframe.toolbox.pace import Pace
 
 # The candidates are the commonest patterns of any size, and the commonest up to each small size.
@@ -95,7 +96,7 @@ def _candidates(engine: Engine, database: Database, pace: Pace, threads: int) ->
             short = engine.replacing([("max-size", {"limit": size})])
             results.append(_affordable(replay.mine(short, database, pace, threads), len(database)))
 
-    union, places = replay.united(results)
+    union, places = united(results)
     counts = np.zeros(len(union), commonest.counts.dtype)
     for result, rows in zip(results, places, strict=True):
         counts[rows] = result.counts

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 import attrs
 import numpy as np
 
-from seqframe.arrays import Array
+from seqframe.arrays import Array, owners
 from seqframe.database import Database
+from seqframe.engine.records import Holders
 from seqframe.engine.roles import not_replaced
 from seqframe.errors import InputError, OptionError, suggest
 from seqframe.registry.options import plugins_for
@@ -18,6 +19,7 @@ from seqframe.toolbox.analysis.rounds import REAL
 from seqframe.toolbox.analysis.shuffles import chance_of
 
 MAX_GROUPS = 100
+_HOLDERS_A_COUNT = 16  # Listing this many of a pattern's holders costs about one count of it.
 
 
 @attrs.frozen(eq=False)
@@ -80,6 +82,8 @@ class Tally:
     def of(lookup: Lookup, database: Database, grouping: Grouping) -> Tally:
         """The `database` is the lookup's, as it was read."""
         weights, counted = lookup.run.weights, []
+        if lookup.run.counting.counts_sequences and _has_few_holders(lookup, grouping):
+            return _by_holders(lookup, grouping)
         for place in range(len(grouping.labels)):
             members = np.flatnonzero(grouping.member == place)
             within = lookup
@@ -104,3 +108,25 @@ class Tally:
             return np.full(self.counts.shape[1], grouping.target)
         baselines = np.where(self.baselines > 0, self.baselines, 1)
         return (self.counts / baselines[:, None]).argmax(axis=0)
+
+
+def _has_few_holders(lookup: Lookup, grouping: Grouping) -> bool:
+    """Whether listing them beats a count in each group, going by the supports that were mined."""
+    patterns = lookup.patterns
+    if not len(patterns) or not patterns.baseline:
+        return False
+    holders = patterns.counts.mean() / patterns.baseline * len(grouping.member)
+    return bool(holders <= _HOLDERS_A_COUNT * (len(grouping.labels) - 2))
+
+
+def _by_holders(lookup: Lookup, grouping: Grouping) -> Tally:
+    groups = len(grouping.labels)
+    counts = np.zeros((groups, len(lookup.patterns)), np.int64)
+
+    def visit(rows: Array, holders: Holders) -> None:
+        cells = owners(holders.starts) * np.int64(groups) + grouping.member.take(holders.sequences)
+        found = np.bincount(cells, minlength=len(rows) * groups)
+        counts[:, lookup.rows[rows]] = found.reshape(-1, groups).T
+
+    lookup.visit_holders(visit)
+    return Tally(counts, np.bincount(grouping.member).astype(float))

@@ -41,7 +41,7 @@ class ContrastKeywords(QuestionKeywords, ThreadKeywords, SourceKeywords, total=F
     """The keywords of a question and of `read`. Three of them mean more in a contrast."""
 
     group: Annotated[  # type: ignore[misc]
-        str | None,
+        "str | Groups | None",
         "The data's column of labels. With a table of `groups` it is that table's, by default the "
         "one named group, or the only other.",
     ]
@@ -101,7 +101,9 @@ def contrast(
         given, data = None, given
     options = {key: replay.listed_once(each) for key, each in keywords.items() if each is not None}
     group, target = options.pop("group", None), options.pop("target", None)
-    if data is None or (groups is None and not isinstance(group, str)):
+    if groups is None and not isinstance(group, str):
+        groups, group = group, None  # As in `mine`, it may be the labels themselves.
+    if data is None or (groups is None and group is None):
         raise OptionError(
             "A contrast needs data and its groups. Name the column of labels with group= "
             "(--group), or give them as groups= (--groups)."

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import polars as pl
@@ -32,7 +32,7 @@ def labels_of(
     if isinstance(groups, list | tuple) or is_column:
         if len(groups) != len(ids):
             raise InputError(f"There are {len(groups):,} labels for {len(ids):,} sequences.")
-        return _joined(range(len(ids)), list(enumerate(groups)))
+        return _in_turn(groups)
     return _joined(ids, _pairs_in_table(groups, ids, group, sequence))
 
 
@@ -43,7 +43,16 @@ def index_of(values: Any) -> Any:
 
 def _joined(ids: Sequence[Any], pairs: list[tuple[Any, Any]]) -> list[str]:
     texts = ((name, str(label)) for name, label in pairs if label is not None)
-    labels = by_id(ids, (pair for pair in texts if pair[1] not in _NO_LABEL)).tolist()
+    return _complete(ids, by_id(ids, (pair for pair in texts if pair[1] not in _NO_LABEL)).tolist())
+
+
+def _in_turn(groups: Iterable[Any]) -> list[str]:
+    texts = ("" if label is None else str(label) for label in groups)
+    labels = [None if text in _NO_LABEL else text for text in texts]
+    return _complete(range(len(labels)), labels)
+
+
+def _complete(ids: Sequence[Any], labels: list[Any]) -> list[str]:
     if missing := [str(name) for name, label in zip(ids, labels, strict=True) if label is None]:
         raise InputError(
             f"{len(missing):,} of {len(ids):,} sequences have no group, such as {missing[0]!r}. "

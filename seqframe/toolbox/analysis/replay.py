@@ -13,10 +13,9 @@ import numpy as np
 from seqframe.api.composition import Engine
 from seqframe.api.data import keeping
 from seqframe.api.plan import Plan
-from seqframe.arrays import Codes
-from seqframe.database import Database
+from seqframe.database import Database, sequence_values
 from seqframe.engine.part import Part
-from seqframe.engine.roles import in_role
+from seqframe.engine.roles import COUNTING_HOOKS, in_role
 from seqframe.errors import InputError, SeqframeError, Stopped
 from seqframe.registry import config
 from seqframe.registry.keywords import listed
@@ -25,7 +24,7 @@ from seqframe.registry.resolving import option_fields
 from seqframe.results.patterns import Pattern, Patterns
 from seqframe.results.statistics import Statistics
 from seqframe.toolbox.analysis.lookup import Lookup, read_for
-from seqframe.toolbox.analysis.tree import Tree
+from seqframe.toolbox.analysis.union import united
 from seqframe.toolbox.pace import Pace
 
 # A shuffle's search may visit this many times the real search's patterns, or else the least.
@@ -34,6 +33,7 @@ _LEAST_ALLOWED = 500_000
 
 _AS_TEXT = "Patterns that were chosen without this data can be given as text."
 _OTHER_DATA = f"the patterns were mined from other data. Mine all of this data. {_AS_TEXT}"
+_OTHER_GROUPS = "the patterns were chosen by other groups. Mine with these groups."
 
 log = logging.getLogger("seqframe")
 
@@ -69,6 +69,7 @@ class Search:
     found: Patterns  # all that it finds there, of which the given patterns may be a slice
     is_whole: bool  # they are no slice
     pace: Pace
+    _label_columns: Mapping[str, Mapping[str, int]]
 
     @staticmethod
     def behind(
@@ -92,27 +93,32 @@ class Search:
             same_counts = np.array_equal(counted.counts, patterns.counts)
             if not same_counts or counted.baseline != patterns.baseline:
                 raise Unreplayable(_OTHER_DATA)
+            columns = {} if labels is None else _label_columns(engine, database, labels)
             found = mine(engine, database, pace)
         except (Stopped, Unreplayable):
             raise
         except SeqframeError as error:
             raise Unreplayable(f"their search cannot be run again. {error}") from None
         union, (given, _) = united([recorded.known, found])
-        search = Search(engine, found, bool(np.bincount(given, minlength=len(union)).all()), pace)
+        is_whole = bool(np.bincount(given, minlength=len(union)).all())
+        search = Search(engine, found, is_whole, pace, columns)
         if len(union) > len(found):
             by_groups = labels is not None and search.uses_groups
-            other_groups = "the patterns were chosen by other groups. Mine with these groups."
-            raise Unreplayable(other_groups if by_groups else _OTHER_DATA)
+            raise Unreplayable(_OTHER_GROUPS if by_groups else _OTHER_DATA)
         return search
 
     @property
     def uses_groups(self) -> bool:
         """Whether other labels may lead it to other patterns."""
-        return any(map(takes_groups, self.engine.parts))
+        return bool(self._label_columns) or any(map(takes_groups, self.engine.parts))
 
     def on(self, database: Database, labels: Sequence[str] | None = None) -> Patterns:
         """What it finds in a shuffle of the data, or with other labels."""
-        engine = self.engine if labels is None else _regrouped(self.engine, labels)
+        engine = self.engine
+        if labels is not None:
+            engine = _regrouped(engine, labels)
+            for name, codes in self._label_columns.items():
+                database = _with_column(database, name, [codes[label] for label in labels])
         assert self.found.statistics is not None
         most = max(_GROWTH * self.found.statistics.total.frequent, _LEAST_ALLOWED)
         return mine(engine, database, self.pace, most=most)
@@ -175,26 +181,6 @@ def with_search_columns(
     return database
 
 
-def united(results: Sequence[Patterns]) -> tuple[Patterns, list[Codes]]:
-    """The distinct patterns of results with the same names, and where each result's rows went."""
-    names, first = results[0].names, 0
-    parents, nodes = [], []
-    for each in results:
-        parents.append(np.where(each.parent < 0, -1, each.parent + first))
-        nodes.append(each.nodes + first)
-        first += len(each.parent)
-    step, ends = np.concatenate([each.step for each in results]), np.concatenate(nodes)
-    uncounted = np.zeros(len(ends), np.int64)
-    side_by_side = Patterns(names, np.concatenate(parents), step, ends, uncounted, None)
-    tree = Tree.of(side_by_side, names, np.arange(len(names), dtype=np.int32))
-
-    is_pattern = tree.copies > 0
-    distinct = np.flatnonzero(is_pattern).astype(np.int32)
-    union = attrs.evolve(tree, nodes=distinct).patterns
-    places = (np.cumsum(is_pattern, dtype=np.int32) - 1)[tree.nodes]
-    return union, np.split(places, np.cumsum([len(each) for each in results[:-1]], dtype=int))
-
-
 def counted_as(patterns: Patterns, result: Patterns) -> Patterns:
     """The patterns with the timing, scheme and other settings that the result carries."""
     return attrs.evolve(patterns, config=result.config, parts=result.parts)
@@ -245,8 +231,43 @@ def _regrouped(engine: Engine, labels: Sequence[str]) -> Engine:
     needed = {name for part in engine.parts for name in getattr(part.plugin, "needs_measures", ())}
     parts = []
     for part in engine.parts:
-        if not takes_groups(part):
-            parts.append(part)
-        elif part.measure is None or part.measure in needed:
+        has_labels = takes_groups(part) or "sequence labels" in _columns(part).values()
+        if has_labels and part.measure is not None and part.measure not in needed:
+            continue
+        if takes_groups(part):
             parts.append(Part(part.name, attrs.evolve(part.plugin, group=labels)))
+        else:
+            parts.append(part)
     return Engine(parts, engine.without, engine.min_support)
+
+
+def _columns(part: Part) -> Mapping[str, str]:
+    return getattr(part.plugin, "columns", {})
+
+
+def _label_columns(
+    engine: Engine, database: Database, labels: Sequence[str]
+) -> dict[str, dict[str, int]]:
+    """The columns through which parts see the groups, each with its code for each label."""
+    found = {}
+    for part in engine.parts:
+        if part.hooks & COUNTING_HOOKS:
+            continue
+        for name, kind in _columns(part).items():
+            if kind not in ("sequence labels", "sequence numbers"):
+                continue
+            codes = sequence_values(database, name, name).codes.tolist()
+            by_label = dict(zip(labels, codes, strict=True))
+            if [by_label[label] for label in labels] == codes:
+                found[name] = by_label
+            elif kind == "sequence labels":
+                raise Unreplayable(_OTHER_GROUPS)
+    return found
+
+
+def _with_column(database: Database, name: str, codes: Sequence[int]) -> Database:
+    """With these codes, one for each sequence, in the column."""
+    assert database.rows is not None
+    by_row = np.repeat(np.array(codes, np.int32), np.diff(database.rows.sequence_starts))
+    column = attrs.evolve(database.columns[name], codes=by_row)
+    return attrs.evolve(database, columns={**database.columns, name: column})
