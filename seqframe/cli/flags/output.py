@@ -185,7 +185,7 @@ class TableOutput:
         if self.report is None:
             return
         if flags.get("config"):  # The command searched, under the parts of this file too.
-            parts = seqframe.compose(config=flags["config"]).parts
+            parts = tuple(seqframe.compose(config=flags["config"]).parts)
             mined = attrs.evolve(seqframe.Patterns.from_elements([]), parts=parts)
         keywords = {key: flags[key] for key in LookupKeywords.__annotations__ if key in flags}
         seqframe.report(table, self.report, data, mined=mined, title=_report_title(), **keywords)

@@ -92,58 +92,44 @@ class Funnels:
         patterns: Patterns, database: Database, keywords: Mapping[str, Any], pace: Pace
     ) -> Funnels:
         """For what `inputs` gave. It needs no Polars."""
-        prefixes, starts, prefix_of_row = _distinct_prefixes(patterns)
+        prefixes, starts = _prefixes(patterns)
         lookup = Lookup.start(prefixes, database, keywords)
         lookup.run.budget = pace
         weighting = lookup.run.weights
         weights = weighting.values if weighting else np.ones(len(database), np.int64)
 
-        reached = np.zeros(len(prefixes), np.int64)
-        waits = np.full((2, len(prefixes)), np.nan)
-        for low, high in pace.through(_batches(lookup), "batches of steps"):
-            rows = lookup.rows[low:high]
-            reached[rows], waits[:, rows] = _measure(lookup, lookup.known[low:high], weights)
+        # Patterns share prefixes, and each is matched once.
+        _, firsts, copy_of = np.unique(lookup.tree.nodes, return_index=True, return_inverse=True)
+        distinct = lookup.known[firsts]
+        reached, waited = np.zeros(len(distinct), np.int64), np.zeros((2, len(distinct)))
+        for low, high in pace.through(_batches(lookup, distinct), "batches of steps"):
+            reached[low:high], waited[:, low:high] = _measure(lookup, distinct[low:high], weights)
 
-        sequences: Array = reached[prefix_of_row]
+        waits = np.full((2, len(prefixes)), np.nan)
+        waits[:, lookup.rows] = waited[:, copy_of]
+        sequences: Array = lookup.spread(reached[copy_of])
         before = np.roll(sequences, 1)
         before[starts[:-1]] = weights.sum()
         if weighting and weighting.scale != 1:
             sequences, before = sequences / weighting.scale, before / weighting.scale
-        return Funnels(starts, sequences, before, *waits[:, prefix_of_row])
+        return Funnels(starts, sequences, before, *waits)
 
 
-def _distinct_prefixes(patterns: Patterns) -> tuple[Patterns, Counts, Array]:
-    """The prefixes of whole elements, the offsets of each pattern's, and which one each is."""
+def _prefixes(patterns: Patterns) -> tuple[Patterns, Counts]:
+    """Each pattern up to each of its elements, with its settings, and the offsets of its own."""
     starts, flat = patterns.flat()
-    sizes = np.diff(starts)
-    # The patterns go into a trie, a depth at a time, so that equal prefixes share a node.
-    node_of_step = np.zeros(len(flat), np.int64)
-    parents, last_steps, nodes = [flat[:0]], [flat[:0]], 0
-    longer = np.arange(len(sizes))
-    for depth in range(sizes.max(initial=0)):
-        longer = longer[sizes[longer] > depth]
-        places = starts[longer] + depth
-        parent = node_of_step[places - 1] if depth else np.full(len(places), -1)
-        keys = parent << 32 | flat[places]
-        _, firsts, inverse = np.unique(keys, return_index=True, return_inverse=True)
-        node_of_step[places] = nodes + inverse
-        parents.append(parent[firsts].astype(np.int32))
-        last_steps.append(flat[places[firsts]])
-        nodes += len(firsts)
-
+    settings = {"config": patterns.config, "parts": patterns.parts}
+    # This trie has a node for each step, in their order.
+    chains = Patterns.from_steps(patterns.names, starts, flat, patterns.counts, None, **settings)
     ends_element = np.roll(flat < JOIN, -1)
-    distinct, prefix_of_row = np.unique(node_of_step[ends_element], return_inverse=True)
-    prefixes = attrs.evolve(
-        patterns[:0], parent=np.concatenate(parents), step=np.concatenate(last_steps),
-        nodes=distinct.astype(np.int32), counts=np.zeros(len(distinct), np.int64),
-        measures={}, by=None, ordered=False,
-    )  # fmt: skip
-    return prefixes, offsets(ends_element)[starts], prefix_of_row
+    nodes = np.flatnonzero(ends_element).astype(np.int32)
+    prefixes = attrs.evolve(chains, nodes=nodes, counts=np.zeros(len(nodes), np.int64))
+    return prefixes, offsets(ends_element)[starts]
 
 
-def _batches(lookup: Lookup) -> list[tuple[int, int]]:
-    """Runs of the known patterns whose earliest occurrences take modest time and memory."""
-    starts, flat = lookup.known.flat()
+def _batches(lookup: Lookup, prefixes: Patterns) -> list[tuple[int, int]]:
+    """Runs of the prefixes whose earliest occurrences take modest time and memory."""
+    starts, flat = prefixes.flat()
     events_holding = np.diff(lookup.matcher.item_events[0])
     rarest = np.minimum.reduceat(events_holding[flat & CODE], starts[:-1])
     return pieces(offsets((rarest + 1) * np.diff(starts)), _EVENTS_AT_ONCE)

@@ -28,7 +28,7 @@ def write_page(
     sheet: Sheet, mined: Patterns, findings: Findings | None, title: str | None, path: Target
 ) -> None:
     """`mined` is the result that the rows come from. None of its own rows are needed."""
-    from plotly.offline import get_plotlyjs
+    from plotly.offline import get_plotlyjs  # type: ignore[import-untyped]
 
     amount = f"{sheet.total:,} {sheet.noun}{'s' * (sheet.total != 1)}"
     recorded = config.without_outside_values(mined.config, mined.parts)
