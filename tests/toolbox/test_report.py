@@ -229,6 +229,15 @@ def test_a_contrast_that_searches_keeps_the_limits_of_its_configuration(visit, t
     assert column(page, 2, "#steps") == ["80", "20"]
 
 
+def test_a_summary_keeps_its_own_order(visit, tmp_path):
+    data = [[*"abcdef"]] * 20 + [[*"xy"]] * 25 + [[name] for name in "xyz"] * 5
+    summary = seqframe.summarise(data)
+    assert summary.counts.tolist() == [20, 25]
+    seqframe.report(summary, tmp_path / "out.html", data)
+    page = visit(tmp_path / "out.html")
+    assert column(page, 2) == ["20", "25"] and "is a summary" in page.inner_text("#summary")
+
+
 def test_measures_are_columns_that_sort(visit, tmp_path):
     seqframe.report(measured(MARKUP[0]), tmp_path / "report.html")
     page = visit(tmp_path / "report.html")

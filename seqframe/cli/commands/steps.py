@@ -20,7 +20,7 @@ within this time."""
 
 
 @click.command(epilog=EPILOG)
-@top_option("Only the first N patterns.")
+@top_option("Only the first N patterns [default: all, or 4 on a terminal].")
 @click.option("--time-limit", metavar="TIME", help="Stop with an error after this: 90 or 5m.")
 @lookup_options
 @report_option
@@ -32,5 +32,9 @@ def command(top: int | None, **flags: Any) -> None:
     patterns, database = take_inputs(flags, table.paths)
     with showing_rounds():
         found = seqframe.steps(patterns[:top], database, **flags)
-    table.write(found, _LEGEND, for_people=funnel_text)
+    table.write(
+        found,
+        _LEGEND,
+        for_people=lambda rows, terminal: funnel_text(rows, terminal and top is None),
+    )
     table.write_report(found, patterns, database, flags)

@@ -31,7 +31,7 @@ def funnel_text(table: pl.DataFrame, only_first: bool) -> Iterator[str]:
     for number, rows in enumerate(islice(_by_pattern(table), int(shown))):
         yield f"\n{_block(rows)}" if number else _block(rows)
     if shown < total:
-        yield f"\nThe first {shown} of {total:,} patterns; -o FILE or a pipe gets all.\n"
+        yield f"\nThe first {shown} of {total:,} patterns; --top N, -o FILE or a pipe gets more.\n"
 
 
 def _by_pattern(table: pl.DataFrame) -> Iterator[list[Row]]:

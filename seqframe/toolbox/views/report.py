@@ -105,7 +105,9 @@ class Report:
             batch = batch[_may_precede(batch, self._rows[-1])]
         if len(batch):
             rows = [*self._rows, *batch.in_order()[:IN_A_REPORT]]
-            self._rows = sorted(rows, key=partial(_rank, by=batch.by))[:IN_A_REPORT]
+            if self._rows:  # A whole result keeps its order, which in a summary is its own.
+                rows.sort(key=partial(_rank, by=batch.by))
+            self._rows = rows[:IN_A_REPORT]
 
     def finish(self, passing: Iterable[Patterns], path: Target) -> None:
         """Let the remaining batches pass, and write the page."""

@@ -12,6 +12,9 @@ from seqframe.notation import parse, printable
 from seqframe.results.numbers import with_commas
 from seqframe.results.patterns import Pattern, Patterns
 
+_SUMMARY = "This is a summary: each pattern explains something that those above it do not."
+_EMPTY_SUMMARY = "This summary is empty: no pattern stands out from chance."
+
 
 @attrs.frozen
 class Sheet:
@@ -35,13 +38,15 @@ def sheet_of_patterns(rows: list[Pattern], total: int, result: Patterns) -> Shee
     }
     columns.setdefault("elements", [len(row.elements) for row in rows])
     columns.setdefault("items", [sum(map(len, row.elements)) for row in rows])
-    facts = []
+    is_summary = "summary" in result.config.get("parts", {})
+    facts = [_SUMMARY if total else _EMPTY_SUMMARY] if is_summary else []
     if result.baseline:
         facts.append(f"Support is the count as a share of {with_commas(result.baseline)}.")
     if result.by:
         facts.append(f"The patterns are ranked by {printable(result.by)}.")
     patterns = [row.elements for row in rows]
-    return Sheet(patterns, columns, total, "pattern", tuple(facts), "count", result.by is None)
+    by_count = result.by is None and not is_summary
+    return Sheet(patterns, columns, total, facts=tuple(facts), thickness="count", extends=by_count)
 
 
 def sheet_of_frame(frame: Any, most: int) -> Sheet:
