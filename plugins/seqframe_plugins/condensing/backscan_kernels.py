@@ -89,7 +89,7 @@ def scan(
 
 @inlined
 def _event_end(data: Data, place: int) -> int:
-    return np.int64(data.event_ends[u64(place)]) if len(data.event_ends) else place + 1
+    return data.event_ends[u64(place)] if len(data.event_ends) else place + 1
 
 
 @bare_kernel
