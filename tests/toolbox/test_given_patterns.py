@@ -15,7 +15,7 @@ from support import timings
 import seqframe
 from seqframe import Database, Patterns, Stopped
 from seqframe.testing import oracle
-from seqframe.toolbox.analysis import finder
+from seqframe.toolbox.analysis import finder, retracing
 from seqframe.toolbox.analysis.lookup import Lookup
 from seqframe.toolbox.analysis.shuffles import chance_of, shuffled
 from seqframe.toolbox.pace import Pace
@@ -79,7 +79,7 @@ def test_the_search_agrees_with_the_matcher(width, keywords):
     for some in mined, mined[::-3]:
         with searching(False):
             counts, held = seqframe.count(some, other).counts, seqframe.matrix(some, other)
-        with searching(True):
+        with searching(True), mock.patch.object(retracing, "_HOLDERS_AT_ONCE", 1):
             assert seqframe.count(some, other, threads=2).counts.tolist() == counts.tolist()
             assert (seqframe.matrix(some, other, threads=2) != held).nnz == 0
 

@@ -13,7 +13,7 @@ import attrs
 import numpy as np
 
 from seqframe.api.composition import Engine
-from seqframe.arrays import Array, Codes, Counts, gather
+from seqframe.arrays import Array, Codes, Counts, gather, offsets, pieces
 from seqframe.batch import Candidates, Kept
 from seqframe.database import Condition, Numbers
 from seqframe.database.timing import Timing
@@ -29,6 +29,7 @@ from seqframe.toolbox.pace import Progress
 Listener: TypeAlias = Callable[[Array, Holders], None]
 
 _NODE = "node of the given patterns"  # a note
+_HOLDERS_AT_ONCE = 1 << 19  # They then stay in the processor's caches.
 _WITNESSES = 16  # patterns of one batch whose counts are as before, if the data is the same
 
 
@@ -95,26 +96,41 @@ class Retracing:
 
     @hookimpl
     def check_constraints(self, run: Run, candidates: Candidates, support: Support) -> Verdict:
-        nodes, counts, threshold = candidates.notes[_NODE], support.counts, run.threshold
+        nodes, counts = candidates.notes[_NODE], support.counts
+        if candidates.size > 1:
+            self._drop_margin(run, nodes, counts)
+        if self.listener is None:
+            self._record(run, candidates, counts)
+        else:
+            # An index may read the whole database for each slice, so none is smaller.
+            room = max(_HOLDERS_AT_ONCE, len(run.database.items))
+            for low, high in pieces(offsets(counts), room):
+                self._record(run, candidates[low:high], counts[low:high])
+        return Verdict(report=False, extend=self.tree.inner.take(nodes))
+
+    def _record(self, run: Run, candidates: Candidates, counts: Counts) -> None:
+        """Write down the given patterns' counts, and pass on their holders."""
+        nodes, threshold = candidates.notes[_NODE], run.threshold
         copies = self.tree.copies.take(nodes)
         wanted = (copies > 0) & (counts >= threshold)  # Lower counts are not exact.
         if self.listener is not None and wanted.any():
             holders = run.holders(candidates[wanted])
             if run.threshold > threshold:  # Another thread raised it, so some holders may lack.
-                return self.check_constraints(run, candidates, support)
+                self._record(run, candidates, counts)
+                return
             self.listener(*self._with_copies(nodes[wanted], holders))
-        if candidates.size > 1:
-            self._drop_margin(run, nodes[wanted], counts[wanted])
         self._counts[nodes] = counts * wanted
         self.progress.done += int(copies @ wanted)
-        return Verdict(report=False, extend=self.tree.inner.take(nodes))
 
     def _drop_margin(self, run: Run, nodes: Codes, counts: Counts) -> None:
         """If the counts are as before, so is the data, and no pattern will be rarer than it was."""
         earlier = self.earlier
-        if earlier is not None and len(nodes) >= _WITNESSES:
+        if earlier is None:
+            return
+        given = self.tree.copies.take(nodes) > 0
+        if np.count_nonzero(given) >= _WITNESSES:
             self.earlier = None
-            if (self._before[nodes] == counts).all():
+            if (self._before[nodes] == counts)[given].all():
                 run.raise_threshold(earlier.min())
 
     def _with_copies(self, nodes: Codes, holders: Holders) -> tuple[Codes, Holders]:
