@@ -32,8 +32,9 @@ class Summary:
     measure = "gain"
 
     @hookimpl
-    def choose_parts(self) -> list[str]:
-        return ["scan"]
+    def choose_parts(self, run: Run) -> list[str]:
+        """`scan` is the quicker to count all that is screened, and `id-lists` to compile."""
+        return ["scan" if self._must_screen(run) else "id-lists"]
 
     @hookimpl
     def start_run(self, run: Run) -> None:
@@ -45,8 +46,7 @@ class Summary:
 
         if _is_empty(run):
             return
-        judges = run.declared("kind", "prune_candidates", "check_constraints", but=self)
-        search = Search(run, Screen(run, kept, is_needed=bool(judges) or run.threshold > 1))
+        search = Search(run, Screen(run, kept, is_needed=self._must_screen(run)))
         choices = self._choices(run)
         while len(choices.listed) < self.top:
             offer = yield from search.offer()
@@ -82,6 +82,10 @@ class Summary:
         places = {pattern: place for place, pattern in enumerate(self._choices(run).listed)}
         rows = np.argsort([places[pattern.elements] for pattern in patterns])
         return attrs.evolve(patterns[rows], ordered=True, approximate=False)
+
+    def _must_screen(self, run: Run) -> bool:
+        judges = run.declared("kind", "prune_candidates", "check_constraints", but=self)
+        return bool(judges) or run.threshold > 1
 
     def _choices(self, run: Run) -> _Choices:
         return run.memo(id(self), _Choices)

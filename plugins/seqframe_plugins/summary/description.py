@@ -54,6 +54,7 @@ from seqframe_plugins.summary.patterns import Pattern, by_element, items_of
 _PUNCTUATION = 2  # bits after each item: another joins it, another follows it, or the pattern ends
 _CLOSE = 3  # bits an item, up to which an occurrence is worth growing although it does not pay
 _LUCK = 2  # standard deviations by which repeats may be chance, and no habit
+_BYTES_AN_ENTRY = 128  # at the peak, which is while the habits are found
 _TINY = np.finfo(float).tiny
 
 
@@ -71,6 +72,7 @@ class Description:
 
     def __init__(self, run: Run) -> None:
         database = run.database
+        run.check(_BYTES_AN_ENTRY * len(database.items))
         self.unexplained = Unexplained(run)
         self.kin = find_kin(run)
         self.weights = _event_weights(run)

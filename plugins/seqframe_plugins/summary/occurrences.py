@@ -28,7 +28,6 @@ class Unexplained:
 
     def __init__(self, run: Run) -> None:
         database = run.database
-        run.check(24 * len(database.items))
         self.items = database.items.copy()
         self._run = run
         self._reach = Reach.of(run)
