@@ -50,6 +50,7 @@ from .reading import read as read
 from .registry.catalogue import plugins as plugins
 from .results.patterns import Pattern as Pattern
 from .results.patterns import Patterns as Patterns
+from .results.selection import containing as containing
 from .toolbox.analysis.chance import significance as significance
 from .toolbox.analysis.features import PatternFeatures as PatternFeatures
 from .toolbox.analysis.funnels import steps as steps

@@ -15,6 +15,7 @@ from seqframe_plugins.shared.table_index import frequent_items
 
 _WORD_COST = 0.7  # of counting 64 items in a bitset, in items read from a suffix
 _CACHED = 3 << 20  # bytes; random reads in a larger table cost about three times as much
+_LIKELY_ITEMS = 512  # that turn out to be frequent
 _LARGE = 16 << 20  # bytes
 
 
@@ -27,9 +28,15 @@ class Auto:
         for own in filter(None, run.declared("recipe", "measure_patterns")):
             run.note(self, "chose the recipe that a measure brings")
             return own
-        recipe, why = _choose(run)
+        recipe, why = _choose(run if run.threshold else _at_a_likely_threshold(run))
         run.note(self, f"chose {type(recipe).__name__.lower()}, because {why}")
         return recipe.choose_parts()
+
+
+def _at_a_likely_threshold(run: Run) -> Run:
+    """For a run that finds its own threshold, as under top_k. A high one is quick in any case."""
+    rarer = np.sort(run.database.sequences_holding)[:-_LIKELY_ITEMS]
+    return run.fork(threshold=int(rarer.max(initial=0)) + 1, weights=None)
 
 
 def _choose(run: Run) -> tuple[Lapin | Packed | PrefixSpan, str]:
@@ -40,8 +47,6 @@ def _choose(run: Run) -> tuple[Lapin | Packed | PrefixSpan, str]:
         return scan, "max_gap spans few items, and bitsets would be large"
     if len(run.database.items) < 2:
         return Lapin(), "there is no data to go by"
-    if not run.threshold:
-        return Lapin(), "it adapts to a threshold that is not known yet"
     if reason := Bitsets().obstacle(run):
         return scan, f"for lapin {reason}"
     if run.timing.window:

@@ -41,7 +41,7 @@ def containing(rows: Rows, *items: Item, column: str | None = None) -> Rows:
     Examples
     --------
     >>> found = seqframe.mine([["BEEF", "ROAST BEEF"]], 1)
-    >>> containing(found.to_frame(), "BEEF")["pattern"].to_list()
+    >>> seqframe.containing(found.to_frame(), "BEEF")["pattern"].to_list()
     ['<BEEF>', '<BEEF "ROAST BEEF">']
     """
     if not isinstance(rows, Patterns):
