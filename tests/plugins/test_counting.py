@@ -2,6 +2,7 @@
 
 from datetime import datetime, timedelta
 from fractions import Fraction
+from functools import partial
 from itertools import product
 from math import comb
 
@@ -14,6 +15,7 @@ from support import CASES, assert_as_oracle, databases, listed, mine_case, timin
 import seqframe
 from seqframe import Batch, Closure, Database, Kept, OptionError
 from seqframe.batch import encode
+from seqframe.matching import Matcher, flat
 from seqframe.testing import oracle
 
 SCHEMES = ["cwin", "cminwin", "cdist-o", "cdist"]
@@ -118,6 +120,47 @@ def test_bounds_and_declarations_hold_and_add_over_sequences(scheme, lines, timi
     for pattern in truth:
         assert tuple(np.sum([part[pattern] for part in parts], axis=0)) == found[pattern]
         assert all(part[pattern][0] <= (run.counting.per_sequence or np.inf) for part in parts)
+
+
+class Holding:
+    """Checks, for every batch, what the run's services say of its sequences."""
+
+    @seqframe.hookimpl
+    def check_constraints(self, run, candidates):
+        starts, sequences = Matcher.of(run).sequences(*flat(candidates))
+        holders = run.holders(candidates)
+        assert np.array_equal(holders.starts, starts)
+        assert np.array_equal(holders.sequences, sequences)
+        assert np.array_equal(run.locate(candidates).sequences, np.diff(starts))
+
+
+@pytest.mark.parametrize("scheme", ["cminwin", "cdist"])
+@pytest.mark.parametrize("widest", [1, 2])
+@pytest.mark.parametrize(
+    "timing",
+    [
+        {},
+        {"min_gap": 2},
+        {"max_gap": 3},
+        {"max_span": 5},
+        {"min_gap": 1, "max_gap": 4, "max_span": 9},
+    ],
+    ids=str,
+)
+def test_tallied_counts_are_those_of_the_spans(scheme, widest, timing):
+    """Too large for the oracle: sequences in which most patterns occur several times."""
+    random = np.random.default_rng(widest)
+    odds = [0.4, 0.3, 0.15, 0.1, 0.05]
+    database = Database.from_timelines(
+        [(time, random.choice(5, widest, p=odds).tolist()) for time in np.cumsum(gaps).tolist()]
+        for gaps in (random.integers(1, 3, length) for length in random.integers(0, 16, 40))
+    )
+    for least in 3, 25:
+        mine = partial(seqframe.mine, database, least, counting=scheme, max_size=5, **timing)
+        tallied, spanned = mine(), mine(use=["scan"])
+        assert listed(tallied) == listed(spanned) == listed(mine(use=[Holding()]))
+        assert "locate_occurrences" not in {hook for _, hook in tallied.statistics.plugins}
+        assert ("scan", "locate_occurrences") in spanned.statistics.plugins
 
 
 def test_the_worked_example():

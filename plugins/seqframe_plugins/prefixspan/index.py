@@ -7,6 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 import attrs
+import numpy as np
 
 from seqframe import (
     LIMITS,
@@ -19,12 +20,15 @@ from seqframe import (
     Run,
     hookimpl,
 )
-from seqframe.arrays import Array, Counts
+from seqframe.arrays import Array, Counts, Mask, offsets
+from seqframe_plugins.shared.tallying import Tallied, start_tallying, tallied_kind
 
 if TYPE_CHECKING:
     from seqframe_plugins.prefixspan.projected import Projection
 
 ENTRIES = "projection entries"  # a note: how many entries an extension's projection will have
+_GROUPS = "projection groups"  # a note: `Tally.groups`
+_SEQUENCES = "projection sequences"  # a note that goes with it
 _USUAL_SUFFIX = 32  # items; longer sequences make smaller units of work
 
 
@@ -37,19 +41,40 @@ class ProjectionIndex:
     provides = "spans"
 
     @hookimpl
+    def start_run(self, run: Run) -> None:
+        start_tallying(run)
+
+    @hookimpl
     def find_extensions(self, run: Run, kept: Kept) -> Extensions:
         from seqframe_plugins.shared.weighing import WEIGHT
 
         projection = kept.derive(run, _frequent_suffixes)
         tally = projection.tally
-        entries = tally.sequences if projection.rules.first_only else tally.ends
-        notes: dict[str, Array] = {ENTRIES: entries}
+        notes: dict[str, Array] = {}
+        if tally.groups is not None:
+            tally = tally.only(tally.groups >= run.threshold)
+            notes |= {_GROUPS: np.asarray(tally.groups), _SEQUENCES: tally.sequences}
+        notes[ENTRIES] = projection.sizes(tally)
         if tally.weights is not None:
             notes[WEIGHT] = tally.weights
         candidates = kept.extended(tally.prefix, tally.step, **notes)
         # With a window, a projection holds more than the true occurrences.
         sequences = None if run.timing.window else tally.sequences
         return Extensions(candidates, sequences, tally.tallied, partial(_work, run))
+
+    def tally_occurrences(self, run: Run, candidates: Candidates) -> Tallied | None:
+        """The scheme's counts, if this index found the candidates."""
+        notes = candidates.notes
+        if _GROUPS not in notes:
+            return None
+        counts = notes[_GROUPS].astype(np.int64)
+        unsure = (counts > notes[_SEQUENCES]) & _only_bounded(run, candidates)
+        sizes, ends = np.zeros_like(counts), np.empty(0, np.int32)
+        if unsure.any():
+            prefixes = candidates.prefix_state(run, _frequent_suffixes)
+            projected = prefixes.extended(candidates[unsure], notes[ENTRIES][unsure], grows=False)
+            counts[unsure], sizes[unsure], ends = projected.crowded()
+        return Tallied(counts, offsets(sizes), ends)
 
     @hookimpl
     def locate_occurrences(self, run: Run, candidates: Candidates) -> Occurrences:
@@ -73,7 +98,7 @@ class ProjectionIndex:
 
     @hookimpl
     def sum_weights(self, run: Run, candidates: Candidates, weights: Counts) -> Counts | None:
-        if run.timing.window:
+        if run.timing.window or tallied_kind(run):
             return None
         from seqframe_plugins.shared.weighing import noted_sums
 
@@ -81,6 +106,18 @@ class ProjectionIndex:
             return known
         prefixes = candidates.prefix_state(run, _frequent_suffixes)
         return prefixes.sum_weights(candidates.prefix, candidates.step, weights)
+
+
+def _only_bounded(run: Run, candidates: Candidates) -> Mask | bool:
+    """For which candidates a sequence may have more groups than occurrences that count.
+
+    The queue lets no group expire, and lets two steps use the same item of an event.
+    """
+    if tallied_kind(run) == "minimal" or candidates.size == 1:
+        return False
+    if run.timing.limits & {"max_gap", "max_span"}:
+        return True
+    return (np.diff(np.sort(candidates.items)) == 0).any(axis=1)
 
 
 def _frequent_suffixes(

@@ -5,6 +5,10 @@ The *text* has one word per item, `event << 32 | item`, so it ascends, and ends 
 pattern's last item in the text, `limit` is the first event that max_span or the sequence's end
 rules out, and `opens` marks the pattern's first entry in a sequence. A kernel's last arguments are
 scratch space: zeros, one for each item and one more.
+
+Where a scheme's occurrences are tallied, `opens` marks the end of each of those instead. An entry
+belongs to the last *group* that was opened. Minimal spans count like sequences: an item counts once
+in each group. Disjoint occurrences queue: an item takes the oldest group that it has not yet had.
 """
 
 from __future__ import annotations
@@ -28,12 +32,20 @@ class Rules(NamedTuple):
 
     after: Codes
     gap_end: Codes
-    span_end: Codes
     window_start: Codes
     window_end: Codes
     alphabet: int
     together: bool  # whether an element can hold several items
-    first_only: bool  # whether the first end in each sequence is all that is needed
+    first_only: bool  # whether the first end in each sequence or group is all that is needed
+    hands_over: bool  # whether what two entries both reach is left to the later
+
+
+class Groups(NamedTuple):
+    """What it takes to tally occurrences."""
+
+    queue: bool  # whether they are disjoint ones, and not minimal spans
+    sequence_of: Codes  # by event; empty if an entry's limit tells its sequence
+    holding: Array  # scratch space for each item's number of sequences
 
 
 @inlined
@@ -54,11 +66,11 @@ def _stretch(
 ) -> tuple[Word, Word]:
     """Where to read on for one entry, and the word to stop at.
 
-    Under max_span, what two entries both reach is left to the later, which started no earlier.
+    Of two entries that reach one word, the later started no earlier.
     """
     position = _position(entries[row])
     event, stop = text[position] >> HALF, entries[row] >> HALF
-    hand_over = len(rules.span_end) > 0 and row + ONE < end
+    hand_over = rules.hands_over and row + ONE < end
     following = text[_position(entries[row + ONE])] >> HALF if hand_over else event
     if joining and not len(rules.window_end):
         return position + ONE, (event + ONE) << HALF
@@ -75,9 +87,21 @@ def _stretch(
     if len(rules.after):
         while text[at] < u64(rules.after[event]) << HALF:
             at += ONE
-        if hand_over:
-            stop = min(stop, u64(rules.after[following]))
+    if hand_over:
+        stop = min(stop, u64(rules.after[following]) if len(rules.after) else following + ONE)
     return at, stop << HALF
+
+
+@inlined
+def _starts_afresh(text: Array, entries: Array, row: Word, first: Word) -> bool:
+    """Whether an entry lies past the limits of all the pattern's earlier ones."""
+    return row == first or text[_position(entries[row])] >= entries[row - ONE] & ~LOW
+
+
+@inlined
+def _taken(met: Word, oldest: Word, newest: Word) -> Word:
+    """The group that an item takes from the queue, or `met`, its last one, if none is left."""
+    return min(max(met + ONE, oldest), newest)
 
 
 @bare_kernel
@@ -92,15 +116,18 @@ def spell_out(items: Codes, event_starts: Codes, text: Array) -> None:
 @bare_kernel
 def tally(
     text: Array, starts: Counts, entries: Array, rules: Rules, least: int, found: Array,
-    read: Counts, seen: Array, last: Array, touched: Array,
+    read: Counts, groups: Groups | None, seen: Array, last: Array, touched: Array,
 ) -> tuple[int, Word, Word]:  # fmt: skip
     """Fill `found` with the (prefix, step, sequences, ends) seen in `least` sequences or more.
 
     `read` gets the number of words read for each prefix. Returns how many prefixes and columns
     are done, which is not all prefixes if `found` has no more room, and how many extensions were
     met. `seen` holds an item's ends in its high half and its sequences in the low.
+
+    With `groups`, it takes `least` ends, the third row counts groups, and a fifth gets sequences.
     """
     size, sequence, tallied = 0, u64(0), u64(0)
+    oldest = opening = u64(0)  # the first group in the queue, and in the sequence
     for prefix in range(len(starts) - 1):
         if size + 2 * rules.alphabet > found.shape[1]:
             return prefix, size, np.int64(tallied)
@@ -114,6 +141,14 @@ def tally(
                 _fetch_ahead(text, entries, row)
                 sequence += entries[row] & ONE
                 begin = max(at, _position(entries[row]))
+                if groups is not None:
+                    afresh = _starts_afresh(text, entries, row, first)
+                    oldest = sequence if afresh or not groups.queue else oldest
+                    if afresh and row > first and len(groups.sequence_of):
+                        event = text[_position(entries[row])] >> HALF
+                        limit = entries[row - ONE] >> HALF
+                        afresh = groups.sequence_of[event] != groups.sequence_of[limit - ONE]
+                    opening = sequence if afresh else opening
                 at, stop = _stretch(text, entries, row, end, at, rules, joining)
                 while text[at] < stop:
                     item = text[at] & LOW
@@ -122,7 +157,11 @@ def tally(
                     known = u64(met > before)
                     tallied += known ^ ONE
                     seen[item] = now = seen[item] * known + (ONE << HALF) + opens
-                    if (now & LOW) * opens == u64(least) and item >= lowest:
+                    reached = (now & LOW) * opens
+                    if groups is not None:
+                        last[item], reached = _taken(met, oldest, sequence), now >> HALF
+                        groups.holding[item] = groups.holding[item] * known + u64(met < opening)
+                    if reached == u64(least) and item >= lowest:
                         touched[frequent] = item
                         frequent += ONE
                     at += ONE
@@ -132,6 +171,8 @@ def tally(
             for item in touched[:frequent]:
                 found[0, size], found[1, size] = prefix, item + joining * JOIN
                 found[2, size], found[3, size] = seen[item] & LOW, seen[item] >> HALF
+                if groups is not None:
+                    found[4, size] = groups.holding[item]
                 size += 1
     return len(starts) - 1, size, np.int64(tallied)
 
@@ -190,14 +231,15 @@ def shrink(
 @bare_kernel
 def project(
     text: Array, starts: Counts, entries: Array, rules: Rules, prefix: Codes, step: Codes,
-    child_starts: Counts, span_end: Codes, children: Array, cursor: Array, last: Array,
+    child_starts: Counts, span_end: Codes, children: Array, groups: Groups | None, cursor: Array,
+    last: Array,
 ) -> None:  # fmt: skip
     """Fill in the entries of each (prefix, step). Given `span_end`, each end starts a span.
 
     `cursor` holds an item's room in its high half and its next place in the low.
     """
     spare = u64(len(children) - 1)  # takes the unwanted entries, which saves a branch
-    high, sequence = 0, u64(0)
+    high, sequence, oldest = 0, u64(0), u64(0)
     while high < len(prefix):
         low, parent, joining = high, prefix[high], step[high] // JOIN
         while high < len(prefix) and prefix[high] == parent and step[high] // JOIN == joining:
@@ -209,6 +251,9 @@ def project(
         for row in range(u64(starts[parent]), end):
             _fetch_ahead(text, entries, row)
             sequence += entries[row] & ONE
+            if groups is not None:
+                afresh = _starts_afresh(text, entries, row, u64(starts[parent]))
+                oldest = sequence if afresh or not groups.queue else oldest
             limit = entries[row] & ~LOW
             at, stop = _stretch(text, entries, row, end, at, rules, joining)
             while text[at] < stop:
@@ -219,7 +264,7 @@ def project(
                 take = u64(cursor[item] > LOW) & (opens | u64(not rules.first_only))
                 children[cursor[item] & LOW if take else spare] = limit | at << ONE | opens
                 cursor[item] -= take * LOW
-                last[item] = sequence
+                last[item] = sequence if groups is None else _taken(last[item], oldest, sequence)
                 at += ONE
         for child in range(low, high):
             cursor[step[child] & CODE] = 0
@@ -250,3 +295,25 @@ def sum_weights(
                 at += ONE
         for child in range(low, high):
             sums[child] = by_item[step[child] & CODE]
+
+
+@bare_kernel
+def crowded(
+    text: Array, starts: Counts, entries: Array, sequence_of: Codes, alone: Counts, sizes: Counts,
+    ends: Codes,
+) -> None:  # fmt: skip
+    """Count each pattern's sequences of one group in `alone`, and list its ends in the others."""
+    size = u64(0)
+    for pattern in range(len(alone)):
+        before, head, groups, previous = size, size, u64(0), -1
+        for row in range(u64(starts[pattern]), u64(starts[pattern + 1])):
+            event = text[_position(entries[row])] >> HALF
+            if sequence_of[event] != previous:
+                alone[pattern] += groups == ONE
+                head = size = head if groups == ONE else size
+                groups, previous = u64(0), sequence_of[event]
+            ends[size] = event
+            size, groups = size + ONE, groups + (entries[row] & ONE)
+        alone[pattern] += groups == ONE
+        size = head if groups == ONE else size
+        sizes[pattern] = size - before

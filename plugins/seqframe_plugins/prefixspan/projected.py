@@ -9,10 +9,11 @@ import attrs
 import numpy as np
 
 from seqframe import Batch, Holders, Run, Stopped
-from seqframe.arrays import Array, Codes, Counts, offsets
+from seqframe.arrays import Array, Codes, Counts, Mask, offsets
 from seqframe.reach import Reach
 from seqframe_plugins.prefixspan import kernels
 from seqframe_plugins.shared.extensions import holders_of_ends, places_of
+from seqframe_plugins.shared.tallying import Kind, tallied_kind
 from seqframe_plugins.shared.weighing import summed_weights
 
 _NONE = np.empty(0, np.int32)
@@ -29,6 +30,14 @@ class Tally(NamedTuple):
     read: Counts  # for each prefix, the size of its projected database
     tallied: int  # the extensions that were met, frequent or not
     weights: Counts | None = None  # of each one's sequences, if counts are weights
+    groups: Codes | None = None  # if occurrences are tallied: their number, or a bound of it
+
+    def only(self, chosen: Mask) -> Tally:
+        """Some of the extensions."""
+        rows = np.flatnonzero(chosen)
+        columns = ("prefix", "step", "sequences", "ends", "weights", "groups")
+        present = {name: getattr(self, name) for name in columns}
+        return self._replace(**{k: v[rows] for k, v in present.items() if v is not None})
 
 
 @attrs.frozen(eq=False)
@@ -65,30 +74,53 @@ class Projection:
     def rules(self) -> kernels.Rules:
         rules = self.run.memo(kernels.Rules, lambda: _rules(self.run))
         if self.empty_pattern:
-            return kernels.Rules(
-                _NONE, _NONE, _NONE, _NONE, _NONE, rules.alphabet, False, rules.first_only
-            )
+            first_only = rules.first_only and not self.kind
+            return kernels.Rules(*[_NONE] * 4, rules.alphabet, False, first_only, False)
         return rules
+
+    @property
+    def kind(self) -> Kind | None:
+        """The occurrences that are tallied, if any are."""
+        return self.run.memo(tallied_kind, lambda: tallied_kind(self.run))
+
+    def _groups(self) -> kernels.Groups | None:
+        if not self.kind:
+            return None
+        sequence_of = _NONE if self.run.timing.max_span is None else self.run.database.sequence_of
+        queue = self.kind == "disjoint" and not self.empty_pattern
+        return kernels.Groups(queue, sequence_of, *self._scratch(1))
 
     @cached_property
     def tally(self) -> Tally:
         """One pass over the suffixes finds every pattern's extensions."""
-        least = self.run.min_sequences if self.frequent_only else 1
+        least = max(1, self.run.threshold) if self.kind else self.run.min_sequences
+        least = least if self.frequent_only else 1
         read = np.zeros(len(self.starts) - 1, np.int64)
-        found = np.empty((4, 2 * self.rules.alphabet + (1 << 16)), np.int32)
+        found = np.empty((5 if self.kind else 4, 2 * self.rules.alphabet + (1 << 16)), np.int32)
         parts, done, tallied = [found[:, :0]], 0, 0
         while done < len(read):
             prefixes, size, met = kernels.tally(
                 self.text, self.starts[done:], self.entries, self.rules, least, found, read[done:],
-                *self._scratch(3),
+                self._groups(), *self._scratch(3),
             )  # fmt: skip
             parts.append(found[:, :size].copy())
             parts[-1][0] += done
             done += prefixes
             tallied += met
             self.run.check(sum(part.nbytes for part in parts))
-        prefix, step, sequences, ends = np.concatenate(parts, axis=1)
-        return self._heavy(Tally(prefix, step, sequences, ends, read, tallied))
+        prefix, step, opened, ends, *holding = np.concatenate(parts, axis=1)
+        if not self.kind:
+            return self._heavy(Tally(prefix, step, opened, ends, read, tallied))
+        sequences, groups = (opened, ends) if self.empty_pattern else (holding[0], opened)
+        tally = Tally(prefix, step, sequences, ends, read, tallied, groups=groups)
+        # An item may end more minimal spans after a longer prefix, so suffixes must keep it.
+        return tally if self.kind == "minimal" else tally.only(groups >= least)
+
+    def sizes(self, tally: Tally) -> Codes:
+        """How many entries each extension's projection has."""
+        if not self.rules.first_only:
+            return tally.ends
+        return tally.sequences if tally.groups is None else tally.groups
 
     def _heavy(self, tally: Tally) -> Tally:
         """Where counts are weights, only the extensions that weigh enough, so suffixes shrink."""
@@ -96,26 +128,27 @@ class Projection:
         if weights is None or not self.frequent_only or self.run.timing.window:
             return tally
         sums = self.sum_weights(tally.prefix, tally.step, weights)
-        heavy = np.flatnonzero(sums >= self.run.threshold)
-        prefix, step, sequences, ends = (column[heavy] for column in tally[:4])
-        return Tally(prefix, step, sequences, ends, tally.read, tally.tallied, sums[heavy])
+        return tally._replace(weights=sums).only(sums >= self.run.threshold)
 
     def look_up(self, batch: Batch) -> tuple[Array, Array]:
-        """The numbers of sequences and of ends of any one-step extensions."""
+        """The numbers of sequences and of entries of any one-step extensions."""
         low, high = (int(batch.prefix[0]), int(batch.prefix[-1]) + 1) if len(batch) else (0, 0)
         tally = (self if high - low == len(self.starts) - 1 else self[low:high]).tally
         rows = places_of(batch.prefix - low, batch.step, tally.prefix, tally.step)
-        return np.append(tally.sequences, 0)[rows], np.append(tally.ends, 0)[rows]
+        return np.append(tally.sequences, 0)[rows], np.append(self.sizes(tally), 0)[rows]
 
-    def extended(self, batch: Batch, sizes: Array | None) -> Projection:
-        """The projections of one-step extensions, whose numbers of entries may be known."""
+    def extended(self, batch: Batch, sizes: Array | None, grows: bool = True) -> Projection:
+        """The projections of one-step extensions, whose numbers of entries may be known.
+
+        Suffixes shrink only for a projection that `grows`.
+        """
         run = self.run
         if sizes is None:
-            sizes = self.look_up(batch)[0 if self.rules.first_only else 1]
+            sizes = self.look_up(batch)[1]
         starts = offsets(sizes)
         # An item that is infrequent after a prefix stays so, unless a gap or window is in play.
         lasting = self.empty_pattern or not run.timing.limits & {"max_gap", "window"}
-        parent = self._shrunk(batch) if self.frequent_only and lasting else self
+        parent = self._shrunk(batch) if grows and self.frequent_only and lasting else self
         entries = _words(run, starts[-1] + 1)
         span_end = (
             Reach.of(run).span_end
@@ -124,8 +157,10 @@ class Projection:
         )
         kernels.project(
             parent.text, parent.starts, parent.entries, self.rules, batch.prefix, batch.step,
-            starts, span_end, entries, *self._scratch(2),
+            starts, span_end, entries, self._groups(), *self._scratch(2),
         )  # fmt: skip
+        if self.empty_pattern and self.kind:
+            entries |= 1  # Each of an item's events is an occurrence that counts.
         return Projection(run, parent.text, starts, entries, self.frequent_only)
 
     def _shrunk(self, batch: Batch) -> Projection:
@@ -161,8 +196,21 @@ class Projection:
     def holders(self) -> Holders:
         """The sequences of each pattern's entries."""
         starts, events = self.end_events()
-        opens = self.entries[self.starts[0] : self.starts[-1]] & 1
-        return holders_of_ends(starts, opens, events, self.run.database.sequence_of)
+        sequence_of = self.run.database.sequence_of
+        if not self.kind:
+            opens = self.entries[self.starts[0] : self.starts[-1]] & 1
+            return holders_of_ends(starts, opens, events, sequence_of)
+        opens = np.diff(sequence_of[events], prepend=-1, append=-1) != 0
+        opens[starts] = True
+        return holders_of_ends(starts, opens[:-1], events, sequence_of)
+
+    def crowded(self) -> tuple[Counts, Counts, Codes]:
+        """How many of each pattern's sequences have one group, and its ends in the others."""
+        alone, sizes = np.zeros((2, len(self.starts) - 1), np.int64)
+        ends = np.empty(len(self.entries), np.int32)
+        sequence_of = self.run.database.sequence_of
+        kernels.crowded(self.text, self.starts, self.entries, sequence_of, alone, sizes, ends)
+        return alone, sizes, ends[: sizes.sum()]
 
 
 def _words(run: Run, count: int) -> Array:
@@ -175,13 +223,18 @@ def _words(run: Run, count: int) -> Array:
 def _rules(run: Run) -> kernels.Rules:
     reach, limits = Reach.of(run), run.timing.limits
     together = run.database.widest_event > 1 or "window" in limits
+    kind = tallied_kind(run)
+    if kind:
+        first_suffices = kind == "minimal" and "max_gap" not in limits
+    else:
+        first_suffices = limits <= {"min_gap"} and run.counting.needs == "sequences"
     return kernels.Rules(
-        after=reach.after if together or limits & {"min_gap", "max_span"} else _NONE,
+        after=reach.after if together or "min_gap" in limits else _NONE,
         gap_end=reach.gap_end if "max_gap" in limits else _NONE,
-        span_end=reach.span_end if "max_span" in limits else _NONE,
         window_start=reach.window_start if "window" in limits else _NONE,
         window_end=reach.window_end if "window" in limits else _NONE,
         alphabet=len(run.database.names),
         together=together,
-        first_only=not together and limits <= {"min_gap"} and run.counting.needs == "sequences",
+        first_only=first_suffices and not together,
+        hands_over=bool(kind) or "max_span" in limits,
     )

@@ -59,18 +59,25 @@ def count_disjoint(
     The first pass moves every cursor on after each occurrence, so no one step reuses an event.
     That is the bound in a sequence, unless a repeated item's events suffice for fewer. If no item
     repeats it is the count too. Otherwise a second pass also skips what other steps have taken.
+
+    If `spans` has no last events, its second array holds the patterns' ends, which needs no window.
+    Only the sequences of those ends are then counted.
     """
     cursors, uses, taken = scratch
     span_starts, first, last = spans
+    by_ends = not len(last)
     for pattern in range(len(patterns)):
         steps = patterns[pattern]
         stop = span_starts[pattern + 1]
+        if stop == span_starts[pattern]:
+            continue
         repeats = False
         for step in steps:
             uses[step & CODE] += 1
             repeats |= uses[step & CODE] > 1
         # The spans' starts guide the first step, unless another step may come before it.
         guided = NONE if windowed and len(steps) > 1 and steps[1] >= JOIN else 0
+        guided = len(steps) - 1 if by_ends else guided
         for second_pass in range(2 if repeats else 1):
             mark = pattern + 1 if second_pass else _UNMARKED
             length, rarest = open_cursors(tables, steps, cursors)
@@ -79,14 +86,20 @@ def count_disjoint(
             span = span_starts[pattern]
             open_guide(cursors, span, stop)
             busy_until = NONE
-            total = in_sequence = began = beyond = 0
+            total = in_sequence = began = beyond = floor = 0
             while True:
                 low = high = NEVER
-                if span < stop:
+                if by_ends:
+                    low, span = floor, cursors[-1, AT]
+                elif span < stop:
                     low, high = first[u64(span)], last[u64(span)]
                 fetch_ahead(tables, cursors, len(steps), first, span)
                 # A span that overlaps no other needs no matching.
-                if low <= busy_until or (span + 1 < stop and first[u64(span + 1)] <= high):
+                if (
+                    by_ends
+                    or low <= busy_until
+                    or (span + 1 < stop and first[u64(span + 1)] <= high)
+                ):
                     high = least_occurrence(
                         tables, cursors, length, low, NEVER, rarest, first, guided
                     )
@@ -103,8 +116,8 @@ def count_disjoint(
                     in_sequence = 0
                     began, beyond = low, sequence_end(tables, low)
                 in_sequence += 1
-                busy_until = high
-                while span < stop and first[u64(span)] <= low:
+                busy_until, floor = high, low + 1
+                while not by_ends and span < stop and first[u64(span)] <= low:
                     span += 1
             counts[pattern] = total
             if not second_pass:

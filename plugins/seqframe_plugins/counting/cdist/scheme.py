@@ -10,6 +10,7 @@ import numpy as np
 from seqframe import Candidates, Closure, Counting, Occurrences, Run, Support, hookimpl
 from seqframe.arrays import Codes, Counts, pieces
 from seqframe_plugins.counting.count_limits import longest_sequence
+from seqframe_plugins.shared.tallying import spans_of, tallied
 
 _TASK_WEIGHT = 1 << 20  # about how many cursor moves make one kernel call
 
@@ -19,6 +20,7 @@ class Cdist:
     """Count occurrences greedily, earliest first, using each item of an event once."""
 
     thread_safe = True
+    tallies = "disjoint"
 
     @hookimpl
     def declare_counting(self, run: Run) -> Counting:
@@ -35,26 +37,13 @@ class Cdist:
 
     @hookimpl
     def count_support(self, run: Run, candidates: Candidates, occurrences: Occurrences) -> Support:
-        from seqframe.matching import Tables
-        from seqframe_plugins.counting.cdist.kernels import Scratch, count_disjoint
-
         if run.conditions:
             return _under_conditions(run, candidates)
-        spans = occurrences.spans
-        assert spans is not None
-        tables, steps = Tables.of(run), candidates.steps
-        windowed = run.timing.window > 0
-        counts, bounds = np.zeros((2, len(candidates)), np.int64)
-
-        def task(piece: tuple[int, int]) -> None:
-            low, high = piece
-            rows = slice(low, high)
-            scratch = tuple(Scratch.of(run, candidates.size))  # Numba types a plain tuple faster.
-            own = spans.starts[low : high + 1], spans.first, spans.last
-            count_disjoint(tables, scratch, steps[rows], own, windowed, counts[rows], bounds[rows])
-
-        run.map(task, pieces(spans.starts * candidates.size, _TASK_WEIGHT))
-        return Support(counts, bounds)
+        if found := tallied(run, candidates):
+            rest = _matched(run, candidates, found.starts, found.ends, np.empty(0, np.int32))
+            return Support(found.counts + rest.counts, found.counts + rest.bounds)
+        spans = spans_of(run, candidates, occurrences.spans)
+        return _matched(run, candidates, spans.starts, spans.first, spans.last)
 
     def counted_occurrences(
         self, run: Run, starts: Counts, steps: Codes, per_sequence: int
@@ -76,6 +65,30 @@ class Cdist:
             return list_disjoint(tables, cursors, pattern, per_sequence, taken, next(marks), out)
 
         return list_each(run, starts, steps, write)
+
+
+def _matched(
+    run: Run, candidates: Candidates, starts: Counts, guide: Codes, last: Codes
+) -> Support:
+    """Count along each candidate's spans, or along its ends if `last` is empty."""
+    counts, bounds = np.zeros((2, len(candidates)), np.int64)
+    if not len(guide):
+        return Support(counts, bounds)
+    from seqframe.matching import Tables
+    from seqframe_plugins.counting.cdist.kernels import Scratch, count_disjoint
+
+    tables, steps = Tables.of(run), candidates.steps
+    windowed = run.timing.window > 0
+
+    def task(piece: tuple[int, int]) -> None:
+        low, high = piece
+        rows = slice(low, high)
+        scratch = tuple(Scratch.of(run, candidates.size))  # Numba types a plain tuple faster.
+        own = starts[low : high + 1], guide, last
+        count_disjoint(tables, scratch, steps[rows], own, windowed, counts[rows], bounds[rows])
+
+    run.map(task, pieces(starts * candidates.size, _TASK_WEIGHT))
+    return Support(counts, bounds)
 
 
 def _under_conditions(run: Run, candidates: Candidates) -> Support:

@@ -10,6 +10,7 @@ from seqframe.arrays import Codes, Counts
 from seqframe.database import Duration
 from seqframe_plugins.counting.count_limits import longest_sequence
 from seqframe_plugins.counting.windows import Windows
+from seqframe_plugins.shared.tallying import spans_of, tallied
 
 
 @attrs.frozen
@@ -18,6 +19,7 @@ class Cminwin:
 
     step: Duration | None = None
     thread_safe = True
+    tallies = "minimal"
 
     @hookimpl
     def declare_counting(self, run: Run) -> Counting:
@@ -31,12 +33,14 @@ class Cminwin:
 
     @hookimpl
     def count_support(self, run: Run, candidates: Candidates, occurrences: Occurrences) -> Support:
+        if found := tallied(run, candidates):
+            return Support(found.counts, found.counts)
         from seqframe.reach import Reach
         from seqframe_plugins.counting.cminwin.kernels import minimal, most_minimal
         from seqframe_plugins.counting.window_kernels import covered
 
-        assert occurrences.spans is not None
-        starts, first, last = attrs.astuple(occurrences.spans, recurse=False)
+        spans = spans_of(run, candidates, occurrences.spans)
+        starts, first, last = attrs.astuple(spans, recurse=False)
         counts = minimal(starts, last)
         reach = Reach.of(run)
         if run.conditions:
