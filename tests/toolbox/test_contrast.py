@@ -11,7 +11,7 @@ from analysed import SHOP, noise, run
 
 import seqframe
 from seqframe import InputError, OptionError, Stopped
-from seqframe.toolbox.analysis.shuffles import chance_of
+from seqframe.toolbox.analysis.chance.shuffles import chance_of
 
 
 def homes(groups, data=SHOP, **keywords):

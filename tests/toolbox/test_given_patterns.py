@@ -15,9 +15,9 @@ from support import timings
 import seqframe
 from seqframe import Database, Patterns, Stopped
 from seqframe.testing import oracle
-from seqframe.toolbox.analysis import finder, retracing
-from seqframe.toolbox.analysis.lookup import Lookup
-from seqframe.toolbox.analysis.shuffles import chance_of, shuffled
+from seqframe.toolbox.analysis.chance.shuffles import chance_of, shuffled
+from seqframe.toolbox.analysis.finding import finder, retracing
+from seqframe.toolbox.analysis.finding.lookup import Lookup
 from seqframe.toolbox.pace import Pace
 
 elements = st.sets(st.sampled_from("abcz"), min_size=1, max_size=2).map(sorted).map(tuple)

@@ -18,8 +18,8 @@ from seqframe import Database, OptionError, Stopped
 from seqframe.matching.following import BUCKETS, middles
 from seqframe.notation import show
 from seqframe.testing import measures, oracle
-from seqframe.toolbox.analysis import ends
-from seqframe.toolbox.analysis.shuffles import chance_of, shuffled
+from seqframe.toolbox.analysis.chance.shuffles import chance_of, shuffled
+from seqframe.toolbox.analysis.rules import ends
 
 PARTS = [("a",), ("b",), ("a", "b")]
 PREFIXES = [(("z",),), *product(PARTS), *product(PARTS, PARTS), (("a",), ("b",), ("a",))]

@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 import seqframe
-from seqframe.toolbox.analysis.shuffles import chance_of, shuffled
+from seqframe.toolbox.analysis.chance.shuffles import chance_of, shuffled
 from seqframe.toolbox.pace import Pace
 
 

@@ -11,9 +11,9 @@ from support import ROOT
 
 import seqframe
 from seqframe import OptionError, Patterns, Stopped
-from seqframe.toolbox.analysis import maxima, replay
-from seqframe.toolbox.analysis.rounds import Rounds
-from seqframe.toolbox.analysis.shuffles import chance_of, shuffled
+from seqframe.toolbox.analysis.chance import maxima, replay
+from seqframe.toolbox.analysis.chance.rounds import Rounds
+from seqframe.toolbox.analysis.chance.shuffles import chance_of, shuffled
 from seqframe.toolbox.pace import Pace
 
 

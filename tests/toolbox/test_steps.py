@@ -14,7 +14,7 @@ import seqframe
 from seqframe import Stopped
 from seqframe.notation import show
 from seqframe.testing import oracle
-from seqframe.toolbox.analysis import funnels
+from seqframe.toolbox.analysis import steps as steps_module
 from seqframe.toolbox.views.funnel_text import funnel_text
 
 ELEMENTS = [("a",), ("b",), ("a", "b"), ("z",)]
@@ -53,7 +53,7 @@ def test_many_batches_give_the_same_answer(monkeypatch):
     found = seqframe.mine(data, 10, max_gap=2)
     limits, timelines = oracle.Timing(max_gap=2), list(seqframe.read(data))
     expected = [row for each in found for row in by_definition(timelines, each.elements, limits)]
-    monkeypatch.setattr(funnels, "_EVENTS_AT_ONCE", 2000)
+    monkeypatch.setattr(steps_module, "_EVENTS_AT_ONCE", 2000)
     assert seqframe.steps(found, data).rows() == expected
 
 

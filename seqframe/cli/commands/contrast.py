@@ -46,7 +46,7 @@ _SEARCH += [keyword for keyword in OPTIONS if keyword not in (*_OTHERS, *_DEBUGG
 def command(groups: str | None, groups_id: str | None, top: int | None, **flags: Any) -> None:
     """Find what sets the groups of FILE's sequences apart, or compare PATTERNS between them."""
     from seqframe.reading import read_table
-    from seqframe.toolbox.analysis.replay import with_search_columns
+    from seqframe.toolbox.analysis.chance.replay import with_search_columns
 
     table = TableOutput.take(flags)
     question = take_given(flags, _SEARCH)

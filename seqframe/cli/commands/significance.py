@@ -26,7 +26,7 @@ expected: the mean count once each sequence's events are shuffled. ratio: count 
 @report_option
 def command(top: int | None, **flags: Any) -> None:
     """Test whether PATTERNS are commoner in FILE than if its order meant nothing."""
-    from seqframe.toolbox.analysis.replay import with_search_columns
+    from seqframe.toolbox.analysis.chance.replay import with_search_columns
 
     table = TableOutput.take(flags)
     file, source = flags["file"], take_source(dict(flags))

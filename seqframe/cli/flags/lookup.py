@@ -45,7 +45,7 @@ def take_inputs(
 
     None of `outputs` may be one of those files, or of the `others` that the command reads.
     """
-    from seqframe.toolbox.analysis.lookup import RECORDS_NOTHING, as_patterns, read_for
+    from seqframe.toolbox.analysis.finding.lookup import RECORDS_NOTHING, as_patterns, read_for
 
     given, file = flags.pop("patterns"), flags.pop("file")
     flags |= take_given(flags, CountingKeywords.__annotations__)

@@ -1,1 +1,1 @@
-"""What follows mining: matches, features, rules and contrasts, all on the shared matcher."""
+"""What an analyst asks of patterns. Each question has a folder or a file here."""

@@ -14,9 +14,9 @@ from seqframe.arrays import Array
 from seqframe.database import Database, as_read
 from seqframe.errors import InputError, OptionError
 from seqframe.registry.options import MineKeywords, QuestionKeywords
-from seqframe.toolbox.analysis.labels import index_of
-from seqframe.toolbox.analysis.lookup import read_for, unweighted
-from seqframe.toolbox.analysis.matches import extra, matrix
+from seqframe.toolbox.analysis.finding.lookup import read_for, unweighted
+from seqframe.toolbox.analysis.finding.matches import extra, matrix
+from seqframe.toolbox.analysis.groups.labels import index_of
 
 if not TYPE_CHECKING:
     extra("sklearn", "sklearn")

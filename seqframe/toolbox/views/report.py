@@ -15,7 +15,7 @@ from seqframe.errors import OptionError
 from seqframe.registry.keywords import takes
 from seqframe.registry.options import LookupKeywords
 from seqframe.results.patterns import Pattern, Patterns
-from seqframe.toolbox.analysis.lookup import GivenPatterns, as_patterns
+from seqframe.toolbox.analysis.finding.lookup import GivenPatterns, as_patterns
 from seqframe.toolbox.views.page.document import write_page
 from seqframe.toolbox.views.page.findings import Findings
 from seqframe.toolbox.views.page.sheet import sheet_of_frame, sheet_of_patterns

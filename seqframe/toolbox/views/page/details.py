@@ -16,9 +16,9 @@ from seqframe.database.clock import Clock
 from seqframe.notation import phrase, printable
 from seqframe.results.durations import in_words
 from seqframe.results.numbers import in_brief
-from seqframe.toolbox.analysis.funnels import Funnels
-from seqframe.toolbox.analysis.lookup import Lookup
-from seqframe.toolbox.analysis.matches import occurrences
+from seqframe.toolbox.analysis.finding.lookup import Lookup
+from seqframe.toolbox.analysis.finding.matches import occurrences
+from seqframe.toolbox.analysis.steps import Funnels
 from seqframe.toolbox.pace import Pace
 
 _MOST_PATTERNS = 200

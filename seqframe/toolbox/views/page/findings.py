@@ -15,7 +15,7 @@ from seqframe.notation import show
 from seqframe.registry import config
 from seqframe.results.numbers import with_commas
 from seqframe.results.patterns import Patterns
-from seqframe.toolbox.analysis.lookup import Lookup, read_for
+from seqframe.toolbox.analysis.finding.lookup import Lookup, read_for
 from seqframe.toolbox.views.page.details import details_of, within_reach
 from seqframe.toolbox.views.page.paths import opening_paths
 from seqframe.toolbox.views.page.sheet import Sheet

@@ -13,8 +13,8 @@ from seqframe.engine.records import Holders
 from seqframe.engine.run import Run
 from seqframe.engine.weights import Weights
 from seqframe.matching import Matcher
-from seqframe.toolbox.analysis.retracing import Listener, Retracing
-from seqframe.toolbox.analysis.tree import Tree
+from seqframe.toolbox.analysis.finding.retracing import Listener, Retracing
+from seqframe.toolbox.analysis.finding.tree import Tree
 from seqframe.toolbox.pace import Progress
 
 _FEWEST_PATTERNS = 200  # For fewer, the matcher is done before a search has started.

@@ -13,7 +13,7 @@ from seqframe.database import Database
 from seqframe.engine.budget import to_threads
 from seqframe.engine.run import Run
 from seqframe.errors import OptionError
-from seqframe.toolbox.analysis.lookup import Lookup
+from seqframe.toolbox.analysis.finding.lookup import Lookup
 from seqframe.toolbox.pace import Pace
 
 T = TypeVar("T")

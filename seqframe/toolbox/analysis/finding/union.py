@@ -9,7 +9,7 @@ import numpy as np
 
 from seqframe.arrays import Codes
 from seqframe.results.patterns import Patterns
-from seqframe.toolbox.analysis.tree import Tree
+from seqframe.toolbox.analysis.finding.tree import Tree
 
 
 def united(results: Sequence[Patterns]) -> tuple[Patterns, list[Codes]]:

@@ -20,9 +20,9 @@ import numpy as np
 
 from seqframe.arrays import Array
 from seqframe.results.patterns import Patterns
-from seqframe.toolbox.analysis.replay import Unreplayable
-from seqframe.toolbox.analysis.rounds import REAL, Rounds, p_values
-from seqframe.toolbox.analysis.union import united
+from seqframe.toolbox.analysis.chance.replay import Unreplayable
+from seqframe.toolbox.analysis.chance.rounds import REAL, Rounds, p_values
+from seqframe.toolbox.analysis.finding.union import united
 
 _PILOTS = 12
 _FINALISTS = 64  # of each data set

@@ -16,12 +16,12 @@ from seqframe.engine.budget import to_threads
 from seqframe.engine.records import Holders
 from seqframe.errors import OptionError
 from seqframe.results.patterns import Patterns
-from seqframe.toolbox.analysis import replay
-from seqframe.toolbox.analysis.grouping import Grouping
-from seqframe.toolbox.analysis.lookup import Lookup
-from seqframe.toolbox.analysis.regrouping import scored
-from seqframe.toolbox.analysis.rounds import Rounds, p_values
-from seqframe.toolbox.analysis.union import united
+from seqframe.toolbox.analysis.chance import replay
+from seqframe.toolbox.analysis.chance.rounds import Rounds, p_values
+from seqframe.toolbox.analysis.finding.lookup import Lookup
+from seqframe.toolbox.analysis.finding.union import united
+from seqframe.toolbox.analysis.groups.grouping import Grouping
+from seqframe.toolbox.analysis.groups.regrouping import scored
 from seqframe.toolbox.pace import Pace
 
 # The candidates are the commonest patterns of any size, and the commonest up to each small size.

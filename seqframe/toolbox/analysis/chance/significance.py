@@ -16,12 +16,12 @@ from seqframe.registry.keywords import takes
 from seqframe.registry.options import CountingKeywords, LookupKeywords
 from seqframe.results.frames import spelt
 from seqframe.results.patterns import Patterns
-from seqframe.toolbox.analysis import replay
-from seqframe.toolbox.analysis.lookup import GivenPatterns, Lookup, inputs
-from seqframe.toolbox.analysis.maxima import MaximumTest, Tested
-from seqframe.toolbox.analysis.replay import Search, Unreplayable
-from seqframe.toolbox.analysis.rounds import REAL, Rounds, p_values_for
-from seqframe.toolbox.analysis.shuffles import chance_of, shuffled
+from seqframe.toolbox.analysis.chance import replay
+from seqframe.toolbox.analysis.chance.maxima import MaximumTest, Tested
+from seqframe.toolbox.analysis.chance.replay import Search, Unreplayable
+from seqframe.toolbox.analysis.chance.rounds import REAL, Rounds, p_values_for
+from seqframe.toolbox.analysis.chance.shuffles import chance_of, shuffled
+from seqframe.toolbox.analysis.finding.lookup import GivenPatterns, Lookup, inputs
 from seqframe.toolbox.pace import Pace
 
 if TYPE_CHECKING:

@@ -14,7 +14,7 @@ from seqframe.batch import JOIN
 from seqframe.database import Database
 from seqframe.results.frames import lists
 from seqframe.results.patterns import Patterns
-from seqframe.toolbox.analysis.lookup import Lookup
+from seqframe.toolbox.analysis.finding.lookup import Lookup
 
 
 @attrs.frozen(eq=False)

@@ -31,10 +31,10 @@ from seqframe.registry.keywords import listed
 from seqframe.registry.options import DEFAULTS, CountingKeywords, LookupKeywords, plugins_for
 from seqframe.registry.resolving import resolve
 from seqframe.results.patterns import PARTIAL, Pattern, Patterns
-from seqframe.toolbox.analysis.finder import Finder
-from seqframe.toolbox.analysis.retracing import Listener
-from seqframe.toolbox.analysis.tree import Tree
-from seqframe.toolbox.analysis.wildcards import expanded
+from seqframe.toolbox.analysis.finding.finder import Finder
+from seqframe.toolbox.analysis.finding.retracing import Listener
+from seqframe.toolbox.analysis.finding.tree import Tree
+from seqframe.toolbox.analysis.finding.wildcards import expanded
 from seqframe.toolbox.pace import Pace, Progress
 from seqframe.writing.formats import names_result
 from seqframe.writing.loading import load

@@ -23,8 +23,8 @@ from seqframe.registry.options import CountingKeywords, plugins_for
 from seqframe.registry.resolving import option_fields
 from seqframe.results.patterns import Pattern, Patterns
 from seqframe.results.statistics import Statistics
-from seqframe.toolbox.analysis.lookup import Lookup, read_for
-from seqframe.toolbox.analysis.union import united
+from seqframe.toolbox.analysis.finding.lookup import Lookup, read_for
+from seqframe.toolbox.analysis.finding.union import united
 from seqframe.toolbox.pace import Pace
 
 # A shuffle's search may visit this many times the real search's patterns, or else the least.

@@ -14,9 +14,9 @@ from seqframe.engine.roles import not_replaced
 from seqframe.errors import InputError, OptionError, suggest
 from seqframe.registry.options import plugins_for
 from seqframe.registry.resolving import resolve
-from seqframe.toolbox.analysis.lookup import Lookup
-from seqframe.toolbox.analysis.rounds import REAL
-from seqframe.toolbox.analysis.shuffles import chance_of
+from seqframe.toolbox.analysis.chance.rounds import REAL
+from seqframe.toolbox.analysis.chance.shuffles import chance_of
+from seqframe.toolbox.analysis.finding.lookup import Lookup
 
 MAX_GROUPS = 100
 _HOLDERS_A_COUNT = 16  # Listing this many of a pattern's holders costs about one count of it.

@@ -16,7 +16,7 @@ from seqframe.registry.keywords import takes
 from seqframe.registry.options import LookupKeywords
 from seqframe.results.patterns import Patterns
 from seqframe.system.forking import require_polars
-from seqframe.toolbox.analysis.lookup import GivenPatterns, Lookup, inputs
+from seqframe.toolbox.analysis.finding.lookup import GivenPatterns, Lookup, inputs
 from seqframe.toolbox.pace import Pace
 
 if TYPE_CHECKING:

@@ -20,7 +20,7 @@ from seqframe.registry.keywords import takes
 from seqframe.registry.options import LookupKeywords
 from seqframe.results.patterns import Patterns
 from seqframe.system.forking import require_polars
-from seqframe.toolbox.analysis.lookup import GivenPatterns, Lookup
+from seqframe.toolbox.analysis.finding.lookup import GivenPatterns, Lookup
 from seqframe.toolbox.pace import Pace, Progress
 
 if TYPE_CHECKING:

@@ -20,13 +20,13 @@ from seqframe.registry.keywords import takes
 from seqframe.registry.options import LookupKeywords, QuestionKeywords, ThreadKeywords
 from seqframe.results.frames import shares, spelt
 from seqframe.results.patterns import Patterns
-from seqframe.toolbox.analysis import replay
-from seqframe.toolbox.analysis.differences import differences
-from seqframe.toolbox.analysis.grouping import Grouping, Tally
-from seqframe.toolbox.analysis.labels import labels_of
-from seqframe.toolbox.analysis.lookup import GivenPatterns, Lookup, inputs
-from seqframe.toolbox.analysis.regrouping import p_values_of
-from seqframe.toolbox.analysis.rounds import Rounds
+from seqframe.toolbox.analysis.chance import replay
+from seqframe.toolbox.analysis.chance.rounds import Rounds
+from seqframe.toolbox.analysis.finding.lookup import GivenPatterns, Lookup, inputs
+from seqframe.toolbox.analysis.groups.differences import differences
+from seqframe.toolbox.analysis.groups.grouping import Grouping, Tally
+from seqframe.toolbox.analysis.groups.labels import labels_of
+from seqframe.toolbox.analysis.groups.regrouping import p_values_of
 from seqframe.toolbox.pace import Pace
 
 if TYPE_CHECKING:

@@ -12,13 +12,13 @@ from seqframe.arrays import Array
 from seqframe.database import Database
 from seqframe.engine.records import Holders
 from seqframe.results.patterns import Patterns
-from seqframe.toolbox.analysis import replay
-from seqframe.toolbox.analysis.grouping import Grouping, Tally
-from seqframe.toolbox.analysis.lookup import Lookup
-from seqframe.toolbox.analysis.maxima import MaximumTest
-from seqframe.toolbox.analysis.replay import Search, Unreplayable
-from seqframe.toolbox.analysis.rounds import REAL, Rounds, p_values, p_values_for
-from seqframe.toolbox.analysis.splits import Splits
+from seqframe.toolbox.analysis.chance import replay
+from seqframe.toolbox.analysis.chance.maxima import MaximumTest
+from seqframe.toolbox.analysis.chance.replay import Search, Unreplayable
+from seqframe.toolbox.analysis.chance.rounds import REAL, Rounds, p_values, p_values_for
+from seqframe.toolbox.analysis.finding.lookup import Lookup
+from seqframe.toolbox.analysis.groups.grouping import Grouping, Tally
+from seqframe.toolbox.analysis.groups.splits import Splits
 
 _SHUFFLES_AT_ONCE = 255  # Each takes a byte for each sequence.
 

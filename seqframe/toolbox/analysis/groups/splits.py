@@ -18,7 +18,7 @@ from seqframe.arrays import Array, Codes, Counts, pieces
 from seqframe.engine.records import Holders
 from seqframe.engine.run import Run
 from seqframe.jit import bare_kernel
-from seqframe.toolbox.analysis.grouping import Grouping
+from seqframe.toolbox.analysis.groups.grouping import Grouping
 
 _CELLS_AT_ONCE = 1 << 26  # holders times groupings, in one call of the kernel
 

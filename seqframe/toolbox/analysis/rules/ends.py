@@ -15,7 +15,7 @@ from seqframe.matching import ConditionalMatcher, Matcher, following
 from seqframe.matching.leads import leading_ends
 from seqframe.matching.placements import BYTES_EACH, Placements, latest_spans
 from seqframe.reach import Reach, backwards
-from seqframe.toolbox.analysis.elements import Elements, Rules
+from seqframe.toolbox.analysis.rules.elements import Elements, Rules
 from seqframe.toolbox.pace import Progress
 
 PLACES_AT_ONCE = 1 << 21  # beyond those of all single items

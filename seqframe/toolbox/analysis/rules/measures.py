@@ -21,10 +21,10 @@ from seqframe.registry.options import LookupKeywords
 from seqframe.results.frames import shares, spelt
 from seqframe.results.patterns import Patterns
 from seqframe.system.forking import require_polars
-from seqframe.toolbox.analysis.elements import Rules, as_rules
-from seqframe.toolbox.analysis.ends import Tally, tally_rules, weights_of
-from seqframe.toolbox.analysis.lookup import GivenPatterns, inputs
-from seqframe.toolbox.analysis.shuffles import chance_of, shuffled
+from seqframe.toolbox.analysis.chance.shuffles import chance_of, shuffled
+from seqframe.toolbox.analysis.finding.lookup import GivenPatterns, inputs
+from seqframe.toolbox.analysis.rules.elements import Rules, as_rules
+from seqframe.toolbox.analysis.rules.ends import Tally, tally_rules, weights_of
 from seqframe.toolbox.pace import Pace, Progress
 
 if TYPE_CHECKING:

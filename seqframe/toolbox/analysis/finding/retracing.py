@@ -22,7 +22,7 @@ from seqframe.engine.run import Run
 from seqframe.engine.weights import Weights
 from seqframe.hookspecs import hookimpl
 from seqframe.registry.options import IMPLIED
-from seqframe.toolbox.analysis.tree import ROOT, Tree
+from seqframe.toolbox.analysis.finding.tree import ROOT, Tree
 from seqframe.toolbox.pace import Progress
 
 # Receives places in `Tree.nodes` and those patterns' holders, on any of the run's threads.

@@ -1,0 +1,1 @@
+"""Find given patterns in data: `count`, `matrix`, `match`, and what all questions share."""

@@ -1,0 +1,1 @@
+"""What warns of an event, how surely and how early? `rules`."""
