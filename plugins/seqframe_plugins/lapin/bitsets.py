@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from functools import partial
 from typing import NamedTuple
 
 import attrs
@@ -94,7 +93,9 @@ def _in_stretches(run: Run, slots: Slots, words: int) -> Tables:
     item_of_bit = np.pad(slots.item_of, (0, 64 * words - len(slots.item_of)))
     larger = _bitsets(item_of_bit > slots.item_of[:, None])
     source = windows.Source(slots.text, slots.positions, reach.after, larger)
-    no_pairs = partial(np.zeros, (len(larger), 64 * words), np.int32)
+
+    def no_pairs() -> Codes:
+        return np.zeros((len(larger), 64 * words), np.int32)
 
     def fill(sequences: tuple[int, int]) -> Codes:
         own = starts[sequences[0] : sequences[1] + 1]

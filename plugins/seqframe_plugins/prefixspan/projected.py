@@ -75,7 +75,10 @@ class Projection:
         rules = self.run.memo(kernels.Rules, lambda: _rules(self.run))
         if self.empty_pattern:
             first_only = rules.first_only and not self.kind
-            return kernels.Rules(*[_NONE] * 4, rules.alphabet, False, first_only, False)
+            return kernels.Rules(
+                after=_NONE, gap_end=_NONE, window_start=_NONE, window_end=_NONE,
+                alphabet=rules.alphabet, together=False, first_only=first_only, hands_over=False,
+            )  # fmt: skip
         return rules
 
     @property
