@@ -48,6 +48,10 @@ class Bench:
         """`seqframe.mine`, with more keywords that must not change the answer."""
         return self.task(tasks.mine, workload.using(**{"threads": THREADS} | keywords), limit)
 
+    def checked(self, workload: Workload) -> Result:
+        """Our result for a question with no listed answer. It must be SPADE's."""
+        return self.mine(workload).checked(self.mine(workload, 15, algorithm="spade").answer)
+
     def floor(self, workload: Workload, threads: int = THREADS) -> Result:
         return self.task(tasks.floor, workload.using(threads=threads))
 

@@ -31,23 +31,22 @@ COUNTS = {
 }
 
 
-def machines(features: int) -> seqframe.Database:
+def machines(features: int) -> pl.DataFrame:
     """300 machines, each with 40 hourly readings of each sensor."""
     table = seqframe.generate("machines", seed=1, sequences=300, readings=40, features=features)
-    log = seqframe.prepare(table, discretise=seqframe.Discretiser(BINS), number=True)
-    return seqframe.read(log)
+    return seqframe.prepare(table, discretise=seqframe.Discretiser(BINS), number=True)
 
 
-def stocks(days: int) -> seqframe.Database:
+def stocks(days: int) -> pl.DataFrame:
     """The daily changes of ten stocks, cut into stretches of so many trading days."""
     if not PRICES.exists():
         raise click.ClickException(f"{ABSENT} Only Syn-3 and Syn-6 run without it.")
     changes = seqframe.Discretiser(BINS, columns=STOCKS, change="relative")
     log = seqframe.prepare(PRICES, discretise=changes, number=True)
-    return seqframe.read(seqframe.prepare(log, period=days))
+    return seqframe.prepare(log, period=days)
 
 
-def database(name: str) -> seqframe.Database:
+def event_log(name: str) -> pl.DataFrame:
     kind, size = name.split("-")
     return {"Syn": machines, "R": stocks}[kind](int(size))
 
@@ -71,7 +70,7 @@ def draw(comparisons: dict[tuple[str, str], Comparison], field: str, path: Path)
 @click.option("-o", "--output", type=Path, default=RESULTS / "camls-study", help="A folder.")
 def main(names: tuple[str, ...], repeats: int, limit: float, output: Path) -> None:
     """Sweep the support on these data sets, or all. Write study.csv and two plots."""
-    data = {name: database(name) for name in names or COUNTS}
+    data = {name: seqframe.read(event_log(name)) for name in names or COUNTS}
     output.mkdir(parents=True, exist_ok=True)
     click.echo(setting())
     rows: list[dict[str, Any]] = []

@@ -11,6 +11,7 @@ import numpy as np
 import polars as pl
 
 import seqframe
+from benchmarks import camls_study
 from benchmarks.workloads import SCRATCH, Workload
 from seqframe.writing.files import whole
 
@@ -81,6 +82,19 @@ def values(source: Path) -> Columns:
     """A value from 1 to 9 for each item of a file."""
     names = seqframe.read(source).names
     return {"item": list(names), "value": np.arange(len(names)) % 9 + 1}
+
+
+@_saved("parquet")
+def valued(source: Path) -> Columns:
+    """A file's events, with a value from 1 to 100 in each row."""
+    log = seqframe.prepare(source)
+    return {**log.to_dict(), "value": np.random.default_rng(4).integers(1, 101, len(log))}
+
+
+@_saved("parquet")
+def studied(name: str) -> Columns:
+    """A data set of the CAMLS study."""
+    return camls_study.event_log(name).to_dict()
 
 
 def result(workload: Workload) -> Path:

@@ -1,6 +1,17 @@
 """Each suite is a function that yields rows, with a docstring that is printed above them."""
 
-from benchmarks.suites import files, measuring, mining, named, questions, scaling, summaries
+from benchmarks.suites import (
+    analysis,
+    chance,
+    costs,
+    files,
+    measuring,
+    mining,
+    named,
+    questions,
+    scaling,
+    summaries,
+)
 
 # In this order, `peers` reuses the long SPMF runs of `command`.
 SUITES = {
@@ -10,13 +21,18 @@ SUITES = {
         mining.command,
         mining.peers,
         named.algorithms,
+        named.study,
         named.gsp,
         named.spade,
         named.condensed,
         questions.schemes,
         questions.features,
         questions.overheads,
+        costs.costs,
+        costs.serial,
         measuring.measures,
+        analysis.analysis,
+        chance.chance,
         summaries.summaries,
         files.io,
         files.startup,

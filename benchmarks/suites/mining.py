@@ -23,23 +23,20 @@ _PEERS = {
     "gap": ("seq2pat", "pycspade", "SPMF CM-SPAM"),
     "itemsets": ("SPMF PrefixSpan", "pycspade", "SPMF CM-SPADE"),
 }
-_OWN_TARGETS = {"plain": ("rusket", "≥ 4"), "itemsets": ("SPMF PrefixSpan", "≥ 5")}
 
 
 def floor(bench: Bench) -> Iterator[Row]:
     """`seqframe.mine` on a loaded database, ordering included, beside floor.py.
 
-    Under `max_gap` the target is twice the floor plus 50 ms. Two threads are judged on runs that
-    take one thread over a second.
+    Two threads are judged on runs that take one thread over a second.
     """
     ratios = defaultdict(list)
     for workload in bench.groups(*_FLOOR_MEANS):
         for threads in (1, 2):
             base, ours = bench.floor(workload, threads), bench.mine(workload, threads=threads)
             prefixspan = bench.mine(workload, threads=threads, algorithm="prefixspan")
-            most = 1.5 if workload.group == "plain" else 2 + 0.05 / base.time
             alone = bench.mine(workload, threads=1)
-            ratios[workload.group, threads].append(ratio(ours, base, f"≤ {most:.3g}"))
+            ratios[workload.group, threads].append(ratio(ours, base, "≤ 0.8"))
             yield {
                 "workload": workload.name,
                 "threads": threads,
@@ -64,18 +61,15 @@ def peers(bench: Bench) -> Iterator[Row]:
     for group in GROUPS:
         for workload in bench.groups(group):
             ours = {threads: bench.mine(workload, threads=threads) for threads in ratios}
-            others = bench.race(_PEERS[group], workload, patience(ours[2], 30))
+            others = bench.race(_PEERS[group], workload, patience(ours[2], 50, most=30))
             best = fastest(others)
-            for threads, target in ((1, ""), (2, "≥ 4")):
+            for threads, target in ((1, ""), (2, "≥ 10")):
                 ratios[threads].append(ratio(others[best], ours[threads], target))
             row = {"workload": workload.name, "1 thread": ours[1], "2 threads": ours[2], **others}
             row["fastest peer"] = best
             row["fastest ÷ 1 thread"], row["fastest ÷ 2 threads"] = ratios[1][-1], ratios[2][-1]
-            if group in _OWN_TARGETS:
-                peer, target = _OWN_TARGETS[group]
-                row[f"{peer} ÷ 2 threads"] = ratio(others[peer], ours[2], target)
             yield row
-    for threads, target in ((1, ""), (2, "≥ 10")):
+    for threads, target in ((1, ""), (2, "≥ 40")):
         if ratios[threads]:
             overall = mean(ratios[threads], target)
             yield {"threads": threads, "fastest peer ÷ default, geometric mean": overall}

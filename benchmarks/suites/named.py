@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from benchmarks import workloads
+from benchmarks import camls_study, made, workloads
 from benchmarks.bench import Bench
 from benchmarks.report import Row
 from benchmarks.results import Figure, fastest, memory, memory_share, ratio
 from benchmarks.suites.mining import GROUPS, SLOW, patience
+from benchmarks.workloads import Workload
 
 # fmt: off
 # Counts at which the fastest peer needs a little over 5 s.
@@ -43,8 +44,34 @@ def algorithms(bench: Bench) -> Iterator[Row]:
             "auto": auto,
             **named,
             "auto ÷ best": ratio(auto, named[fastest(named)], "≤ 1.3"),
+            "camls ÷ spade": ratio(named["camls"], named["spade"], "≤ 2"),
             **{f"{name} MB": memory(named[name], "< 2000") for name in ("spade", "camls")},
         }
+
+
+def study(bench: Bench) -> Iterator[Row]:
+    """`auto` beside the algorithms of the CAMLS study, at its points. They must all agree.
+
+    An algorithm is stopped once it cannot be the best.
+    """
+    for name in filter(bench.wants, camls_study.COUNTS):
+        for question, keywords in camls_study.QUESTIONS.items():
+            for count in camls_study.COUNTS[name][question]:
+                workload = Workload(name, made.studied(name), {"min_support": count, **keywords})
+                auto = bench.mine(workload)
+                workload, limit = workload.expecting(auto.answer), patience(auto, 2, least=2)
+                named = {
+                    each: bench.mine(workload, limit, algorithm=each)
+                    for each in camls_study.ALGORITHMS
+                }
+                best = named[fastest(named)]
+                yield {
+                    "point": f"{name}, {question}",
+                    "count": count,
+                    "auto": auto.checked(best.answer),
+                    **named,
+                    "auto ÷ best": ratio(auto, best, "≤ 1.3"),
+                }
 
 
 def gsp(bench: Bench) -> Iterator[Row]:

@@ -83,9 +83,9 @@ def schemes(bench: Bench) -> Iterator[Row]:
             "counting ÷ locating": _counting(default) if "counting" in workload.mine else None,
         }
     wanted = [scheme for scheme in _SCHEMES if bench.wants(scheme)]
-    short = {scheme: _checked(bench, _stream(scheme, 100_000)) for scheme in wanted}
+    short = {scheme: bench.checked(_stream(scheme, 100_000)) for scheme in wanted}
     for scheme in wanted:
-        long = _checked(bench, _stream(scheme, 1_000_000))
+        long = bench.checked(_stream(scheme, 1_000_000))
         yield {
             "scheme": scheme,
             "patterns": long.answer and long.answer[0],
@@ -104,9 +104,9 @@ def features(bench: Bench) -> Iterator[Row]:
     """
     for base in bench.each(_BASES):
         base = base.asking(**_BASES[base.name])
-        plain = _checked(bench, base)
+        plain = bench.checked(base)
         for feature in (feature for name, feature in _FEATURES if name == base.name):
-            python = _checked(bench, base.asking(**feature))
+            python = bench.checked(base.asking(**feature))
             counted = [each.details.get("counted", math.nan) for each in (python, plain)]
             yield {
                 "workload": base.name,
@@ -142,11 +142,6 @@ def _stream(scheme: str, events: int) -> Workload:
     share = {"cobj": 0, "cwin": 0.04, "cdist-o": 0.01}.get(scheme, 0.005)
     question = {"counting": scheme, "max_span": 15, "min_support": int(share * events) or 1}
     return Workload(scheme, made.stream(events), question | ({} if share else {"max_length": 2}))
-
-
-def _checked(bench: Bench, workload: Workload) -> Result:
-    """Our result, which must be SPADE's."""
-    return bench.mine(workload).checked(bench.mine(workload, 15, algorithm="spade").answer)
 
 
 def _counting(result: Result) -> Figure:
