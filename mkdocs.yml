@@ -31,10 +31,15 @@ nav:
       - tutorials/pathways.md
       - tutorials/shopping.md
       - tutorials/failures.md
+  - Five questions:
+      - summaries.md
+      - chance.md
+      - contrasts.md
+      - rules.md
+      - steps.md
   - Mining:
       - reading.md
       - preparing.md
-      - summaries.md
       - mining.md
       - counting.md
       - conditions.md
@@ -43,11 +48,7 @@ nav:
       - condensing.md
       - measures.md
       - results.md
-      - chance.md
       - analysis.md
-      - contrasts.md
-      - rules.md
-      - steps.md
       - limits.md
       - clusters.md
   - Algorithms:

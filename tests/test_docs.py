@@ -4,7 +4,7 @@ A page's blocks run in order, in one namespace and in a folder that holds a copy
 
     # file: NAME    as any block's first line: the block is written to that file
     python          is executed
-    sh              its lines that start with `seqframe` are run, and `pip install -e` is imitated
+    sh              its `seqframe` commands are run, and `pip install -e` is imitated
     output          the block before it must have printed these lines
 """
 
@@ -44,6 +44,7 @@ def blocks(text):
 def run_commands(script, install):
     printed = ""
     for line in script.replace("\\\n", " ").splitlines():
+        line = line.removeprefix("python run ")
         if line.startswith("pip install -e "):
             if Path(folder := line.split()[3], "pyproject.toml").exists():
                 install(folder)
