@@ -18,9 +18,15 @@ MAX_TABLE_BYTES = 1 << 30
 MAX_COPIES = 16  # of an average item, where windows are written out; the matcher needs none
 
 
+def has_stretches(run: Run) -> bool:
+    """Whether the tables are those of `stretches.py`."""
+    has_itemsets = bool(run.timing.window) or run.database.widest_event > 1
+    return has_itemsets and run.timing.max_gap is None
+
+
 def table_bytes(run: Run) -> int:
     """About how large the bitsets are."""
-    tables = 3 if run.timing.window else 1 + (run.database.widest_event > 1)
+    tables = 3 if has_stretches(run) else 1 + (run.database.widest_event > 1)
     return _positions(run) * (len(frequent_items(run)) // 8 + 16) * tables
 
 

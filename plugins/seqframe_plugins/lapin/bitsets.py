@@ -11,7 +11,8 @@ import numpy as np
 from seqframe import CODE, Batch, Holders, Kept, Run
 from seqframe.arrays import Array, Codes, Counts, Mask, offsets, pieces
 from seqframe.reach import Reach
-from seqframe_plugins.lapin import kernels, windows
+from seqframe_plugins.lapin import kernels, stretches
+from seqframe_plugins.lapin.algorithm import has_stretches
 from seqframe_plugins.shared.extensions import holders_of_ends
 from seqframe_plugins.shared.slots import PADDING, Slots
 from seqframe_plugins.shared.table_index import tabled
@@ -35,7 +36,7 @@ class Tables:
     follows: Array
     first_only: bool  # whether an element of one item needs only its first end in each sequence
     inherits: bool  # whether an item that is infrequent after a prefix stays so
-    # Under a window, each slot's bitset of the items that ever join it, and that do so frequently.
+    # In stretches, each slot's bitset of the items that may join it, and that do so frequently.
     partners: Array = _NO_BITSETS
     frequent_partners: Array = _NO_BITSETS
 
@@ -58,7 +59,7 @@ def _build(run: Run) -> Tables:
         tiers = np.argsort(np.argsort(-holders[items], kind="stable")) // 64
         items = items[np.argsort(tiers, kind="stable")]
     slots = Slots.of(run, items)
-    if run.timing.window:
+    if has_stretches(run):
         return _in_stretches(run, slots, words)
     text, positions = slots.text, slots.positions
     size = int(positions[-1])
@@ -80,37 +81,41 @@ def _build(run: Run) -> Tables:
 
 
 def _in_stretches(run: Run, slots: Slots, words: int) -> Tables:
-    """The tables under a window. `windows.py` has the layout."""
+    """The tables for itemsets without max_gap. `stretches.py` has the layout."""
     reach, starts = Reach.of(run), run.database.sequence_starts
     begins = slots.positions[:-1]
     # An event that has no item left would only repeat a part of the next stretch.
     sizes = (slots.positions[reach.window_end] - begins) * (slots.positions[1:] > begins)
     positions = offsets(sizes).astype(np.uint32)
-    size = int(positions[-1])
-    run.check(size * (18 + 24 * words))
+    size, alphabet = int(positions[-1]), len(slots.item_of)
+    blocks = list(pieces(starts, _EVENTS_AT_ONCE))
+    shares = max(1, min(run.threads, len(blocks)))
+    run.check(size * (18 + 24 * words) + 4 * (shares + 1) * alphabet * 64 * words)
     text = np.zeros(size + PADDING, np.uint16)
     ranges, follows = np.empty((2, size), np.uint64), np.empty((3 * words, size), np.uint64)
-    item_of_bit = np.pad(slots.item_of, (0, 64 * words - len(slots.item_of)))
+    item_of_bit = np.pad(slots.item_of, (0, 64 * words - alphabet))
     larger = _bitsets(item_of_bit > slots.item_of[:, None])
-    source = windows.Source(slots.text, slots.positions, reach.after, larger)
+    source = stretches.Source(slots.text, slots.positions, reach.after, larger)
+    pairs = np.zeros((shares, alphabet, 64 * words), np.int32)
 
-    def no_pairs() -> Codes:
-        return np.zeros((len(larger), 64 * words), np.int32)
+    def fill(share: int) -> None:
+        for first, stop in blocks[share::shares]:
+            run.check()
+            own = starts[first : stop + 1]
+            ahead = np.zeros((np.diff(own).max() + 1, words), np.uint64)
+            window, again = np.empty(words, np.uint64), np.empty(alphabet, np.uint64)
+            stretches.look_around(
+                source, own, positions, text, ranges, follows, pairs[share],
+                ahead, np.empty_like(larger), window, again,
+            )  # fmt: skip
 
-    def fill(sequences: tuple[int, int]) -> Codes:
-        own = starts[sequences[0] : sequences[1] + 1]
-        ahead = np.zeros((np.diff(own).max() + 1, words), np.uint64)
-        scratch = ahead, np.empty_like(larger), np.empty(words, np.uint64)
-        pairs = no_pairs()
-        windows.look_around(source, own, positions, text, ranges, follows, pairs, *scratch)
-        return pairs
-
-    pairs = sum(run.map(fill, pieces(starts, _EVENTS_AT_ONCE)), no_pairs())
-    totals = np.bincount(text[:size], minlength=len(slots.totals))
+    run.map(fill, range(shares))
+    frequent_partners = _bitsets(pairs.sum(axis=0, dtype=np.int32) >= run.min_sequences)
+    totals = np.bincount(text[:size], minlength=alphabet) if run.timing.window else slots.totals
     written = Slots(slots.slot_of, slots.item_of, totals, text, positions, positions[starts])
     return Tables(
         written, words, ranges, follows, first_only=True, inherits=True,
-        partners=_bitsets(pairs > 0), frequent_partners=_bitsets(pairs >= run.min_sequences),
+        partners=larger, frequent_partners=frequent_partners,
     )  # fmt: skip
 
 
@@ -234,7 +239,7 @@ def ends_of(run: Run, parents: Ends | None, batch: Batch, notes: Mapping[str, Ar
     holder = np.full(len(gathered), -1, np.int32)
     starts, entries, done = np.zeros(len(batch) + 1, np.int64), np.empty(0, np.uint32), 0
     # This guess only sizes the first try.
-    ends_per_sequence = 1 if tables.first_only and not run.timing.window else 2
+    ends_per_sequence = 1 if tables.first_only and not has_stretches(run) else 2
     expected = int(np.sum(notes.get(_SEQUENCES, 0))) * ends_per_sequence
     while done < len(batch):
         size = max(expected, 2 * len(entries)) + int(slots.totals.max())
@@ -244,8 +249,8 @@ def ends_of(run: Run, parents: Ends | None, batch: Batch, notes: Mapping[str, Ar
         text = slots.text, tables.ranges, tables.follows, slots.slot_of, slots.totals
         steps = parents.starts, parents.entries, batch.prefix, batch.step
         out = starts, entries, gathered, holder
-        if run.timing.window:
-            done = windows.project(*text, parents.last, *steps, done, *out)
+        if has_stretches(run):
+            done = stretches.project(*text, parents.last, *steps, done, *out)
         else:
             done = kernels.project(*text, tables.first_only, *steps, done, *out)
     return Ends(starts, entries, active, batch.step)

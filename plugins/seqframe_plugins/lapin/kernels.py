@@ -4,7 +4,7 @@ Steps come in one or two *kinds*: 0 starts an element and 1 joins one. From posi
 kind `k` can go to the positions `ranges[k, p] = stop << 32 | begin`, and
 `follows[k * words + slot // 64, p]` has bit `slot % 64` set if that slot is among them.
 
-Under a window the text is that of `windows.py`, and `follows` has a third table, `JOINS_ANY`.
+Where the text is that of `stretches.py`, `follows` has a third table, `JOINS_ANY`.
 """
 
 from __future__ import annotations
@@ -83,7 +83,7 @@ def tally(
     Only the words set in `active[prefix]` are read, and `inherited[prefix]` gets those that held a
     frequent item. Returns how many prefixes and columns are done before `found` has no more room,
     and how many extensions were counted. With `weighing`, those that are too light are left out,
-    and a fourth row gets the others' weights, in its units. Under a window, only the bitset
+    and a fourth row gets the others' weights, in its units. In stretches, only the bitset
     `partners[slot]` may join a prefix whose `last` step adds that slot.
     """
     words, size, tallied = u64((len(item_of) + 63) // 64), ZERO, ZERO

@@ -1,23 +1,22 @@
-"""What takes the place of `look_ahead` and `project` under a window.
+"""What takes the place of `look_ahead` and `project` for itemsets without max_gap.
 
-The text then has a *stretch* for each event: the items of the events from there to the end of its
-window, in their order. An element is placed in each stretch that holds all its items, and ends at
-the last of them. So an item joins it from anywhere in the stretch, and the next element may use
-the stretches of the events that can follow that end.
+The text then has a *stretch* for each event: its own items, and under a window those of the later
+events in it, in their order. An element is placed in each stretch that holds all its items, and
+ends at the last of them. So an item joins it from anywhere in the stretch, and the next element may
+use the stretches of the events that can follow that end.
 
 An element of one item keeps only its first end in a sequence. `JOINS_ANY` answers for the others.
+To find them, `ranges[1, p] = again << 32 | begin`: the stretch of `p` starts at `begin`, and
+`again` is the item's first position in a later one, or else the end of the sequence.
 """
 
 from __future__ import annotations
 
 from typing import NamedTuple
 
-import numpy as np
-
 from seqframe.arrays import Array, Codes, Counts, Word
 from seqframe.batch import CODE, JOIN
-from seqframe.jit import bare_kernel, inlined, lowest_bit, prefetch
-from seqframe.simd import equal_32
+from seqframe.jit import bare_kernel, lowest_bit, prefetch
 from seqframe_plugins.lapin.kernels import (
     BIT,
     HALF,
@@ -45,18 +44,19 @@ class Source(NamedTuple):
 @bare_kernel
 def look_around(
     source: Source, sequence_starts: Codes, positions: Array, text: Array, ranges: Array,
-    follows: Array, pairs: Codes, ahead: Array, joining: Array, window: Array,
+    follows: Array, pairs: Codes, ahead: Array, joining: Array, window: Array, again: Array,
 ) -> None:  # fmt: skip
     """Write these sequences' stretches at `positions`, and fill in `ranges` and `follows`.
 
-    `pairs[slot, other]` counts the sequences in which the other can join the slot. The rest are
-    scratch bitsets: `ahead[n]` holds the items of a sequence's last `n` events, and
-    `joining[slot]` what can join that slot in the stretches done so far.
+    `pairs[slot, other]` counts the sequences in which the other can join the slot. The rest is
+    scratch space: `ahead[n]` holds the items of a sequence's last `n` events. Of the stretches done
+    so far, `joining[slot]` holds what can join that slot, and `again[slot]` its first position.
     """
     words = u64(len(window))
     for sequence in range(len(sequence_starts) - 1):
         low, high = u64(sequence_starts[sequence]), u64(sequence_starts[sequence + 1])
         for at in range(u64(source.positions[low]), u64(source.positions[high])):
+            again[source.text[at]] = positions[high]
             for word in range(words):
                 joining[source.text[at], word] = 0
         for done in range(high - low):
@@ -75,7 +75,7 @@ def look_around(
                     event += ONE
                 slot, following = text[at], u64(source.after[event])
                 ranges[0, at] = u64(positions[high]) << HALF | u64(positions[following])
-                ranges[1, at] = stop << HALF | begin
+                ranges[1, at] = again[slot] << HALF | begin
                 for word in range(words):
                     fresh = window[word] & source.larger[slot, word] & ~joining[slot, word]
                     joining[slot, word] |= fresh
@@ -85,6 +85,9 @@ def look_around(
                     follows[word, at] = ahead[high - following, word]
                     follows[words + word, at] = window[word]
                     follows[JOINS_ANY * words + word, at] = joining[slot, word]
+            while stop > begin:
+                stop -= ONE
+                again[text[stop]] = stop
 
 
 @bare_kernel
@@ -127,25 +130,14 @@ def project(
                     size += ONE
                     continue
                 end, beyond = u64(ends[number] >> ONE), reach[number] >> HALF
-                own, stop = text[end], beyond if table == JOINS_ANY else end + ONE
+                stop = beyond if table == JOINS_ANY else end + ONE
                 while end < stop:
                     stretch = ranges[1, end]
                     if windows[end] & bit:
                         end = max(end, next_holding(text, stretch & LOW, slot))
                         children[size] = end << ONE | u64(beyond != sequence)
                         size, sequence = size + ONE, beyond
-                    end = _next_before(text, stretch >> HALF, stop, own)
+                    end = stretch >> HALF
             block += u64(64)
         child_starts[child + 1] = size
     return len(prefix)
-
-
-@inlined
-def _next_before(text: Array, at: Word, stop: Word, slot: Word) -> Word:
-    """The first position from `at` on that holds the slot, or one from `stop` on."""
-    while at < stop:
-        hits = equal_32(text, at, np.uint16(slot))
-        if hits:
-            return at + lowest_bit(hits)
-        at += HALF
-    return at
