@@ -25,6 +25,12 @@ class Progress:
     done: int = 0
     total: int = 0
 
+    def begin(self, rounds: str, total: int) -> None:
+        """Start to count other rounds."""
+        self.rounds = rounds
+        self.total = total
+        self.done = 0
+
 
 # A command sets this, and draws it while the analysis goes on.
 WATCHED: ContextVar[Progress | None] = ContextVar("progress", default=None)
@@ -44,9 +50,7 @@ class Pace(Budget):
 
     def through(self, tasks: Collection[T], rounds: str) -> Iterator[T]:
         """Each of the tasks, while there is time. A task is done when the next is asked for."""
-        self.progress.rounds = rounds
-        self.progress.total = len(tasks)
-        self.progress.done = 0
+        self.progress.begin(rounds, len(tasks))
         for task in tasks:
             self.check(Statistics())
             yield task

@@ -15,8 +15,9 @@ from seqframe.database import Database, as_read
 from seqframe.errors import InputError, OptionError
 from seqframe.registry.options import MineKeywords, QuestionKeywords
 from seqframe.toolbox.analysis.finding.lookup import read_for, unweighted
-from seqframe.toolbox.analysis.finding.matches import extra, matrix
+from seqframe.toolbox.analysis.finding.matches import matrix
 from seqframe.toolbox.analysis.groups.labels import index_of
+from seqframe.toolbox.extras import extra
 
 if not TYPE_CHECKING:
     extra("sklearn", "sklearn")
@@ -69,7 +70,7 @@ class PatternFeatures(_Parameters, TransformerMixin, BaseEstimator):
         """A sparse array of sequences by patterns, or the frame that `set_output` asks for."""
         check_is_fitted(self, "patterns_")
         database = read_for(
-            self.patterns_, self._data(X, reset=False), unweighted(self.patterns_, {}), {}
+            self.patterns_, self._data(X, reset=False), unweighted(self.patterns_, {})
         )
         held = matrix(self.patterns_, database, threads=self.threads)
         chosen = getattr(self, "_sklearn_output_config", {})

@@ -11,13 +11,15 @@ import numpy as np
 from seqframe.arrays import Array, Codes, Counts, offsets, owners, pieces, totals
 from seqframe.batch import CODE, JOIN
 from seqframe.database import Database
-from seqframe.database.clock import MICROSECOND, Clock, Duration
+from seqframe.database.clock import Duration
 from seqframe.registry.keywords import takes
 from seqframe.registry.options import LookupKeywords
 from seqframe.results.patterns import Patterns
 from seqframe.system.forking import require_polars
-from seqframe.toolbox.analysis.finding.lookup import GivenPatterns, Lookup, inputs
+from seqframe.toolbox.analysis.finding.lookup import GivenPatterns, Lookup, counted_as, inputs
+from seqframe.toolbox.analysis.finding.weights import unscaled, weights_of
 from seqframe.toolbox.pace import Pace
+from seqframe.toolbox.times import NO_LENGTH, mean_lengths
 
 if TYPE_CHECKING:
     import polars as pl
@@ -71,8 +73,8 @@ def steps(
             "step": np.arange(len(owner)) - found.starts[owner] + 1,
             "sequences": found.sequences,
             "share": shares(found.sequences, found.before),
-            "median_wait": _as_waits(found.median_wait, database.clock),
-            "p90_wait": _as_waits(found.p90_wait, database.clock),
+            "median_wait": mean_lengths(*found.median_wait.T, database.clock),
+            "p90_wait": mean_lengths(*found.p90_wait.T, database.clock),
         }
     )
 
@@ -84,8 +86,9 @@ class Funnels:
     starts: Counts
     sequences: Array  # that get this far, or their weight
     before: Array  # the same of the step before, or of the whole data
-    median_wait: Array  # in ticks, and NaN at a first step or where no sequence gets this far
-    p90_wait: Array
+    # Each is the mean of two columns of ticks. They have NO_LENGTH where no sequence waits.
+    median_wait: Counts
+    p90_wait: Counts
 
     @staticmethod
     def of(
@@ -93,38 +96,33 @@ class Funnels:
     ) -> Funnels:
         """For what `inputs` gave. It needs no Polars."""
         prefixes, starts = _prefixes(patterns)
-        lookup = Lookup.start(prefixes, database, keywords)
-        lookup.run.budget = pace
-        weighting = lookup.run.weights
-        weights = weighting.values if weighting else np.ones(len(database), np.int64)
+        lookup = Lookup.start(prefixes, database, keywords, pace)
+        run, weights = lookup.run, weights_of(lookup.run)
 
         # Patterns share prefixes, and each is matched once.
         _, firsts, copy_of = np.unique(lookup.tree.nodes, return_index=True, return_inverse=True)
         distinct = lookup.known[firsts]
-        reached, waited = np.zeros(len(distinct), np.int64), np.zeros((2, len(distinct)))
+        reached = np.zeros(len(distinct), np.int64)
+        waited = np.zeros((len(distinct), 4), np.int64)
         for low, high in pace.through(_batches(lookup, distinct), "batches of steps"):
-            reached[low:high], waited[:, low:high] = _measure(lookup, distinct[low:high], weights)
+            reached[low:high], waited[low:high] = _measure(lookup, distinct[low:high], weights)
 
-        waits = np.full((2, len(prefixes)), np.nan)
-        waits[:, lookup.rows] = waited[:, copy_of]
-        sequences: Array = lookup.spread(reached[copy_of])
+        waits = np.hsplit(lookup.spread(waited[copy_of], NO_LENGTH), 2)
+        sequences = lookup.spread(reached[copy_of])
         before = np.roll(sequences, 1)
         before[starts[:-1]] = weights.sum()
-        if weighting and weighting.scale != 1:
-            sequences, before = sequences / weighting.scale, before / weighting.scale
-        return Funnels(starts, sequences, before, *waits)
+        return Funnels(starts, unscaled(run, sequences), unscaled(run, before), *waits)
 
 
 def _prefixes(patterns: Patterns) -> tuple[Patterns, Counts]:
     """Each pattern up to each of its elements, with its settings, and the offsets of its own."""
     starts, flat = patterns.flat()
-    settings = {"config": patterns.config, "parts": patterns.parts}
     # This trie has a node for each step, in their order.
-    chains = Patterns.from_steps(patterns.names, starts, flat, patterns.counts, None, **settings)
+    chains = Patterns.from_steps(patterns.names, starts, flat, patterns.counts, None)
     ends_element = np.roll(flat < JOIN, -1)
     nodes = np.flatnonzero(ends_element).astype(np.int32)
     prefixes = attrs.evolve(chains, nodes=nodes, counts=np.zeros(len(nodes), np.int64))
-    return prefixes, offsets(ends_element)[starts]
+    return counted_as(prefixes, patterns), offsets(ends_element)[starts]
 
 
 def _batches(lookup: Lookup, prefixes: Patterns) -> list[tuple[int, int]]:
@@ -136,7 +134,7 @@ def _batches(lookup: Lookup, prefixes: Patterns) -> list[tuple[int, int]]:
 
 
 def _measure(lookup: Lookup, prefixes: Patterns, weights: Counts) -> tuple[Counts, Array]:
-    """Each prefix's weight of sequences, and in two rows the median and p90 of its last wait."""
+    """Each prefix's weight of sequences, and the median and p90 of its last wait side by side."""
     database = lookup.run.database
     starts, flat = prefixes.flat()
     found, events = lookup.matcher.first_occurrences(starts, flat)
@@ -155,7 +153,7 @@ def _measure(lookup: Lookup, prefixes: Patterns, weights: Counts) -> tuple[Count
     order = np.lexsort((waits, owner[waiting]))
     groups = offsets(np.bincount(owner[waiting], minlength=len(found)))
     waits, weight = waits[order], weight[waiting][order]
-    return reached, np.array([_quantile(groups, waits, weight, n) for n in (_MEDIAN, _P90)])
+    return reached, np.hstack([_quantile(groups, waits, weight, n) for n in (_MEDIAN, _P90)])
 
 
 def _last_widths(starts: Counts, flat: Codes) -> Counts:
@@ -165,9 +163,9 @@ def _last_widths(starts: Counts, flat: Codes) -> Counts:
 
 
 def _quantile(groups: Counts, values: Counts, weights: Counts, one_in: int) -> Array:
-    """In each ascending group, the value that `1 / one_in` of the weight lies above.
+    """In each ascending group, the two values between which `1 / one_in` of the weight is left.
 
-    Where that falls between two values it is their mean. A group with no values gets NaN.
+    They may be the same one. A group with no values gets NO_LENGTH.
     """
     group_of = owners(groups)
     running = offsets(weights)
@@ -177,21 +175,6 @@ def _quantile(groups: Counts, values: Counts, weights: Counts, one_in: int) -> A
     lower = groups[:-1] + totals(groups, after > total // one_in)
     upper = groups[:-1] + totals(groups, after > (total - 1) // one_in)
     filled = np.diff(groups) > 0
-    quantiles = np.full(len(filled), np.nan)
-    quantiles[filled] = values[lower[filled]] / 2 + values[upper[filled]] / 2
+    quantiles = np.full((len(filled), 2), NO_LENGTH)
+    quantiles[filled] = values[np.column_stack([lower, upper])[filled]]
     return quantiles
-
-
-def _as_waits(ticks: Array, clock: Clock) -> pl.Series:
-    """Durations if the times are datetimes, and otherwise numbers in the data's own unit."""
-    import polars as pl
-
-    if not clock.datetimes:
-        amounts = ticks * clock.tick.numerator / float(clock.tick.denominator)
-        return pl.Series(amounts, nan_to_null=True)
-    per_tick = clock.tick / MICROSECOND
-    if per_tick.denominator == 1:
-        amounts, dtype = ticks * int(per_tick), pl.Duration("us")
-    else:
-        amounts, dtype = ticks * float(1000 * per_tick), pl.Duration("ns")
-    return pl.Series(amounts.round(), nan_to_null=True).cast(pl.Int64).cast(dtype)

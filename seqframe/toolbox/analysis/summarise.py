@@ -72,7 +72,7 @@ def summarise(
 
     def start(plan: Plan) -> None:
         pace = _PatternPace(seconds=plan.run.budget.seconds, remedy="lower top")
-        pace.progress.rounds, pace.progress.total = "patterns", top
+        pace.progress.begin("patterns", top)
         plan.run.budget = pace
         if on_start:
             on_start(plan)

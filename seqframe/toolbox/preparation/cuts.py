@@ -12,7 +12,13 @@ import polars as pl
 from seqframe.database.clock import Duration
 from seqframe.errors import OptionError
 from seqframe.reading.kept import kept_among
-from seqframe.toolbox.preparation.timeline import LABELS, OUTCOME, Log, starts_sequence
+from seqframe.toolbox.preparation.timeline import (
+    LABELS,
+    OUTCOME,
+    Log,
+    describes_sequences,
+    starts_sequence,
+)
 
 NO_OUTCOME = "none"
 _MOST_LABELS_SHOWN = 12
@@ -98,7 +104,10 @@ def _only(log: Log, wanted: pl.Series) -> Log:
     wanted = wanted.fill_null(True) | rows["tick"].is_null()
     if wanted.all():
         return log
-    whole = [name for name in LABELS if name in rows] + _single_valued(rows)
+    whole = [name for name in LABELS if name in rows]
+    for name in kept_among(rows.columns):
+        if describes_sequences(rows.select("sequence", name).drop_nulls(name), name):
+            whole.append(name)
     stays = pl.col("stays")
     sequences = rows.with_columns(stays=wanted).group_by("sequence", maintain_order=True)
     filled = [pl.col(name).is_not_null() for name in whole]
@@ -111,14 +120,3 @@ def _only(log: Log, wanted: pl.Series) -> Log:
     if len(stand_ins):
         rows = pl.concat([rows, stand_ins], how="diagonal").sort("sequence", maintain_order=True)
     return log.with_rows(rows)
-
-
-def _single_valued(rows: pl.DataFrame) -> list[str]:
-    """The kept columns in which no sequence has two values."""
-    names = []
-    for name in kept_among(rows.columns):
-        filled = rows.select("sequence", value=pl.col(name)).drop_nulls("value")
-        is_same = pl.col("value") == pl.col("value").shift()
-        if filled.select((starts_sequence() | is_same).all()).item():
-            names.append(name)
-    return names

@@ -3,32 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from fractions import Fraction
 from typing import Any
 
-import attrs
 import numpy as np
 import polars as pl
 
 from seqframe.arrays import owners
 from seqframe.database import Column, Database
-from seqframe.database.clock import MICROSECOND
 from seqframe.errors import InputError
 from seqframe.reading import EMPTY, EVENT, SET, Layout, Table, mixed_column
 from seqframe.reading.labels import Labels
 from seqframe.reading.layout import NAMES
 from seqframe.toolbox.preparation.timeline import Log, free_name
 
-_NANOSECOND = Fraction(1, 10**9)
-
 
 def as_table(database: Database, name: str) -> tuple[Table, Layout]:
     """A table that reads as this database, with all its columns kept."""
     places = _places(database)
     sequence, event, item = places["sequence"], places["event"], places["item"]
+    times = Log(pl.DataFrame({"tick": database.times}), database.clock).times()
     columns = {
         "sequence": _distinct(database.ids, "sequences", name).gather(sequence),
-        "time": _times(database).gather(event),
+        "time": times.gather(event),
         "item": _distinct(database.names, "items", name).gather(item),
         EMPTY: item.is_null(),
     }
@@ -80,14 +76,6 @@ def _distinct(names: Sequence[Any], kind: str, source: str) -> pl.Series:
     if column.dtype == pl.Int128 and not column.cast(pl.Int64, strict=False).has_nulls():
         return column.cast(pl.Int64)
     return column
-
-
-def _times(database: Database) -> pl.Series:
-    clock, ticks = database.clock, pl.Series(database.times)
-    if clock.datetimes and clock.tick != MICROSECOND:
-        ticks = ticks * int(clock.tick / _NANOSECOND)
-        clock = attrs.evolve(clock, tick=_NANOSECOND)
-    return Log(pl.DataFrame({"tick": ticks}), clock).times()
 
 
 def _sets(database: Database, source: str) -> pl.Series:

@@ -15,6 +15,7 @@ from seqframe.database.naming import matching_names
 from seqframe.errors import OptionError
 from seqframe.reading import EVENT
 from seqframe.reading.times import to_ticks
+from seqframe.toolbox.times import as_datetimes
 
 HOUR, DAY = 3600, 86400
 OUTCOME = "outcome"
@@ -33,6 +34,12 @@ def free_name(name: str, taken: Collection[str]) -> str:
 def starts_sequence() -> pl.Expr:
     """Whether a row is the first of its sequence."""
     return pl.col("sequence").ne_missing(pl.col("sequence").shift())
+
+
+def describes_sequences(rows: pl.DataFrame, name: str) -> bool:
+    """Whether a column has one value in each sequence. Null counts as a value."""
+    is_same = pl.col(name).eq_missing(pl.col(name).shift())
+    return bool(rows.select((starts_sequence() | is_same).all()).item())
 
 
 def local_times(times: pl.Series, time_zone: str) -> pl.Series:
@@ -123,8 +130,7 @@ class Log:
         """The rows' ticks, or these, as integers, decimals or datetimes."""
         ticks, tick = self.rows["tick"] if ticks is None else ticks, self.clock.tick
         if self.clock.datetimes:
-            unit: Any = "ns" if tick.denominator == 10**9 else "us"
-            return ticks.cast(pl.Datetime(unit, "UTC" if self.clock.utc else None))
+            return as_datetimes(ticks, self.clock)
         if tick == 1:
             return ticks
         return ticks.cast(pl.Decimal(38, 0)) * (Decimal(1) / tick.denominator)

@@ -15,7 +15,7 @@ from seqframe.arrays import Array, offsets
 from seqframe.database.clock import Duration
 from seqframe.errors import OptionError
 from seqframe.reading.kept import kept_among
-from seqframe.toolbox.preparation.timeline import Log
+from seqframe.toolbox.preparation.timeline import Log, describes_sequences
 
 ROW_BYTES = 200  # while a window's row is built
 
@@ -59,15 +59,9 @@ def cut_windows(
     spans = spans.explode("row", empty_as_null=True)
     held = rows.drop("sequence").select(pl.all().gather(spans["row"]))
     # An empty window has no row of its own, but still has what describes its whole sequence.
-    held = held.with_columns(rows[key].gather(spans["first"]) for key in _of_sequences(rows))
+    whole = [name for name in kept_among(rows.columns) if describes_sequences(rows, name)]
+    held = held.with_columns(rows[name].gather(spans["first"]) for name in whole)
     return log.with_rows(held.with_columns(spans["sequence"], spans["group"]))
-
-
-def _of_sequences(rows: pl.DataFrame) -> list[str]:
-    """The kept columns that have one value in each sequence."""
-    starts = rows["sequence"].ne_missing(rows["sequence"].shift())
-    kept = kept_among(rows.columns)
-    return [key for key in kept if (starts | rows[key].eq_missing(rows[key].shift())).all()]
 
 
 def _draw_controls(

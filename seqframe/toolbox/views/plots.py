@@ -15,7 +15,9 @@ from seqframe.registry.options import LookupKeywords
 from seqframe.results.numbers import in_brief, with_commas
 from seqframe.results.patterns import Pattern, Patterns
 from seqframe.toolbox.analysis.finding.lookup import GivenPatterns, Lookup
-from seqframe.toolbox.analysis.finding.matches import extra, ids_of, occurrences, times_of
+from seqframe.toolbox.analysis.finding.matches import ids_of, occurrences
+from seqframe.toolbox.extras import extra
+from seqframe.toolbox.times import times_of
 from seqframe.toolbox.views.labels import shortened
 
 if TYPE_CHECKING:

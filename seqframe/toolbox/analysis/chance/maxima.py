@@ -21,7 +21,8 @@ import numpy as np
 from seqframe.arrays import Array
 from seqframe.results.patterns import Patterns
 from seqframe.toolbox.analysis.chance.replay import Unreplayable
-from seqframe.toolbox.analysis.chance.rounds import REAL, Rounds, p_values
+from seqframe.toolbox.analysis.chance.rounds import Rounds, p_values
+from seqframe.toolbox.analysis.chance.shuffles import REAL
 from seqframe.toolbox.analysis.finding.union import united
 
 _PILOTS = 12

@@ -73,21 +73,22 @@ class Search:
 
     @staticmethod
     def behind(
-        patterns: Patterns,
-        database: Database,
-        keywords: Mapping[str, Any],
-        pace: Pace,
-        labels: Sequence[str] | None = None,
-    ) -> Search:
-        """The search that a result records. The `labels` take the place of its own groups.
+        given: Any, lookup: Lookup, pace: Pace, labels: Sequence[str] | None = None
+    ) -> Search | None:
+        """The search behind the lookup's patterns, or None if they were `given` as written down.
+
+        The `labels` take the place of its own groups.
 
         Any of the patterns that a search finds in this data may be tested against its replays. So
         finding them again is all the proof needed that the data and the groups are the same.
         """
+        patterns, database = lookup.patterns, lookup.database
+        if not len(patterns) or _chosen_beforehand(given, patterns):
+            return None
         try:
-            engine = _engine(patterns, keywords, labels)
-            recorded = Lookup.start(attrs.evolve(patterns, parts=tuple(engine.parts)), database, {})
-            recorded.run.budget = pace
+            engine = _engine(patterns, lookup.keywords, labels)
+            as_mined = attrs.evolve(patterns, parts=tuple(engine.parts))
+            recorded = Lookup.start(as_mined, database, {}, pace)
             counted = recorded.counted()
             # A threshold that suited less data may find far too much here, so this comes first.
             same_counts = np.array_equal(counted.counts, patterns.counts)
@@ -99,8 +100,8 @@ class Search:
             raise
         except SeqframeError as error:
             raise Unreplayable(f"their search cannot be run again. {error}") from None
-        union, (given, _) = united([recorded.known, found])
-        is_whole = bool(np.bincount(given, minlength=len(union)).all())
+        union, (places, _) = united([recorded.known, found])
+        is_whole = bool(np.bincount(places, minlength=len(union)).all())
         search = Search(engine, found, is_whole, pace, columns)
         if len(union) > len(found):
             by_groups = labels is not None and search.uses_groups
@@ -147,7 +148,7 @@ def listed_once(given: Any) -> Any:
     return list(given) if isinstance(given, Iterator) else given
 
 
-def chosen_beforehand(given: Any, patterns: Patterns) -> bool:
+def _chosen_beforehand(given: Any, patterns: Patterns) -> bool:
     """Whether these were written down, and not mined. `patterns` is what `inputs` made of them."""
     if isinstance(given, Pattern):
         given = [given]
@@ -179,11 +180,6 @@ def with_search_columns(
         with suppress(InputError):
             return read_for(patterns, data, keywords, keeping(columns, reading))
     return database
-
-
-def counted_as(patterns: Patterns, result: Patterns) -> Patterns:
-    """The patterns with the timing, scheme and other settings that the result carries."""
-    return attrs.evolve(patterns, config=result.config, parts=result.parts)
 
 
 def _engine(

@@ -12,15 +12,13 @@ from seqframe.arrays import Array
 from seqframe.database import Database
 from seqframe.engine.budget import to_threads
 from seqframe.engine.run import Run
-from seqframe.errors import OptionError
+from seqframe.toolbox.analysis.chance.shuffles import check_shuffles
 from seqframe.toolbox.analysis.finding.lookup import Lookup
 from seqframe.toolbox.pace import Pace
 
 T = TypeVar("T")
 R = TypeVar("R")
 
-REAL = 0  # the number of the data as it is; its shuffles count from 1
-MAX_SHUFFLES = 100_000
 
 _TASKS_A_THREAD = 4  # are started together, so that threads seldom wait for each other
 _ENTRIES_AT_ONCE = 50_000_000  # in the copies of the data that threads work on side by side
@@ -39,12 +37,7 @@ class Rounds:
     @staticmethod
     def of(shuffles: int, seed: int, pace: Pace, database: Database, threads: int | None) -> Rounds:
         """From the options as users give them."""
-        if not _is_whole(shuffles) or shuffles > MAX_SHUFFLES:
-            raise OptionError(
-                f"shuffles is {shuffles!r}. Give a whole number from 0 to {MAX_SHUFFLES:,}."
-            )
-        if not _is_whole(seed):
-            raise OptionError(f"seed is {seed!r}. Give a whole number of 0 or more.")
+        check_shuffles(shuffles, seed)
         copies = max(1, _ENTRIES_AT_ONCE // max(1, len(database.items)))
         run = Run(database, [], min(to_threads(threads), copies), pace)
         return Rounds(int(shuffles), int(seed), pace, run)
@@ -76,12 +69,4 @@ def p_values(scores: Array, maxima: Array) -> Array:
 
 def p_values_for(lookup: Lookup, known: Array | None) -> Array:
     """One for each pattern: 1 if the data lacks one of its items, and NaN if none is known."""
-    if known is None:
-        return np.full(len(lookup.patterns), np.nan)
-    every = np.ones(len(lookup.patterns))
-    every[lookup.rows] = known
-    return every
-
-
-def _is_whole(value: object) -> bool:
-    return isinstance(value, int | np.integer) and not isinstance(value, bool) and int(value) >= 0
+    return np.full(len(lookup.patterns), np.nan) if known is None else lookup.spread(known, 1)

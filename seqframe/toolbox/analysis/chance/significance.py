@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any, Unpack
 
 import attrs
@@ -19,8 +20,8 @@ from seqframe.results.patterns import Patterns
 from seqframe.toolbox.analysis.chance import replay
 from seqframe.toolbox.analysis.chance.maxima import MaximumTest, Tested
 from seqframe.toolbox.analysis.chance.replay import Search, Unreplayable
-from seqframe.toolbox.analysis.chance.rounds import REAL, Rounds, p_values_for
-from seqframe.toolbox.analysis.chance.shuffles import chance_of, shuffled
+from seqframe.toolbox.analysis.chance.rounds import Rounds, p_values_for
+from seqframe.toolbox.analysis.chance.shuffles import REAL, chance_of, shuffled
 from seqframe.toolbox.analysis.finding.lookup import GivenPatterns, Lookup, inputs
 from seqframe.toolbox.pace import Pace
 
@@ -69,30 +70,22 @@ def significance(
     options = {key: replay.listed_once(value) for key, value in keywords.items()}
     patterns, database = inputs(given, data, options)
     rounds = Rounds.of(shuffles, seed, pace, database, options.get("threads"))
-    lookup = Lookup.start(patterns, database, options)
-    lookup.run.budget = pace
-    counts = lookup.counted().counts
-    table = pl.DataFrame({"pattern": spelt(patterns), "count": counts})
+    if shuffles:
+        reading = {"ties": database.ties}
+        database = replay.with_search_columns(patterns, data, database, options, reading)
+    lookup = Lookup.start(patterns, database, options, pace)
+    table = pl.DataFrame({"pattern": spelt(patterns), "count": lookup.counted().counts})
     if not shuffles:
         return table
 
-    reading = {"ties": database.ties}
-    database = replay.with_search_columns(patterns, data, database, options, reading)
-    tested = _Shuffles(lookup, database, options, rounds).test(given)
-
-    expected = pl.Series(_spread(lookup, tested.expected))
+    tested = _Shuffles(lookup, rounds).test(given)
+    expected = pl.Series(lookup.spread(tested.expected))
     table = table.with_columns(
         expected=expected,
         ratio=(pl.col("count") / expected).fill_nan(None),
         p_value=pl.Series(p_values_for(lookup, tested.p_values), nan_to_null=True),
     )
-    return table[np.argsort(-_spread(lookup, tested.scores), kind="stable")]
-
-
-def _spread(lookup: Lookup, values: Array) -> Array:
-    every = np.zeros(len(lookup.patterns))
-    every[lookup.rows] = values
-    return every
+    return table[np.argsort(-lookup.spread(tested.scores), kind="stable")]
 
 
 @attrs.frozen
@@ -100,46 +93,38 @@ class _Shuffles:
     """The data and its shuffles, by number."""
 
     lookup: Lookup  # of the given patterns in the real data
-    database: Database
-    keywords: Mapping[str, Any]
     rounds: Rounds
 
     def test(self, given: Any) -> Tested:
         test = MaximumTest(self.rounds, self._counter, _typical_weight(self.lookup))
-        patterns, known = self.lookup.patterns, self.lookup.known
-        if not len(patterns) or replay.chosen_beforehand(given, patterns):
-            return test.of(known, lambda number: self._counted(known, number))
         try:
-            search = Search.behind(patterns, self.database, self.keywords, self.rounds.pace)
+            search = Search.behind(given, self.lookup, self.rounds.pace)
         except Unreplayable as reason:
             reason.report()
-            return test.of(known, None)
-        return test.of(known, lambda number: self._found(search, number))
+            return test.of(self.lookup.known, None)
+        return test.of(self.lookup.known, partial(self._found, search))
 
     def _data(self, number: int) -> Database:
         if number == REAL:
-            return self.database
-        return shuffled(self.database, chance_of(self.rounds.seed, number))
+            return self.lookup.database
+        return shuffled(self.lookup.database, chance_of(self.rounds.seed, number))
 
-    def _found(self, search: Search, number: int) -> Patterns:
+    def _found(self, search: Search | None, number: int) -> Patterns:
+        if search is None:
+            return self._counted(self.lookup.known, number)
         found = search.found if number == REAL else search.on(self._data(number))
-        if any(self.keywords.get(key) is not None for key in CountingKeywords.__annotations__):
+        keywords = self.lookup.keywords
+        if any(keywords.get(key) is not None for key in CountingKeywords.__annotations__):
             return self._counted(found, number)  # The keywords may count them another way.
         return found
 
     def _counter(self, patterns: Patterns) -> Callable[[int], Array]:
-        lookup = self._lookup(patterns, self.database)
+        lookup = self.lookup.like(patterns)
         return lambda number: lookup.on(self._data(number)).counted().counts
 
     def _counted(self, patterns: Patterns, number: int) -> Patterns:
-        lookup = self._lookup(patterns, self._data(number))
+        lookup = self.lookup.like(patterns, self._data(number))
         return attrs.evolve(lookup.known, counts=lookup.counted().counts[lookup.rows])
-
-    def _lookup(self, patterns: Patterns, database: Database) -> Lookup:
-        alike = replay.counted_as(patterns, self.lookup.patterns)
-        lookup = Lookup.start(alike, database, {**self.keywords, "threads": 1})
-        lookup.run.budget = self.rounds.pace
-        return lookup
 
 
 def _typical_weight(lookup: Lookup) -> float:

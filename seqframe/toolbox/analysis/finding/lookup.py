@@ -17,7 +17,7 @@ from seqframe.arrays import Array, Codes, Counts, offsets
 from seqframe.batch import Batch, Candidates, Elements
 from seqframe.database import Database, Item
 from seqframe.database.naming import is_wildcard
-from seqframe.engine.budget import to_threads
+from seqframe.engine.budget import Budget, to_threads
 from seqframe.engine.collector import finished
 from seqframe.engine.part import Part, hooks_of
 from seqframe.engine.records import Holders
@@ -87,8 +87,6 @@ def inputs(
     patterns = _noting_a_bare_file(given)
     if patterns.partial:
         log.warning(PARTIAL)
-    if reading is None:
-        reading = {} if keywords.get("ties") is None else {"ties": keywords["ties"]}
     database = read_for(patterns, data, keywords, reading)
     if not patterns.config and any(map(is_wildcard, patterns.names)):
         with_ancestors = Lookup.start(patterns[:0], database, keywords).run.database
@@ -105,9 +103,14 @@ def unweighted(patterns: Patterns, keywords: Mapping[str, Any]) -> dict[str, Any
 
 
 def read_for(
-    patterns: Patterns, data: Data, keywords: Mapping[str, Any], reading: Mapping[str, Any]
+    patterns: Patterns,
+    data: Data,
+    keywords: Mapping[str, Any],
+    reading: Mapping[str, Any] | None = None,
 ) -> Database:
     """The data with the ties and the columns that it takes to count these patterns."""
+    if reading is None:
+        reading = {} if keywords.get("ties") is None else {"ties": keywords["ties"]}
     columns = []
     if not isinstance(data, Database):
         # An iterator can be used only once, and counting needs it.
@@ -117,11 +120,18 @@ def read_for(
     return as_database(data, patterns.ties, columns=columns, options=reading)
 
 
+def counted_as(patterns: Patterns, result: Patterns) -> Patterns:
+    """The patterns with the timing, scheme and other settings that the result carries."""
+    return attrs.evolve(patterns, config=result.config, parts=result.parts)
+
+
 @attrs.frozen(eq=False, slots=False)
 class Lookup:
     """A started run on the data, and the patterns to look for in it."""
 
     patterns: Patterns
+    database: Database  # as it was read; the run's may have more items, such as ancestors
+    keywords: Mapping[str, Any]
     run: Run
     parts: tuple[Part, ...]
     tree: Tree
@@ -139,12 +149,26 @@ class Lookup:
         return Lookup.of(patterns, data, unweighted(patterns, keywords))
 
     @staticmethod
-    def start(patterns: Patterns, database: Database, keywords: Mapping[str, Any]) -> Lookup:
+    def start(
+        patterns: Patterns,
+        database: Database,
+        keywords: Mapping[str, Any],
+        budget: Budget | None = None,
+    ) -> Lookup:
         """As `of`, for what `inputs` gave."""
         parts = _counting_parts(patterns, keywords)
-        threads = to_threads(keywords.get("threads"))
-        run = counting_run(parts, database, threads)
-        return Lookup(patterns, run, parts, _tree(patterns, run.database))
+        run = counting_run(parts, database, to_threads(keywords.get("threads")))
+        run.budget = budget or run.budget
+        return Lookup(patterns, database, keywords, run, parts, _tree(patterns, run.database))
+
+    def like(
+        self, patterns: Patterns, database: Database | None = None, threads: int = 1
+    ) -> Lookup:
+        """The same question of other patterns, and perhaps other data, within the same budget."""
+        database = self.database if database is None else database
+        alike = counted_as(patterns, self.patterns)
+        keywords = {**self.keywords, "threads": threads}
+        return Lookup.start(alike, database, keywords, self.run.budget)
 
     def on(self, database: Database) -> Lookup:
         """The same question of other data, such as a shuffle, within the same budget."""
@@ -152,14 +176,12 @@ class Lookup:
         run.budget = self.run.budget
         same_items = run.database.names == self.tree.names
         tree = self.tree if same_items else _tree(self.patterns, run.database)
-        return Lookup(self.patterns, run, self.parts, tree)
+        return Lookup(self.patterns, database, self.keywords, run, self.parts, tree)
 
     def paced(self, pace: Pace) -> Lookup:
         """For an analysis of one pass, whose progress is the patterns that are done."""
         self.run.budget = pace
-        pace.progress.rounds = "patterns"
-        pace.progress.total = len(self.rows)
-        pace.progress.done = 0
+        pace.progress.begin("patterns", len(self.rows))
         return attrs.evolve(self, progress=pace.progress)
 
     @property
@@ -176,15 +198,11 @@ class Lookup:
     def matcher(self) -> Matcher:
         return Matcher.of(self.run)
 
-    def spread(self, values: Counts) -> Counts:
-        """One value for each known pattern as one for each pattern, with 0 for the others."""
-        spread = np.zeros(len(self.patterns), np.int64)
+    def spread(self, values: Array, fill: int = 0) -> Array:
+        """A row for each known pattern as one for each pattern, with `fill` for the others."""
+        spread = np.full((len(self.patterns), *values.shape[1:]), fill, values.dtype)
         spread[self.rows] = values
         return spread
-
-    def holding(self, *, weighted: bool = False) -> Counts:
-        """How many sequences hold each known pattern, or if `weighted`, what they weigh."""
-        return self._finder.holding(self.run.weights if weighted else None)
 
     def visit_holders(self, visit: Listener) -> None:
         """Call `visit(rows, holders)` with each row of `known` once, in slices of a bounded size.
@@ -222,7 +240,7 @@ class Lookup:
         """The patterns with the counts that the scheme gives."""
         counters = [part.name for part in self.parts if "count_support" in part.hooks]
         is_plain = counters == [DEFAULTS["counting scheme"]]
-        counts = self.holding(weighted=True) if is_plain else self._counts_of_scheme()
+        counts = self._finder.holding(self.run.weights) if is_plain else self._counts_of_scheme()
         parts = config.settled(self.parts, self.run)
         counted = attrs.evolve(
             self.patterns, counts=self.spread(counts), baseline=self.run.counting.baseline,
@@ -231,17 +249,12 @@ class Lookup:
         )  # fmt: skip
         return finished(self.run, counted)
 
-    @property
-    def at_once(self) -> int:
-        """How many patterns' spans fit in a modest amount of memory."""
-        commonest = np.diff(self.matcher.item_events[0]).max(initial=1)
-        return max(1, _SPANS_AT_ONCE // int(commonest))
-
     def _counts_of_scheme(self) -> Counts:
         """Its hooks take patterns of one size."""
         starts, steps = self.known.flat()
         sizes, counts = np.diff(starts), np.zeros(len(self.known), np.int64)
-        at_once = self.at_once
+        commonest = np.diff(self.matcher.item_events[0]).max(initial=1)
+        at_once = max(1, _SPANS_AT_ONCE // int(commonest))
         for size in np.unique(sizes).tolist():
             rows = np.flatnonzero(sizes == size)
             for low in range(0, len(rows), at_once):

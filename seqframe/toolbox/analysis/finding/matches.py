@@ -2,26 +2,25 @@
 
 from __future__ import annotations
 
-from decimal import Decimal
-from fractions import Fraction
-from importlib import import_module
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Unpack
 
 import attrs
 import numpy as np
 
 from seqframe.arrays import Array, Codes, Counts, offsets
 from seqframe.database import Database
-from seqframe.database.clock import MICROSECOND, Duration, exact
+from seqframe.database.clock import Duration
 from seqframe.engine.records import Holders
 from seqframe.engine.roles import in_role
-from seqframe.errors import OptionError, SeqframeError
+from seqframe.errors import OptionError
 from seqframe.registry.keywords import takes
 from seqframe.registry.options import LookupKeywords
 from seqframe.results.patterns import Patterns
 from seqframe.system.forking import require_polars
 from seqframe.toolbox.analysis.finding.lookup import GivenPatterns, Lookup
+from seqframe.toolbox.extras import extra
 from seqframe.toolbox.pace import Pace, Progress
+from seqframe.toolbox.times import times_of
 
 if TYPE_CHECKING:
     import polars as pl
@@ -29,8 +28,6 @@ if TYPE_CHECKING:
 
     from seqframe.reading.sources import Data
 
-_FLOAT_DIGITS = 15  # a float keeps any decimal of this many
-_DECIMAL_DIGITS = 38
 _PATTERNS_AT_ONCE = 1 << 10
 _BYTES_PER_EVENT, _BYTES_PER_MATCH = 32, 64  # that it takes to make a frame of matches
 
@@ -174,42 +171,3 @@ def ids_of(database: Database) -> pl.Series:
     import polars as pl
 
     return pl.Series(database.ids, strict=False)
-
-
-def times_of(database: Database, events: Array) -> pl.Series:
-    """These events' times as the user knows them."""
-    import polars as pl
-
-    clock, ticks = database.clock, database.times[events]
-    if not clock.datetimes:
-        return _as_numbers(ticks, clock.tick)
-    per_tick = clock.tick / MICROSECOND
-    unit: Any = "us" if per_tick.denominator == 1 else "ns"
-    ticks = ticks * int(per_tick if unit == "us" else 1000 * per_tick)
-    return pl.Series(ticks).cast(pl.Datetime(unit, "UTC" if clock.utc else None))
-
-
-def _as_numbers(ticks: Counts, tick: Fraction) -> pl.Series:
-    """Integers, or else floats, or else decimals: the first that hold all these times exactly."""
-    import polars as pl
-
-    if tick.denominator == 1:
-        return pl.Series(ticks * tick.numerator)
-    scale = next((n for n in range(_DECIMAL_DIGITS) if 10**n % tick.denominator == 0), None)
-    largest = int(np.abs(ticks).max(initial=0)) * tick
-    if scale is None or largest * 10**scale < 10**_FLOAT_DIGITS:
-        return pl.Series(ticks * tick.numerator / float(tick.denominator))
-    distinct, places = np.unique(ticks, return_inverse=True)
-    times = [each * tick for each in distinct.tolist()]
-    if all(exact(float(time)) == time for time in times):
-        return pl.Series([float(time) for time in times]).gather(places)
-    decimals = [Decimal(f"{time * 10**scale}e-{scale}") for time in times]
-    return pl.Series(decimals, dtype=pl.Decimal(_DECIMAL_DIGITS, scale)).gather(places)
-
-
-def extra(module: str, name: str) -> Any:
-    """A module that comes with one of the package's extras."""
-    try:
-        return import_module(module)
-    except ImportError:
-        raise SeqframeError(f"This needs {module}. Install 'seqframe[{name}]'.") from None

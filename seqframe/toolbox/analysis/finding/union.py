@@ -13,7 +13,10 @@ from seqframe.toolbox.analysis.finding.tree import Tree
 
 
 def united(results: Sequence[Patterns]) -> tuple[Patterns, list[Codes]]:
-    """The distinct patterns of results with the same names, and where each result's rows went."""
+    """The distinct patterns of results with the same names, and where each result's rows went.
+
+    The patterns are uncounted.
+    """
     names, first = results[0].names, 0
     parents, nodes = [], []
     for each in results:

@@ -114,45 +114,38 @@ def contrast(
         reading = keeping([group], reading)
     threads = options.get("threads")
 
-    def grouping_of(database: Database) -> Grouping:
-        if groups is None:
-            labels = sequence_values(database, group, "group").tolist()
-            return Grouping.of([*map(str, labels)], target)
-        return Grouping.of(labels_of(database, groups, group, ids), target)
-
     if given is None:
         engine = compose(**{key: value for key, value in options.items() if key != "threads"})
         database = as_database(data, columns=engine.columns, options=reading)
-        rounds = Rounds.of(shuffles, seed, pace, database, threads)
-        grouping = grouping_of(database)
-        found, chosen, p_values = differences(engine, database, grouping, rounds, threads)
-        tally = Tally.of(_lookup(found, database, {"threads": threads}, pace), database, grouping)
-        return _table(found, tally, grouping, chosen, p_values)
-
-    for keyword in options.keys() & QuestionKeywords.__annotations__:
-        if keyword not in LookupKeywords.__annotations__:
-            raise OptionError(
-                f"{keyword} guides a search, but patterns are given. Leave out one or the other."
-            )
-    found, database = inputs(given, data, options, reading)
+    else:
+        _refuse_search(options)
+        found, database = inputs(given, data, options, reading)
     rounds = Rounds.of(shuffles, seed, pace, database, threads)
-    grouping = grouping_of(database)
-    lookup = _lookup(found, database, options, pace)
-    tally = Tally.of(lookup, database, grouping)
-    chosen = tally.highest(grouping)
-    p_values = None
+    if groups is None:
+        labels = [*map(str, sequence_values(database, group, "group").tolist())]
+    else:
+        labels = labels_of(database, groups, group, ids)
+    grouping = Grouping.of(labels, target)
+
+    if given is None:
+        found, chosen, p_values = differences(engine, database, grouping, rounds, threads)
+        tally = Tally.of(Lookup.start(found, database, {"threads": threads}, pace), grouping)
+        return _table(found, tally, grouping, chosen, p_values)
     if shuffles:
         database = replay.with_search_columns(found, data, database, options, reading, grouped=True)
-        p_values = p_values_of(given, lookup, database, options, grouping, chosen, rounds)
+    lookup = Lookup.start(found, database, options, pace)
+    tally = Tally.of(lookup, grouping)
+    chosen = tally.highest(grouping)
+    p_values = p_values_of(given, lookup, grouping, chosen, rounds) if shuffles else None
     return _table(found, tally, grouping, chosen, p_values)
 
 
-def _lookup(
-    patterns: Patterns, database: Database, keywords: Mapping[str, Any], pace: Pace
-) -> Lookup:
-    lookup = Lookup.start(patterns, database, keywords)
-    lookup.run.budget = pace
-    return lookup
+def _refuse_search(keywords: Mapping[str, Any]) -> None:
+    of_a_search = QuestionKeywords.__annotations__.keys() - LookupKeywords.__annotations__.keys()
+    for keyword in keywords.keys() & of_a_search:
+        raise OptionError(
+            f"{keyword} guides a search, but patterns are given. Leave out one or the other."
+        )
 
 
 def _table(

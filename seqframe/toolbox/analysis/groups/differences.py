@@ -18,8 +18,9 @@ from seqframe.errors import OptionError
 from seqframe.results.patterns import Patterns
 from seqframe.toolbox.analysis.chance import replay
 from seqframe.toolbox.analysis.chance.rounds import Rounds, p_values
-from seqframe.toolbox.analysis.finding.lookup import Lookup
+from seqframe.toolbox.analysis.finding.lookup import Lookup, counted_as
 from seqframe.toolbox.analysis.finding.union import united
+from seqframe.toolbox.analysis.finding.weights import weights_of
 from seqframe.toolbox.analysis.groups.grouping import Grouping
 from seqframe.toolbox.analysis.groups.regrouping import scored
 from seqframe.toolbox.pace import Pace
@@ -54,9 +55,8 @@ def differences(
 
     hurdles = costs + _MARGIN
     hopeful = np.flatnonzero((scores > hurdles[:, None]).any(axis=1))
-    lookup = Lookup.start(candidates[hopeful], database, {"threads": threads})
-    lookup.run.budget = rounds.pace
-    weights = lookup.run.weights.values * 1.0 if lookup.run.weights else np.ones(len(database))
+    lookup = lookup.like(candidates[hopeful], threads=lookup.run.threads)
+    weights = weights_of(lookup.run).astype(float)
     choice = _Choice(lookup.holders(), weights, hurdles[hopeful], _DISCOUNT ** sizes[hopeful])
 
     chosen = [
@@ -98,11 +98,10 @@ def _candidates(engine: Engine, database: Database, pace: Pace, threads: int) ->
 
     union, places = united(results)
     counts = np.zeros(len(union), commonest.counts.dtype)
-    for result, rows in zip(results, places, strict=True):
-        counts[rows] = result.counts
+    counts[np.concatenate(places)] = np.concatenate([result.counts for result in results])
     union = attrs.evolve(union, counts=counts, baseline=commonest.baseline).in_order()
     by_size = np.argsort(np.diff(union.flat()[0]), kind="stable")
-    return replay.counted_as(union[by_size], commonest)
+    return counted_as(union[by_size], commonest)
 
 
 def _affordable(patterns: Patterns, sequences: int) -> Patterns:

@@ -8,14 +8,12 @@ import attrs
 import numpy as np
 
 from seqframe.arrays import Array, owners
-from seqframe.database import Database
 from seqframe.engine.records import Holders
 from seqframe.engine.roles import not_replaced
 from seqframe.errors import InputError, OptionError, suggest
 from seqframe.registry.options import plugins_for
 from seqframe.registry.resolving import resolve
-from seqframe.toolbox.analysis.chance.rounds import REAL
-from seqframe.toolbox.analysis.chance.shuffles import chance_of
+from seqframe.toolbox.analysis.chance.shuffles import REAL, chance_of
 from seqframe.toolbox.analysis.finding.lookup import Lookup
 
 MAX_GROUPS = 100
@@ -79,8 +77,8 @@ class Tally:
     baselines: Array
 
     @staticmethod
-    def of(lookup: Lookup, database: Database, grouping: Grouping) -> Tally:
-        """The `database` is the lookup's, as it was read."""
+    def of(lookup: Lookup, grouping: Grouping) -> Tally:
+        """For the lookup's patterns."""
         weights, counted = lookup.run.weights, []
         if lookup.run.counting.counts_sequences and _has_few_holders(lookup, grouping):
             return _by_holders(lookup, grouping)
@@ -93,7 +91,7 @@ class Tally:
                 weighting = [*map(resolve, plugins_for(own))]
                 parts = (*not_replaced(lookup.parts, weighting), *weighting)
                 within = attrs.evolve(lookup, parts=parts)
-            counted.append(within.on(database.take(members)).counted())
+            counted.append(within.on(lookup.database.take(members)).counted())
         if any(each.baseline is None for each in counted):
             raise OptionError(
                 "This way of counting has no baseline, so groups cannot be compared. "

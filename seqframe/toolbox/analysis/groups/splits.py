@@ -8,62 +8,66 @@ since it is about as large by chance for one pattern as for another.
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from threading import Lock
+from typing import TypeAlias
 
 import numpy as np
 from numpy import uint64 as u64
 
 from seqframe.arrays import Array, Codes, Counts, pieces
 from seqframe.engine.records import Holders
-from seqframe.engine.run import Run
 from seqframe.jit import bare_kernel
+from seqframe.toolbox.analysis.finding.lookup import Lookup
+from seqframe.toolbox.analysis.finding.weights import weights_of
 from seqframe.toolbox.analysis.groups.grouping import Grouping
+
+# Receives rows of `Lookup.known` and, under the first grouping, their score for each side.
+Keeper: TypeAlias = Callable[[Array, Array], None]
 
 _CELLS_AT_ONCE = 1 << 26  # holders times groupings, in one call of the kernel
 
 
-class Splits:
-    """Scores patterns under several groupings, and keeps the `maxima` of each.
+def best_scores(
+    lookup: Lookup,
+    groupings: Sequence[Grouping],
+    keep: Keeper | None = None,
+    costs: Array | None = None,
+) -> Array:
+    """Under each grouping, the best score of the known patterns, net of any `costs`.
 
     A pattern scores for each of `Grouping.sides` in which it is commoner than elsewhere.
     """
+    run, side_count = lookup.run, groupings[0].side_count
+    run.check(len(run.database) * len(groupings))
+    weights = weights_of(run).astype(float)
+    squares = float(weights @ weights)
+    sides = np.empty((len(run.database), len(groupings)), np.uint8)
+    sizes = np.empty((side_count, len(groupings)))
+    for column, grouping in enumerate(groupings):
+        sides[:, column] = own = grouping.sides
+        sizes[:, column] = np.bincount(own, weights, side_count)
+    maxima, lock = np.zeros(len(groupings)), Lock()
 
-    def __init__(self, run: Run, groupings: Sequence[Grouping]) -> None:
-        sequences = len(run.database)
-        run.check(sequences * len(groupings))
-        self._run = run
-        self._weights = np.ones(sequences) if run.weights is None else run.weights.values * 1.0
-        self._sides = np.empty((sequences, len(groupings)), np.uint8)
-        self._sizes = np.empty((groupings[0].side_count, len(groupings)))
-        for column, grouping in enumerate(groupings):
-            self._sides[:, column] = sides = grouping.sides
-            self._sizes[:, column] = np.bincount(sides, self._weights, len(self._sizes))
-        self._squares = float(self._weights @ self._weights)
-        self._lock = Lock()
-        self.maxima = np.zeros(len(groupings))
-
-    def scores(self, holders: Holders, costs: Array | None = None) -> Array:
-        """For each pattern and side, its score under the first grouping.
-
-        A pattern's cost is taken from its score before that counts towards a maximum.
-        """
-        patterns, (sides, groupings) = len(holders.starts) - 1, self._sizes.shape
-        self._run.check(8 * patterns * sides)
-        scores = np.zeros((patterns, sides))
-        costs = np.zeros(patterns) if costs is None else costs
-        work = holders.starts + sides * np.arange(patterns + 1)
-        for low, high in pieces(work, _CELLS_AT_ONCE // groupings):
-            self._run.check()
-            maxima = self.maxima.copy()
+    def visit(rows: Array, holders: Holders) -> None:
+        run.check(8 * len(rows) * side_count)
+        scores = np.zeros((len(rows), side_count))
+        own_costs = np.zeros(len(rows)) if costs is None else costs[rows]
+        work = holders.starts + side_count * np.arange(len(rows) + 1)
+        for low, high in pieces(work, _CELLS_AT_ONCE // len(groupings)):
+            run.check()
+            raised = maxima.copy()
             _score(
-                holders.starts[low : high + 1], holders.sequences, self._weights, self._squares,
-                self._sides, self._sizes, np.empty_like(self._sizes),
-                costs[low:high], scores[low:high], maxima,
+                holders.starts[low : high + 1], holders.sequences, weights, squares,
+                sides, sizes, np.empty_like(sizes), own_costs[low:high], scores[low:high], raised,
             )  # fmt: skip
-            with self._lock:
-                self.maxima = np.maximum(self.maxima, maxima)
-        return scores
+            with lock:
+                np.maximum(maxima, raised, out=maxima)
+        if keep:
+            keep(rows, scores)
+
+    lookup.visit_holders(visit)
+    return maxima
 
 
 @bare_kernel

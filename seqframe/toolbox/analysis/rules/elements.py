@@ -14,7 +14,9 @@ from seqframe.batch import JOIN
 from seqframe.database import Database
 from seqframe.results.frames import lists
 from seqframe.results.patterns import Patterns
-from seqframe.toolbox.analysis.finding.lookup import Lookup
+from seqframe.toolbox.analysis.finding.lookup import Lookup, counted_as
+from seqframe.toolbox.analysis.finding.union import united
+from seqframe.toolbox.pace import Pace
 
 
 @attrs.frozen(eq=False)
@@ -96,33 +98,16 @@ class Rules:
 
 
 def as_rules(
-    patterns: Patterns, database: Database, keywords: Mapping[str, Any]
+    patterns: Patterns, database: Database, keywords: Mapping[str, Any], pace: Pace
 ) -> tuple[Rules, Lookup]:
     """The patterns as rules, and the lookup of their distinct elements in the data."""
     starts, steps = patterns.flat()
     opens = steps < JOIN
     element_starts = np.flatnonzero(np.append(opens, True))
-    numbers, examples = _numbered(element_starts, steps)
-    places, own_starts = gather(element_starts, examples)
-    settings = {"config": patterns.config, "parts": patterns.parts}
-    distinct = Patterns.from_steps(
-        patterns.names, own_starts, steps[places], np.zeros(len(examples)), None, **settings
-    )
-    lookup = Lookup.start(distinct, database, keywords)
+    uncounted = np.zeros(len(element_starts) - 1, np.int64)
+    every = Patterns.from_steps(patterns.names, element_starts, steps, uncounted, None)
+    distinct, (numbers,) = united([every])
+    lookup = Lookup.start(counted_as(distinct, patterns), database, keywords, pace)
     known_starts, known_steps = lookup.known.flat()
     elements = Elements(offsets(lookup.spread(np.diff(known_starts))), known_steps)
     return Rules(offsets(opens)[starts], numbers, elements), lookup
-
-
-def _numbered(starts: Counts, steps: Codes) -> tuple[Codes, Counts]:
-    """A number for each list of steps, which equal lists share, and one list for each number."""
-    keys, widths = steps[starts[:-1]].astype(np.int64), np.diff(starts)
-    wider = np.arange(len(keys))
-    for place in range(1, widths.max(initial=0)):
-        wider = wider[widths[wider] > place]
-        pairs = keys[wider] << 32 | steps[starts[wider] + place]
-        keys[wider] = keys.max() + 1 + np.unique(pairs, return_inverse=True)[1]
-    examples = np.full(keys.max(initial=0) + 1, -1)
-    examples[keys] = np.arange(len(keys))
-    used = examples >= 0
-    return offsets(used).astype(np.int32)[keys], examples[used]

@@ -15,6 +15,7 @@ from seqframe.matching import ConditionalMatcher, Matcher, following
 from seqframe.matching.leads import leading_ends
 from seqframe.matching.placements import BYTES_EACH, Placements, latest_spans
 from seqframe.reach import Reach, backwards
+from seqframe.toolbox.analysis.finding.weights import weights_of
 from seqframe.toolbox.analysis.rules.elements import Elements, Rules
 from seqframe.toolbox.pace import Progress
 
@@ -39,14 +40,8 @@ class Tally(NamedTuple):
     before_outcome: Counts  # the events that the outcome follows
 
 
-def weights_of(run: Run) -> Counts:
-    """Each sequence's whole weight."""
-    return run.weights.values if run.weights else np.ones(len(run.database), np.int64)
-
-
 def tally_rules(run: Run, rules: Rules, progress: Progress, whole: bool = True) -> Tally:
     """Unless `whole`, only `ends` is filled. Ascending rules share the work on their prefixes."""
-    progress.done, progress.total = 0, len(rules)
     tally = np.zeros((len(rules), len(Tally._fields)), np.int64)
     for low, some in _batches(run, rules):
         rows = tally[low : low + len(some)]

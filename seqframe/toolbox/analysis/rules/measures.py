@@ -10,8 +10,7 @@ import polars as pl
 
 from seqframe.arrays import Array, Codes, Counts, Mask, offsets
 from seqframe.batch import CODE, JOIN
-from seqframe.database import Clock, Duration, Item
-from seqframe.database.clock import MICROSECOND
+from seqframe.database import Duration, Item
 from seqframe.database.naming import matching_names
 from seqframe.engine.run import Run
 from seqframe.engine.threshold import to_number
@@ -21,11 +20,13 @@ from seqframe.registry.options import LookupKeywords
 from seqframe.results.frames import shares, spelt
 from seqframe.results.patterns import Patterns
 from seqframe.system.forking import require_polars
-from seqframe.toolbox.analysis.chance.shuffles import chance_of, shuffled
+from seqframe.toolbox.analysis.chance.shuffles import chance_of, check_shuffles, shuffled
 from seqframe.toolbox.analysis.finding.lookup import GivenPatterns, inputs
+from seqframe.toolbox.analysis.finding.weights import unscaled, weights_of
 from seqframe.toolbox.analysis.rules.elements import Rules, as_rules
-from seqframe.toolbox.analysis.rules.ends import Tally, tally_rules, weights_of
+from seqframe.toolbox.analysis.rules.ends import Tally, tally_rules
 from seqframe.toolbox.pace import Pace, Progress
+from seqframe.toolbox.times import NO_LENGTH, mean_lengths
 
 if TYPE_CHECKING:
     from seqframe.reading.sources import Data
@@ -78,20 +79,17 @@ def rules(
     least = to_number(min_confidence)
     if least is None or not 0 <= least <= 1:
         raise OptionError(f"min_confidence is {min_confidence!r}. Give a share, as 0.7 or 70%.")
-    for name, value in ("shuffles", shuffles), ("seed", seed):
-        if not isinstance(value, int | np.integer) or value < 0:
-            raise OptionError(f"{name} is {value!r}, but it must be a whole number of 0 or more.")
+    check_shuffles(shuffles, seed)
     require_polars()
     pace = Pace.start(time_limit, "give fewer patterns, an outcome or fewer shuffles")
     patterns, database = inputs(patterns, data, keywords)
     patterns = _with_outcome(patterns, outcome)
-    given, lookup = as_rules(patterns, database, keywords)
+    given, lookup = as_rules(patterns, database, keywords, pace)
     run = lookup.run
-    run.budget = pace
 
     order = given.ascending()
     ascending = given.take(order)
-    pace.progress.rounds = "rules"
+    pace.progress.begin("rules", len(given))
     tally = tally_rules(run, ascending, pace.progress)
     frame = _measures(run, tally).with_columns(row=order)
     confident = (frame["confidence"].fill_null(0) >= float(least)).to_numpy()
@@ -112,41 +110,29 @@ def _measures(run: Run, tally: Tally) -> pl.DataFrame:
     all_events = np.full(len(tally.ends), weights @ np.diff(run.database.sequence_starts))
     confidence = shares(tally.sequences, tally.prefix_sequences)
     end_confidence = shares(tally.ends, tally.prefix_ends)
+    low_lead = np.where(tally.recalled > 0, tally.low_lead, NO_LENGTH)
     return pl.DataFrame(
         {
-            "sequences": _unscaled(run, tally.sequences),
-            "prefix_sequences": _unscaled(run, tally.prefix_sequences),
+            "sequences": unscaled(run, tally.sequences),
+            "prefix_sequences": unscaled(run, tally.prefix_sequences),
             "confidence": confidence,
             "lift": confidence * shares(all_sequences, tally.outcome_sequences),
-            "ends": _unscaled(run, tally.ends),
-            "prefix_ends": _unscaled(run, tally.prefix_ends),
+            "ends": unscaled(run, tally.ends),
+            "prefix_ends": unscaled(run, tally.prefix_ends),
             "end_confidence": end_confidence,
             "end_lift": end_confidence * shares(all_events, tally.before_outcome),
-            "outcomes": _unscaled(run, tally.outcomes),
+            "outcomes": unscaled(run, tally.outcomes),
             "recall": shares(tally.recalled, tally.outcomes),
-            "lead_time": _lead_times(run.database.clock, tally),
+            "lead_time": mean_lengths(low_lead, tally.high_lead, run.database.clock),
         }
     )
-
-
-def _lead_times(clock: Clock, tally: Tally) -> pl.Series:
-    """Durations if the times are datetimes, or else floats. Null where nothing is recalled."""
-    low, high = tally.low_lead, tally.high_lead
-    if clock.datetimes:
-        unit = "us" if (clock.tick / MICROSECOND).denominator == 1 else "ns"
-        per_tick = int(clock.tick / MICROSECOND * (1 if unit == "us" else 1000))
-        times = pl.Series((low * per_tick + (high - low) * per_tick // 2).astype(f"m8[{unit}]"))
-    else:
-        ticks = low + (high - low) / 2
-        times = pl.Series(ticks * clock.tick.numerator / float(clock.tick.denominator))
-    return pl.select(pl.when(pl.Series(tally.recalled > 0)).then(times)).to_series()
 
 
 def _mean_ends(run: Run, given: Rules, shuffles: int, seed: int, progress: Progress) -> Array:
     """Each rule's `ends`, on average over the shuffles."""
     total = np.zeros(len(given))
     for shuffle in range(shuffles if len(given) else 0):
-        progress.rounds = f"rules in shuffle {shuffle + 1} of {shuffles}"
+        progress.begin(f"rules in shuffle {shuffle + 1} of {shuffles}", len(given))
         other = run.fork(database=shuffled(run.database, chance_of(seed, shuffle)))
         total += tally_rules(other, given, progress, whole=False).ends
         other.finish()
@@ -181,8 +167,3 @@ def _spelt_apart(patterns: Patterns) -> pl.DataFrame:
         return spelt(Patterns.from_steps(patterns.names, own, steps[kept], patterns.counts, None))
 
     return pl.DataFrame({"prefix": text(~last), "outcome": text(last)})
-
-
-def _unscaled(run: Run, totals: Counts) -> Array:
-    """As users see them: whole, unless the weights are not."""
-    return totals if run.weights is None or run.weights.scale == 1 else totals / run.weights.scale

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
@@ -20,6 +19,7 @@ from seqframe.toolbox.analysis.finding.lookup import Lookup
 from seqframe.toolbox.analysis.finding.matches import occurrences
 from seqframe.toolbox.analysis.steps import Funnels
 from seqframe.toolbox.pace import Pace
+from seqframe.toolbox.times import NO_LENGTH
 
 _MOST_PATTERNS = 200
 _MOST_ITEMS, _FEWEST_ITEMS = 2000, 50  # in all those patterns together
@@ -40,11 +40,10 @@ def within_reach(patterns: list[Elements], database: Database) -> list[Elements]
     return first[: items.searchsorted(room, "right")]
 
 
-def details_of(
-    lookup: Lookup, database: Database, keywords: Mapping[str, Any]
-) -> list[dict[str, Any]]:
-    """For each of the lookup's patterns. `database` is the data without a taxonomy's ancestors."""
-    funnels = Funnels.of(lookup.patterns, database, keywords, Pace.start(None))
+def details_of(lookup: Lookup) -> list[dict[str, Any]]:
+    """For each of the lookup's patterns."""
+    database = lookup.database
+    funnels = Funnels.of(lookup.patterns, database, lookup.keywords, Pace())
     details = [
         {"steps": [_step(funnels, row, database.clock) for row in range(*rows)], "timelines": []}
         for rows in pairwise(funnels.starts.tolist())
@@ -68,9 +67,9 @@ def _listed(lookup: Lookup) -> Iterator[Codes]:
 
 
 def _step(funnels: Funnels, row: int, clock: Clock) -> dict[str, Any]:
-    median, p90 = float(funnels.median_wait[row]), float(funnels.p90_wait[row])
+    median, p90 = float(funnels.median_wait[row].mean()), float(funnels.p90_wait[row].mean())
     step = {"sequences": funnels.sequences[row].item(), "before": funnels.before[row].item()}
-    if not math.isnan(median):
+    if median != NO_LENGTH:
         step |= {"ticks": median, "median": _length(median, clock), "p90": _length(p90, clock)}
     return step
 

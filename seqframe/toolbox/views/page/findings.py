@@ -7,7 +7,6 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import attrs
-import numpy as np
 
 from seqframe.database import Database
 from seqframe.errors import OptionError
@@ -15,7 +14,8 @@ from seqframe.notation import show
 from seqframe.registry import config
 from seqframe.results.numbers import with_commas
 from seqframe.results.patterns import Patterns
-from seqframe.toolbox.analysis.finding.lookup import Lookup, read_for
+from seqframe.toolbox.analysis.finding.lookup import Lookup, counted_as, read_for
+from seqframe.toolbox.analysis.finding.weights import unscaled, weights_of
 from seqframe.toolbox.views.page.details import details_of, within_reach
 from seqframe.toolbox.views.page.paths import opening_paths
 from seqframe.toolbox.views.page.sheet import Sheet
@@ -37,15 +37,12 @@ class Findings:
     @staticmethod
     def of(sheet: Sheet, mined: Patterns, data: Data, keywords: Mapping[str, Any]) -> Findings:
         """Under the settings of `mined`, which the `LookupKeywords` replace."""
-        reading = {"ties": keywords["ties"]} if keywords.get("ties") else {}
-        database = read_for(mined, data, keywords, reading)
+        database = read_for(mined, data, keywords)
         first = Patterns.from_elements(within_reach(sheet.patterns, database))
-        first = attrs.evolve(first, config=mined.config, parts=mined.parts)
-        lookup = Lookup.start(first, database, keywords)
-        weighting = lookup.run.weights
-        weights = weighting.values / weighting.scale if weighting else np.ones(len(database))
+        lookup = Lookup.start(counted_as(first, mined), database, keywords)
+        weights = unscaled(lookup.run, weights_of(lookup.run))
         settings = config.record(lookup.parts, (), None, shared=True)
-        details = details_of(lookup, database, keywords)
+        details = details_of(lookup)
         _check_agreement(sheet, details)
         return Findings(
             database,
