@@ -20,17 +20,20 @@ from seqframe.errors import SeqframeError
 
 _STOPPED_BY_CTRL_C = 130  # the status that shells give it
 
-COMMANDS = {
+_QUESTIONS = {
     "summarise": "List the patterns that best describe a file. It needs no threshold.",
+    "significance": "Test whether patterns are commoner than in shuffled data.",
+    "contrast": "Find the patterns that set groups apart.",
+    "rules": "Show what warns of an event, how surely and how early.",
+    "steps": "Show where sequences drop out of a pattern, and how long each step takes.",
+}
+COMMANDS = {
+    **_QUESTIONS,
     "mine": "Find the frequent patterns in a file.",
     "describe": "Show how a file is read.",
     "prepare": "Filter, cut and discretise a table into an event log.",
     "show": "Print or convert a saved result.",
-    "steps": "Show where sequences drop out of a pattern, and how long each step takes.",
     "match": "Find where patterns occur, or count them in other data.",
-    "rules": "Turn patterns into rules with confidence and lift.",
-    "contrast": "Compare the support of patterns between groups.",
-    "significance": "Test whether patterns are commoner than in shuffled data.",
     "plugins": "List the installed plugins, or describe one.",
     "explain": "Show which plugin answers each hook, and why.",
     "compare": "Time several compositions over a sweep of an option.",
@@ -59,8 +62,10 @@ class _Commands(click.Group):
         return import_module(f"seqframe.cli.commands.{module}").command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        with formatter.section("Commands"):
-            formatter.write_dl(list(COMMANDS.items()))
+        with formatter.section("Commands that answer a question"):
+            formatter.write_dl(list(_QUESTIONS.items()))
+        with formatter.section("Other commands"):
+            formatter.write_dl([line for line in COMMANDS.items() if line[0] not in _QUESTIONS])
 
     def invoke(self, ctx: click.Context) -> object:
         try:

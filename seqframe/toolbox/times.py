@@ -39,10 +39,11 @@ def as_datetimes(ticks: pl.Series, clock: Clock) -> pl.Series:
     return (ticks * per_tick).cast(pl.Datetime(unit, "UTC" if clock.utc else None))
 
 
-def mean_lengths(low: Counts, high: Counts, clock: Clock) -> pl.Series:
-    """The mean of two lengths in ticks: a duration if the times are datetimes, or else a float."""
+def mean_lengths(pairs: Counts, clock: Clock) -> pl.Series:
+    """The mean of each row's two lengths: a duration if the times are datetimes, or a float."""
     import polars as pl
 
+    low, high = pairs.T
     if clock.datetimes:
         unit, per_tick = _unit(clock)
         means = (low * per_tick + (high - low) * per_tick // 2).astype(f"m8[{unit}]")

@@ -3,6 +3,7 @@
 import io
 
 import numpy as np
+import polars as pl
 import pytest
 from analysed import SHOP, measured
 from hypothesis import given
@@ -63,3 +64,10 @@ def test_short_labels_fit_and_stay_apart(labels):
     assert len(set(short)) == len(set(labels)) == len(set(zip(short, labels, strict=True)))
     for label, text in zip(labels, short, strict=True):
         assert len(text) <= 26 and (text == label or len(label) > 26)
+
+
+def test_timelines_need_no_column_of_weights():
+    log = pl.DataFrame({"sequence": [1, 2], "time": [1, 1], "item": ["a", "a"], "size": [2, 0]})
+    weighed = seqframe.mine(log, 1, weight="size")
+    axes = seqframe.plot_timelines(weighed, log.drop("size"))
+    assert "2 of the 2 sequences" in axes.get_title()

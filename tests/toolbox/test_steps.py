@@ -15,7 +15,7 @@ from seqframe import Stopped
 from seqframe.notation import show
 from seqframe.testing import oracle
 from seqframe.toolbox.analysis import steps as steps_module
-from seqframe.toolbox.views.funnel_text import funnel_text
+from seqframe.toolbox.views.text.steps import funnel_text
 
 ELEMENTS = [("a",), ("b",), ("a", "b"), ("z",)]
 PATTERNS = st.lists(st.lists(st.sampled_from(ELEMENTS), min_size=1, max_size=3).map(tuple))

@@ -8,8 +8,7 @@ from typing import Any
 
 import click
 
-from seqframe.cli.flags import take_given
-from seqframe.errors import OptionError
+from seqframe.cli.flags import named_values, take_given
 
 
 @click.command("check")
@@ -38,10 +37,7 @@ def command(
 
 
 def _column(text: str) -> tuple[str, list[Any]]:
-    name, _, listed = text.partition("=")
-    values = [value.strip() for value in listed.split(",")]
-    if not all(values):
-        raise OptionError(f"--column is {text!r}. Write it as in --column outcome=won,lost.")
+    name, values = named_values(text, "--column", "outcome=won,lost")
     for kind in int, float:
         with suppress(ValueError):
             return name, [kind(value) for value in values]

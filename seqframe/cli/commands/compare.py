@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from seqframe.cli.flags import take_given, threads_option
+from seqframe.cli.flags import named_values, take_given, threads_option
 from seqframe.cli.flags.output import quiet_pipe
 from seqframe.cli.flags.question import question_options, take_question
 from seqframe.cli.flags.source import source_options, take_source
@@ -107,12 +107,9 @@ def _keywords(flags: dict[str, Any]) -> dict[str, Any]:
 def _sweep(text: str | None) -> dict[str, list[Any]] | None:
     if text is None:
         return None
-    option, _, listed = text.lstrip("-").partition("=")
-    values = [value.strip() for value in listed.split(",")]
-    if not all(values):
-        raise OptionError(f"--sweep is {text!r}. Write it as in --sweep min-support=10%,5%,2%.")
+    option, values = named_values(text, "--sweep", "min-support=10%,5%,2%")
     switches = {"true": True, "false": False}
-    return {option.strip(): [switches.get(value.lower(), value) for value in values]}
+    return {option.lstrip("-").strip(): [switches.get(value.lower(), value) for value in values]}
 
 
 def _files_read(questions: list[dict[str, Any]], sweep: dict[str, list[Any]]) -> list[str]:

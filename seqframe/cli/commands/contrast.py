@@ -14,9 +14,8 @@ from seqframe.cli.flags import take_given, top_option
 from seqframe.cli.flags.chance import P_VALUE, chance_options
 from seqframe.cli.flags.lookup import EPILOG, lookup_options, take_inputs
 from seqframe.cli.flags.output import TableOutput, report_option
-from seqframe.cli.flags.question import keyword_option
+from seqframe.cli.flags.question import compose_for, keyword_option
 from seqframe.cli.flags.source import take_source
-from seqframe.cli.paths import check_paths, files_read_for
 from seqframe.cli.progress import showing_rounds
 from seqframe.errors import OptionError
 from seqframe.registry.options import OPTIONS, CountingKeywords
@@ -72,7 +71,7 @@ def command(groups: str | None, groups_id: str | None, top: int | None, **flags:
     if not searches:
         table.write(found[:top], _LEGEND + on_chance)
     else:
-        from seqframe.toolbox.views.difference_text import difference_text
+        from seqframe.toolbox.views.text.differences import difference_text
 
         table.write(found[:top], _SEARCH_LEGEND + on_chance, for_people=difference_text)
     table.write_report(found[:top], patterns, database, flags)
@@ -86,13 +85,10 @@ def _take_data(
     flags: dict[str, Any], question: dict[str, Any], outputs: list[str | None], others: list[str]
 ) -> tuple[seqframe.Patterns, seqframe.Database]:
     """As `take_inputs`, for a search. The patterns are none, and only carry its settings."""
-    from seqframe.api.data import keeping
-
     del flags["patterns"]
     file = flags.pop("file")
     counting = take_given(flags, CountingKeywords.__annotations__)
     flags |= counting
-    check_paths(outputs, [file, *files_read_for(question | counting), *others])
-    engine = seqframe.compose(**question, **counting)
+    engine, source = compose_for(question | counting, flags, outputs, file, *others)
     settings = attrs.evolve(seqframe.Patterns.from_elements([]), parts=tuple(engine.parts))
-    return settings, seqframe.read(file, **keeping(engine.columns, take_source(flags)))
+    return settings, seqframe.read(file, **source)

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 import seqframe
-from seqframe.cli.flags import top_option
+from seqframe.cli.flags import time_limit_option, top_option
 from seqframe.cli.flags.lookup import EPILOG, lookup_options, take_inputs
 from seqframe.cli.flags.output import PatternOutput, TableOutput
 from seqframe.cli.progress import showing_rounds
@@ -20,7 +20,7 @@ from seqframe.cli.progress import showing_rounds
     help="List up to N occurrences in each sequence [default: the earliest].",
 )  # fmt: skip
 @top_option("Only the first N patterns.")
-@click.option("--time-limit", metavar="TIME", help="Stop with an error after this: 90 or 5m.")
+@time_limit_option
 @lookup_options
 def command(
     count: bool, per_sequence: int, top: int | None, time_limit: str | None, **flags: Any

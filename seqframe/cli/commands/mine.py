@@ -9,11 +9,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import seqframe
-from seqframe.cli.flags import threads_option
+from seqframe.cli.flags import threads_option, time_limit_option
 from seqframe.cli.flags.output import PatternOutput, pattern_output_options
-from seqframe.cli.flags.question import question_options, take_question
-from seqframe.cli.flags.source import source_options, take_source
-from seqframe.cli.paths import check_paths, files_read_for
+from seqframe.cli.flags.question import compose_for, question_options, take_question
+from seqframe.cli.flags.source import source_options
 from seqframe.cli.progress import showing_progress
 from seqframe.errors import Stopped
 
@@ -29,7 +28,7 @@ if TYPE_CHECKING:
 @click.option("--unordered", is_flag=True, help="Write patterns as they are found.")
 @threads_option
 @click.option("--max-patterns", metavar="N", help="Stop with an error past this many patterns.")
-@click.option("--time-limit", metavar="TIME", help="Stop with an error after this: 90 or 5m.")
+@time_limit_option
 @click.option("--scheduler", metavar="ADDRESS", help="Mine on this Dask cluster.")
 @click.option("--statistics", is_flag=True, help="Show the work done, by size and by plugin.")
 @click.option("--save-config", metavar="FILE", help="Write the parts and threshold as TOML.")
@@ -42,14 +41,9 @@ def command(
     **flags: Any,
 ) -> None:
     """Find the frequent patterns in FILE."""
-    from seqframe.api.data import keeping
-
-    question = take_question(flags)
-    engine = seqframe.compose(**question)
-    source = keeping(engine.columns, take_source(flags))
     output = PatternOutput.take(flags)
     output.check()
-    check_paths([*output.paths, save_config], [file, *files_read_for(question)])
+    engine, source = compose_for(take_question(flags), flags, [*output.paths, save_config], file)
     plans: list[Plan] = []
 
     with ExitStack() as stack:

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 import seqframe
-from seqframe.cli.flags import top_option
+from seqframe.cli.flags import time_limit_option, top_option
 from seqframe.cli.flags.lookup import EPILOG, lookup_options, take_inputs
 from seqframe.cli.flags.output import TableOutput, report_option
 from seqframe.cli.progress import showing_rounds
@@ -40,12 +40,12 @@ _ORDER = "\norder_lift: against the same events shuffled. Near 1, the order mean
 @top_option("Only the first N rules.")
 @click.option("--shuffles", default=4, metavar="N", help="For order_lift, or 0 [default: 4].")
 @click.option("--seed", default=0, metavar="N", help="Which shuffles are drawn.")
-@click.option("--time-limit", metavar="TIME", help="Stop with an error after this: 90 or 5m.")
+@time_limit_option
 @lookup_options
 @report_option
 def command(outcome: tuple[str, ...], brief: bool | None, top: int | None, **flags: Any) -> None:
     """Read PATTERNS as rules "prefix, then last element", and measure them in FILE."""
-    from seqframe.toolbox.views.rules_text import best_warnings_first, rules_text
+    from seqframe.toolbox.views.text.rules import best_warnings_first, rules_text
 
     table = TableOutput.take(flags)
     if brief is None:

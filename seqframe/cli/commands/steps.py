@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 import seqframe
-from seqframe.cli.flags import top_option
+from seqframe.cli.flags import time_limit_option, top_option
 from seqframe.cli.flags.lookup import EPILOG, lookup_options, take_inputs
 from seqframe.cli.flags.output import TableOutput, report_option
 from seqframe.cli.progress import showing_rounds
@@ -21,12 +21,12 @@ within this time."""
 
 @click.command(epilog=EPILOG)
 @top_option("Only the first N patterns [default: all, or 4 on a terminal].")
-@click.option("--time-limit", metavar="TIME", help="Stop with an error after this: 90 or 5m.")
+@time_limit_option
 @lookup_options
 @report_option
 def command(top: int | None, **flags: Any) -> None:
     """Show how many of FILE's sequences get to each step of PATTERNS, and how long they wait."""
-    from seqframe.toolbox.views.funnel_text import funnel_text
+    from seqframe.toolbox.views.text.steps import funnel_text
 
     table = TableOutput.take(flags)
     patterns, database = take_inputs(flags, table.paths)

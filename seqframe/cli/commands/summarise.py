@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import seqframe
-from seqframe.cli.flags import threads_option
+from seqframe.cli.flags import threads_option, time_limit_option
 from seqframe.cli.flags.output import PatternOutput, pattern_output_options
-from seqframe.cli.flags.question import question_options, take_question
-from seqframe.cli.flags.source import source_options, take_source
-from seqframe.cli.paths import check_paths, files_read_for
+from seqframe.cli.flags.question import compose_for, question_options, take_question
+from seqframe.cli.flags.source import source_options
 from seqframe.cli.progress import showing_rounds
 from seqframe.errors import Stopped
 
@@ -36,20 +35,17 @@ _ONE_SEQUENCE = "A count is of sequences, and there is one. --counting cminwin c
 @source_options
 @pattern_output_options
 @threads_option
-@click.option("--time-limit", metavar="TIME", help="Stop with an error after this: 90 or 5m.")
+@time_limit_option
 def command(file: str, **flags: Any) -> None:
     """List the patterns that best describe FILE. It needs no threshold.
 
     Each explains something that those above it do not, and the list ends when the rest looks like
     chance.
     """
-    from seqframe.api.data import keeping
-
-    question = take_question(flags)
-    source = keeping(seqframe.compose(**question).columns, take_source(flags))
     output = PatternOutput.take(flags)
     output.check()
-    check_paths(output.paths, [file, *files_read_for(question)])
+    question = take_question(flags)
+    _, source = compose_for(question, flags, output.paths, file)
     database = seqframe.read(file, **source)
     click.echo(_heading(database), err=True)
     try:

@@ -11,10 +11,15 @@ from typing import Any, TypeAlias
 
 import click
 
+from seqframe.errors import OptionError
+
 Flags: TypeAlias = Callable[[Any], Any]  # a decorator that adds flags to a command
 
 threads_option = click.option(
     "--threads", metavar="N", help="Threads to use [default: every core]."
+)
+time_limit_option = click.option(
+    "--time-limit", metavar="TIME", help="Stop with an error after this: 90 or 5m."
 )
 
 
@@ -37,6 +42,15 @@ def group(*members: Flags) -> Flags:
 def flag_for(keyword: str) -> str:
     """`--max-gap` for `max_gap`."""
     return "--" + keyword.replace("_", "-")
+
+
+def named_values(text: str, flag: str, example: str) -> tuple[str, list[str]]:
+    """The parts of a flag's NAME=A,B,..."""
+    name, _, listed = text.partition("=")
+    values = [value.strip() for value in listed.split(",")]
+    if not all(values):
+        raise OptionError(f"{flag} is {text!r}. Write it as in {flag} {example}.")
+    return name, values
 
 
 def take_given(flags: dict[str, Any], keywords: Iterable[str]) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import click
 
-from seqframe.cli.flags import group
+from seqframe.cli.flags import group, time_limit_option
 
 P_VALUE = "p_value: 0.05 or less is unlikely to be chance, even as the best of all that was tried."
 
@@ -14,5 +14,5 @@ chance_options = group(
         help="Shuffles behind p_value; 0 leaves it out [default: 99].",
     ),
     click.option("--seed", type=int, default=0, metavar="N", help="Seeds the shuffles."),
-    click.option("--time-limit", metavar="TIME", help="Stop with an error after this: 90 or 5m."),
+    time_limit_option,
 )  # fmt: skip

@@ -179,13 +179,10 @@ class TableOutput:
             click.echo(f"\n{legend}", err=True)
 
     def write_report(
-        self, table: pl.DataFrame, mined: Patterns | None, data: Database, flags: Mapping[str, Any]
+        self, table: pl.DataFrame, mined: Patterns, data: Database, flags: Mapping[str, Any]
     ) -> None:
         """Write the page, if one is asked for. Of the `flags`, those that change a count apply."""
         if self.report is None:
             return
-        if flags.get("config"):  # The command searched, under the parts of this file too.
-            parts = tuple(seqframe.compose(config=flags["config"]).parts)
-            mined = attrs.evolve(seqframe.Patterns.from_elements([]), parts=parts)
         keywords = {key: flags[key] for key in LookupKeywords.__annotations__ if key in flags}
         seqframe.report(table, self.report, data, mined=mined, title=_report_title(), **keywords)

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any
 
 import click
 
+import seqframe
 from seqframe.cli.flags import Flags, flag_for, group, take_given
+from seqframe.cli.flags.source import take_source
+from seqframe.cli.paths import check_paths, files_read_for
 from seqframe.registry.options import DEFAULTS, OPTIONS
 
 # The metavar and help of the keywords that are not one plugin's option.
@@ -46,3 +50,17 @@ question_options = group(*map(keyword_option, _KEYWORDS))
 def take_question(flags: dict[str, Any]) -> dict[str, Any]:
     """Remove those flags from `flags`, and return the ones that were given as keywords."""
     return take_given(flags, _KEYWORDS)
+
+
+def compose_for(
+    question: dict[str, Any], flags: dict[str, Any], outputs: Iterable[str | None], *inputs: str
+) -> tuple[seqframe.Engine, dict[str, Any]]:
+    """The engine, and the keywords of `read` for its data, which are removed from `flags`.
+
+    None of `outputs` may be one of the `inputs`, or a file that the question names.
+    """
+    from seqframe.api.data import keeping
+
+    check_paths(outputs, [*inputs, *files_read_for(question)])
+    engine = seqframe.compose(**question)
+    return engine, keeping(engine.columns, take_source(flags))

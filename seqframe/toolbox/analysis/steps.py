@@ -73,8 +73,8 @@ def steps(
             "step": np.arange(len(owner)) - found.starts[owner] + 1,
             "sequences": found.sequences,
             "share": shares(found.sequences, found.before),
-            "median_wait": mean_lengths(*found.median_wait.T, database.clock),
-            "p90_wait": mean_lengths(*found.p90_wait.T, database.clock),
+            "median_wait": mean_lengths(found.median_wait, database.clock),
+            "p90_wait": mean_lengths(found.p90_wait, database.clock),
         }
     )
 

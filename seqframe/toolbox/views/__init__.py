@@ -1,1 +1,1 @@
-"""Things to look at: a report, a notebook view and plots."""
+"""Things to look at: a report and its `page`, plots, and tables as `text`."""

@@ -99,7 +99,7 @@ def plot_timelines(
     >>> axes = seqframe.plot_timelines("a -> c", [["a", "b", "c"], ["a", "c"]])
     >>> axes.figure.savefig("timelines.png")
     """
-    lookup = Lookup.of(pattern, data, keywords)
+    lookup = Lookup.of_places(pattern, data, keywords)
     if len(lookup.patterns) != 1:
         raise OptionError(
             f"A plot shows one pattern, not {len(lookup.patterns):,}. Use [i : i + 1]."

@@ -62,27 +62,10 @@ class Finder:
     baseline: float | None  # and the baseline there
     progress: Progress
 
-    def holding(self, weights: Weights | None) -> Counts:
-        """How many sequences hold each row, or what they weigh."""
+    def find(self, weights: Weights | None = None, visit: Listener | None = None) -> Counts:
+        """How many sequences hold each row, or what they weigh. `visit` gets each row once."""
         if not is_worth_a_search(self.run, self.tree):
-            return self._matched_counts(weights)
-        counts, rest = self._search(weights, None)
-        if len(rest):
-            counts[rest] = self._only(rest).holding(weights)
-        return counts
-
-    def visit_holders(self, visit: Listener) -> None:
-        """Call `visit(rows, holders)` with each row once."""
-        if not is_worth_a_search(self.run, self.tree):
-            for rows in self._slices(_HOLDERS_AT_ONCE):
-                visit(rows, self._matched(rows))
-            return
-        _, rest = self._search(None, visit)
-        if len(rest):
-            self._only(rest).visit_holders(lambda rows, holders: visit(rest[rows], holders))
-
-    def _search(self, weights: Weights | None, visit: Listener | None) -> tuple[Counts, Counts]:
-        """The counts that a search finds, and the rows that are below its threshold."""
+            return self._match(weights, visit)
         whole = int(weights.values.sum()) if weights else len(self.run.database)
         baseline = self.baseline or whole or 1
         support = min(1, self.earlier.min() / baseline)
@@ -90,30 +73,30 @@ class Finder:
         earlier = self.earlier if threshold > 1 and whole == baseline else None
         search = Retracing(self.run, self.tree, weights, earlier, self.progress, visit)
         counts = search.counts(threshold)
+
         rest = np.flatnonzero(counts == 0)
-        if threshold > 1:
-            return counts, rest
-        if visit and len(rest):
-            visit(rest, Holders(np.zeros(len(rest) + 1, np.int64), np.zeros(0, np.int32)))
-        self.progress.done += len(rest)
-        return counts, rest[:0]
-
-    def _only(self, rows: Counts) -> Finder:
-        """For some of the rows, of which nothing more is expected."""
-        return attrs.evolve(self, tree=self.tree.pruned(rows), earlier=np.zeros(len(rows)))
-
-    def _matched_counts(self, weights: Weights | None) -> Counts:
-        counts = np.zeros(len(self.tree.nodes), np.int64)
-        for rows in self._slices(_HOLDERS_AT_ONCE if weights else _COUNTED_AT_ONCE):
-            if weights:
-                counts[rows] = self._matched(rows).totals(weights.values)
-            else:
-                flat = self.tree.patterns[rows].flat()
-                counts[rows] = Matcher.of(self.run).sequence_counts(*flat)
+        if threshold == 1:  # Nothing holds the rest.
+            if visit and len(rest):
+                visit(rest, Holders(np.zeros(len(rest) + 1, np.int64), np.zeros(0, np.int32)))
+            self.progress.done += len(rest)
+        elif len(rest):
+            rare = attrs.evolve(self, tree=self.tree.pruned(rest), earlier=np.zeros(len(rest)))
+            passed_on = (lambda rows, holders: visit(rest[rows], holders)) if visit else None
+            counts[rest] = rare.find(weights, passed_on)
         return counts
 
-    def _matched(self, rows: Counts) -> Holders:
-        return Holders(*Matcher.of(self.run).sequences(*self.tree.patterns[rows].flat()))
+    def _match(self, weights: Weights | None, visit: Listener | None) -> Counts:
+        matcher, counts = Matcher.of(self.run), np.zeros(len(self.tree.nodes), np.int64)
+        for rows in self._slices(_HOLDERS_AT_ONCE if weights or visit else _COUNTED_AT_ONCE):
+            flat = self.tree.patterns[rows].flat()
+            if not (weights or visit):
+                counts[rows] = matcher.sequence_counts(*flat)
+                continue
+            holders = Holders(*matcher.sequences(*flat))
+            counts[rows] = holders.totals(weights.values) if weights else np.diff(holders.starts)
+            if visit:
+                visit(rows, holders)
+        return counts
 
     def _slices(self, room: int) -> Iterator[Counts]:
         """The rows, in runs that have about this many holders at most."""

@@ -209,7 +209,7 @@ class Lookup:
 
         The slices come in any order, and on several threads at a time.
         """
-        self._finder.visit_holders(visit)
+        self._finder.find(visit=visit)
 
     def holders(self) -> Holders:
         """The sequences that hold each known pattern, all at once."""
@@ -240,7 +240,7 @@ class Lookup:
         """The patterns with the counts that the scheme gives."""
         counters = [part.name for part in self.parts if "count_support" in part.hooks]
         is_plain = counters == [DEFAULTS["counting scheme"]]
-        counts = self._finder.holding(self.run.weights) if is_plain else self._counts_of_scheme()
+        counts = self._finder.find(self.run.weights) if is_plain else self._counts_of_scheme()
         parts = config.settled(self.parts, self.run)
         counted = attrs.evolve(
             self.patterns, counts=self.spread(counts), baseline=self.run.counting.baseline,

@@ -110,7 +110,7 @@ def _measures(run: Run, tally: Tally) -> pl.DataFrame:
     all_events = np.full(len(tally.ends), weights @ np.diff(run.database.sequence_starts))
     confidence = shares(tally.sequences, tally.prefix_sequences)
     end_confidence = shares(tally.ends, tally.prefix_ends)
-    low_lead = np.where(tally.recalled > 0, tally.low_lead, NO_LENGTH)
+    leads = np.where(tally.recalled > 0, [tally.low_lead, tally.high_lead], NO_LENGTH).T
     return pl.DataFrame(
         {
             "sequences": unscaled(run, tally.sequences),
@@ -123,7 +123,7 @@ def _measures(run: Run, tally: Tally) -> pl.DataFrame:
             "end_lift": end_confidence * shares(all_events, tally.before_outcome),
             "outcomes": unscaled(run, tally.outcomes),
             "recall": shares(tally.recalled, tally.outcomes),
-            "lead_time": mean_lengths(low_lead, tally.high_lead, run.database.clock),
+            "lead_time": mean_lengths(leads, run.database.clock),
         }
     )
 

@@ -3,25 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from datetime import timedelta
 from typing import Any
 
 import attrs
 
 from seqframe.notation import printable
-from seqframe.results.durations import in_words
-from seqframe.results.numbers import in_brief, with_commas
-
-
-def as_text(value: Any) -> str:
-    """Any value for people. Null is a dash."""
-    if value is None:
-        return "-"
-    if isinstance(value, timedelta):
-        return in_words(value.total_seconds())
-    if isinstance(value, float):
-        return in_brief(value)
-    return with_commas(value) if isinstance(value, int) else printable(str(value))
+from seqframe.results.numbers import with_commas
+from seqframe.toolbox.views.cells import as_text
 
 
 @attrs.frozen

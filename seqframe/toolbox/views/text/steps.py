@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from datetime import timedelta
 from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from seqframe.notation import ARROWS, parse
 from seqframe.results.alignment import aligned
-from seqframe.results.durations import in_words
-from seqframe.results.numbers import in_brief, with_commas
+from seqframe.results.numbers import with_commas
+from seqframe.toolbox.views.cells import as_text
 from seqframe.toolbox.views.labels import shortened
 
 if TYPE_CHECKING:
@@ -51,8 +50,8 @@ def _block(rows: list[Row]) -> str:
     cells = [_HEADINGS]
     for row, name in zip(rows, names, strict=True):
         bar = "█" * round(_BAR * row["sequences"] / most)
-        share = "-" if row["share"] is None else f"{row['share']:.1%}"
-        waits = _wait(row["median_wait"]), _wait(row["p90_wait"])
+        share = as_text(row["share"], ".1%")
+        waits = as_text(row["median_wait"]), as_text(row["p90_wait"])
         cells.append((str(row["step"]), name, with_commas(row["sequences"]), bar, share, *waits))
     return "\n".join([aligned(cells, left=[1, 3]), *_findings(rows, names), ""])
 
@@ -69,11 +68,5 @@ def _findings(rows: list[Row], names: list[str]) -> Iterator[str]:
         yield f"Largest drop: {part} of {whole} do not get to step {worst + 1}, {names[worst]}."
     if waits:
         slowest = max(waits, key=waits.__getitem__)
-        wait = _wait(waits[slowest])
+        wait = as_text(waits[slowest])
         yield f"Longest wait: a median of {wait} for step {slowest + 1}, {names[slowest]}."
-
-
-def _wait(wait: timedelta | float | None) -> str:
-    if wait is None:
-        return "-"
-    return in_words(wait.total_seconds()) if isinstance(wait, timedelta) else in_brief(wait)

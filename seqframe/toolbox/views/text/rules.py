@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from datetime import timedelta
-from typing import Any
 
 import polars as pl
 
 from seqframe.notation import ARROWS, parse
 from seqframe.results.alignment import aligned
-from seqframe.results.durations import in_words
-from seqframe.results.numbers import in_brief, with_commas
+from seqframe.results.numbers import with_commas
+from seqframe.toolbox.views.cells import as_text
 
 _ON_A_TERMINAL = 15  # rules
 _Z = 1.96  # standard deviations, for an interval of 95%
@@ -42,20 +40,10 @@ def rules_text(rules: pl.DataFrame, only_first: bool) -> Iterator[str]:
     cells = [["followed", "recall", "lead_time", *lift, "rule"]]
     for row in shown.iter_rows(named=True):
         followed = f"{with_commas(row['ends'])} of {with_commas(row['prefix_ends'])}"
-        recall = _cell(row["recall"], ".1%")
-        lifts = [_cell(row[name], ".1f") for name in lift]
+        recall = as_text(row["recall"], ".1%")
+        lifts = [as_text(row[name], ".1f") for name in lift]
         rule = ARROWS.show((*parse(row["prefix"]), *parse(row["outcome"])))
-        cells.append([followed, recall, _lead(row["lead_time"]), *lifts, rule])
+        cells.append([followed, recall, as_text(row["lead_time"]), *lifts, rule])
     yield aligned(cells, left=[len(cells[0]) - 1]) + "\n"
     if len(shown) < len(rules):
         yield f"\nThe best {len(shown)} of {len(rules):,} rules; -o FILE or a pipe gets all.\n"
-
-
-def _cell(value: Any, spelling: str) -> str:
-    return "-" if value is None else format(value, spelling)
-
-
-def _lead(time: timedelta | float | None) -> str:
-    if time is None:
-        return "-"
-    return in_words(time.total_seconds()) if isinstance(time, timedelta) else in_brief(time)
