@@ -44,7 +44,7 @@ def differences(
 ) -> tuple[Patterns, Array, Array | None]:
     """The patterns to show, the group that each sets apart, and their p-values."""
     candidates = _candidates(engine, database, rounds.pace, to_threads(threads))
-    lookup = Lookup.start(candidates, database, {"threads": threads})
+    lookup = Lookup.start(candidates, database, {"threads": threads}, rounds.pace)
 
     # The best of n tries scores about log(n) by chance. A pattern is charged only for those that
     # are no larger, so that thousands of long patterns do not drown a short one.

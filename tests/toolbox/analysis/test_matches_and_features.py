@@ -1,4 +1,4 @@
-"""Matches, counts on new data, features, rules and contrasts, against the oracle."""
+"""Matches, counts on new data and features, against the oracle."""
 
 import csv
 import io
