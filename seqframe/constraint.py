@@ -9,10 +9,11 @@ from typing import Any, Literal, TypeAlias, cast
 
 import numpy as np
 
-from seqframe.arrays import Array, Codes, Counts, Mask
+from seqframe.arrays import Array, Codes, Mask
 from seqframe.batch import CODE, JOIN, Batch, Candidates, Elements
 from seqframe.engine.records import Support, Verdict
 from seqframe.engine.run import Run
+from seqframe.engine.threshold import as_seen
 from seqframe.errors import PluginError, suggest
 from seqframe.hookspecs import hookimpl
 
@@ -39,7 +40,7 @@ class Constraint:
     None                    any predicate
 
     `holds(pattern, count)` and `holds_for(run, batch, counts)` may take the count too. Then the
-    constraint filters what is reported, whatever its kind.
+    constraint filters what is reported, whatever its kind. A count is the one that users see.
     """
 
     __slots__ = ()
@@ -53,7 +54,7 @@ class Constraint:
         """Which patterns of a batch to accept."""
         return np.array([bool(self.holds(pattern)) for pattern in batch], np.bool_)
 
-    def accepts(self, run: Run, batch: Batch, counts: Counts) -> Mask:
+    def accepts(self, run: Run, batch: Batch, counts: Array) -> Mask:
         """The bare predicate, in whichever of its forms it was written."""
         form = _form_with_counts(cast(type, type(self)))
         if form is None:
@@ -113,11 +114,12 @@ class Constraint:
         holds: Mask | bool = True
         if self._pushed_as not in ("anti-monotone", "succinct"):
             asked = support.bounds >= run.threshold  # the others are neither reported nor grown
+            counts = as_seen(support.counts, run.counting)
             if asked.all():
-                holds = self.accepts(run, candidates, support.counts)
+                holds = self.accepts(run, candidates, counts)
             elif asked.any():
                 holds = ~asked
-                holds[asked] = self.accepts(run, candidates[asked], support.counts[asked])
+                holds[asked] = self.accepts(run, candidates[asked], counts[asked])
         grows = self.may_grow(run, candidates, holds)
         return None if holds is True and grows is True else Verdict(report=holds, extend=grows)
 
@@ -139,14 +141,10 @@ def elements_can_grow(run: Run) -> bool:
     return run.database.widest_event > 1 or run.timing.window > 0
 
 
-def as_candidates(batch: Batch) -> Candidates:
-    """Candidates as they are, with their source's states, and any other batch as candidates."""
-    return batch if isinstance(batch, Candidates) else Candidates.of(batch)
-
-
 def fold(run: Run, batch: Batch, grow: Callable[..., Array]) -> Array:
     """One value a pattern, from its prefix's value and its last step. See `Kept.derive`."""
-    return grow(run, as_candidates(batch).prefix_state(run, grow), batch, {})
+    candidates = batch if isinstance(batch, Candidates) else Candidates.of(batch)
+    return grow(run, candidates.prefix_state(run, grow), batch, {})
 
 
 def look_back(batch: Batch, elements: int = 0) -> Iterator[tuple[Array, Codes]]:

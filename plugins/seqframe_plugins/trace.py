@@ -26,7 +26,7 @@ class Candidate:
     """One candidate and what became of it. It has no count if it was pruned."""
 
     elements: Elements
-    count: int | None
+    count: float | None
     fate: str
     extended: bool = False
 
@@ -128,13 +128,15 @@ class Trace:
                 f"The trace has passed {MOST_CANDIDATES:,} candidates, too many to follow by hand. "
                 "Raise min_support, set max_length, or trace fewer sequences."
             )
+        counts, scale = outcome.support.counts, run.counting.scale or 1
+        seen = counts if scale == 1 else counts / scale
         batch, counted = [], iter(range(len(outcome.counted)))
         for row, elements in enumerate(outcome.generated):
             if pruners := [name for name, passed in outcome.survivors.items() if not passed[row]]:
                 batch.append(Candidate(elements, None, f"pruned by {' and '.join(pruners)}"))
             else:
                 at = next(counted)
-                count, extended = int(outcome.support.counts[at]), bool(outcome.extended[at])
+                count, extended = seen.item(at), bool(outcome.extended[at])
                 batch.append(Candidate(elements, count, _fate(run, outcome, at), extended))
         if batch:
             record.batches.append(batch)

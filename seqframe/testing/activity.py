@@ -61,7 +61,8 @@ class Activity:
         role = str(role_of(part))
         notes = [text for plugin, text in run.notes if plugin is part.plugin]
         if role == "pruner":
-            acted = dropped_by(run.statistics, part.name) > 0
+            work = run.statistics.plugins.get((part.name, "prune_candidates"))
+            acted = work is not None and work.dropped > 0
         elif role == "index":
             acted = not notes and longest > 1 and answered_by(run.statistics, part.name) > 0
         else:
@@ -82,12 +83,6 @@ class Activity:
             f"{name} {text}, so it is untested. Try more questions, or other items or options."
             for name, text in idle.items()
         ]
-
-
-def dropped_by(statistics: Statistics, name: str) -> int:
-    """The candidates that a pruner dropped."""
-    work = statistics.plugins.get((name, "prune_candidates"))
-    return work.dropped if work else 0
 
 
 def answered_by(statistics: Statistics, name: str) -> int:

@@ -12,7 +12,6 @@ import attrs
 
 from seqframe.database import Database, Item, Ties
 from seqframe.database.clock import Clock
-from seqframe.testing.definitions import MEANINGS
 from seqframe.testing.made_up import MadeUp, database_of, rows_of
 from seqframe.testing.measures import Rows
 
@@ -28,14 +27,13 @@ EVENT_SIZES = (0, 1, 1, 1, 1, 1, 1, 2, 2, 3)
 GAPS = (1, 1, 1, 2, 3)
 
 # A constraint of each class, by keyword, with its value given the question's items.
-_VALUES: dict[str, Callable[[Sequence[Item]], Any]] = {
+CONSTRAINTS: dict[str, Callable[[Sequence[Item]], Any]] = {
     "max_length": lambda _: 2,
     "min_length": lambda _: 2,
     "starts_with": lambda items: [items[0]],
     "excludes": lambda items: [items[-1]],
     "no_repeats": lambda _: True,
 }
-CONSTRAINTS = {keyword: (value, MEANINGS[keyword]) for keyword, value in _VALUES.items()}
 CONDENSERS = {"closed": True, "maximal": True, "top_k": 4}
 
 
@@ -160,7 +158,7 @@ def draw(
             keywords[limit] = keywords.get("min_gap", 0) + random.randint(low, high)
     if random.random() < 0.3:
         keyword = random.choice(list(CONSTRAINTS))
-        keywords[keyword] = _VALUES[keyword](used)
+        keywords[keyword] = CONSTRAINTS[keyword](used)
     if random.random() < 0.15:
         keyword = random.choice(list(CONDENSERS))
         keywords[keyword] = CONDENSERS[keyword]

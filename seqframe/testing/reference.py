@@ -20,11 +20,11 @@ import numpy as np
 from seqframe.api.mining import compose
 from seqframe.arrays import Counts, offsets
 from seqframe.batch import Batch, Candidates, Elements, encode
-from seqframe.constraint import Constraint, as_candidates
+from seqframe.constraint import Constraint
 from seqframe.database.clock import Clock
 from seqframe.engine import roles, wiring
 from seqframe.engine.part import Part
-from seqframe.engine.records import Closure, Support
+from seqframe.engine.records import Closure, Holders, Support
 from seqframe.engine.run import Run
 from seqframe.engine.threshold import as_seen
 from seqframe.hookspecs import INDEX_HOOKS
@@ -32,7 +32,7 @@ from seqframe.notation import show
 from seqframe.results.patterns import Patterns
 from seqframe.testing import declarations, oracle
 from seqframe.testing.declarations import Answer, Flaw, Values, in_order, size
-from seqframe.testing.definitions import Definition
+from seqframe.testing.definitions import MEANINGS, Definition
 from seqframe.testing.measures import Rows
 from seqframe.testing.questions import CONSTRAINTS, LIMITS, Question
 
@@ -141,9 +141,7 @@ class Reference:
         """Choose the threshold, and apply it with the built-in constraints."""
         levels = sorted({*counts.values()} - {0}) or [1]
         self.threshold = max(1, int(levels[min(self.question.rank, len(levels) - 1)]))
-        asked = [
-            (CONSTRAINTS[k][1], v) for k, v in self.question.keywords.items() if k in CONSTRAINTS
-        ]
+        asked = [(MEANINGS[k], v) for k, v in self.question.keywords.items() if k in CONSTRAINTS]
         return {
             pattern: count
             for pattern, count in counts.items()
@@ -153,7 +151,7 @@ class Reference:
     def holders(self, run: Run | None, answer: Any) -> oracle.Holders:
         """The sequences that hold each pattern. Without a run, the part has no say in that."""
         if run is not None and role_of(self.part) == "condition":
-            return _holders_in(run, answer)
+            return _each(run, answer, lambda batch: _as_sets(run.holders(batch)))
         timelines, timing = self._data(run)
         taxonomy = self.question.keywords.get("taxonomy", ())
         return oracle.holders(timelines, answer, timing, taxonomy)
@@ -189,10 +187,9 @@ class Reference:
         """The answer where weights or a condition change the counts of what occurs."""
         scheme = self.question.keywords.get("counting", "cobj")
         plain = self._oracle(None, scheme)
-        counts: dict[Elements, int] = {}
-        for batch in _batches(run, plain):
-            own = as_seen(run.count(batch).counts, run.counting)
-            counts.update(zip(batch, own.tolist(), strict=True))
+        counts = _each(
+            run, plain, lambda batch: as_seen(run.count(batch).counts, run.counting).tolist()
+        )
         self._match_definition(run, counts, "counts", scheme)
         self.restated = counts != plain
         return self._condensed(run, self._frequent(counts))
@@ -331,22 +328,27 @@ class Reference:
 
     def _predicate(self, run: Run, counts: Answer) -> dict[Elements, bool]:
         """A `Constraint`'s bare predicate, whatever its kind lets the engine skip."""
-        holds: dict[Elements, bool] = {}
-        for batch in _batches(run, counts):
-            with self.part.blamed("check_constraints"):
-                mask = self.part.plugin.accepts(run, batch, _counts_of(batch, counts))
-                holds.update(zip(batch, map(bool, mask), strict=True))
+        accepts = self.part.plugin.accepts
+        with self.part.blamed("check_constraints"):
+            holds = _each(
+                run, counts, lambda batch: map(bool, accepts(run, batch, _counts_of(batch, counts)))
+            )
         declarations.check_kind(self.part.plugin.kind, holds)
         return holds
 
 
-def _holders_in(run: Run, patterns: Iterable[Elements]) -> oracle.Holders:
-    held: dict[Any, set[int]] = {}
-    for batch in _batches(run, patterns):
-        found = run.holders(batch)
-        lists = np.split(found.sequences, found.starts[1:-1])
-        held.update(zip(batch, (set(own.tolist()) for own in lists), strict=True))
-    return held
+def _each(
+    run: Run, patterns: Iterable[Elements], ask: Callable[[Candidates], Iterable[Any]]
+) -> dict[Any, Any]:
+    """What `ask` says of each pattern, when it is given them in batches."""
+    batches = _batches(run, patterns)
+    return {
+        pattern: said for batch in batches for pattern, said in zip(batch, ask(batch), strict=True)
+    }
+
+
+def _as_sets(found: Holders) -> list[set[int]]:
+    return [set(own.tolist()) for own in np.split(found.sequences, found.starts[1:-1])]
 
 
 def _counts_of(batch: Batch, counts: Answer) -> Counts:
@@ -356,7 +358,7 @@ def _counts_of(batch: Batch, counts: Answer) -> Counts:
 def _batches(run: Run, patterns: Iterable[Elements]) -> Iterator[Candidates]:
     for _, group in groupby(sorted(patterns, key=size), key=size):
         steps = np.array([encode(pattern, run.database) for pattern in group])
-        yield as_candidates(Batch.of_steps(run.database.names, steps))
+        yield Candidates.of(Batch.of_steps(run.database.names, steps))
 
 
 def _patterns(run: Run, answer: Answer) -> Patterns:

@@ -219,3 +219,12 @@ def test_a_composition_survives_pickling_and_its_configuration():
     assert len(found) == 5
     assert listed(pickle.loads(pickle.dumps(engine)).mine(SHOP, 2)) == listed(found)
     assert listed(seqframe.Engine.from_config(found.config).mine(SHOP)) == listed(found)
+
+
+def test_a_constraint_sees_weighted_counts_as_the_result_shows_them():
+    class Rare(seqframe.Constraint):
+        def holds(self, pattern, count):
+            return count < 1.5
+
+    found = seqframe.mine([["a"], ["a", "b"]], "10%", weight=[0.5, 1], use=Rare())
+    assert [(str(pattern), pattern.count) for pattern in found] == [("<b>", 1), ("<a b>", 1)]

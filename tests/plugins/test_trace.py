@@ -142,3 +142,8 @@ def test_what_is_too_big_to_follow_is_refused():
         seqframe.mine([list(range(20))], 1, trace=True)
     with pytest.raises(InputError, match="up to 16 events"):
         seqframe.mine([["a"] * 17], 1, use=["trace:detail=id-lists"])
+
+
+def test_a_trace_shows_weighted_counts_as_the_result_does():
+    found = seqframe.mine([["a"], ["a", "b"]], "10%", weight=[0.5, 1], trace=True)
+    assert found.extras["trace"]["<a>"].count == found[0].count == 1.5
