@@ -133,6 +133,8 @@ class _AnyClock(Clock):
 class _AnyDatabase(Database):
     """Holds whichever item is asked for."""
 
+    is_stand_in = True
+
     def code(self, name: object) -> int:
         return 0
 

@@ -47,26 +47,25 @@ class Columns:
             raise TypeError(f"{name!r} holds {self.kind(name)}, but this needs sequence numbers")
         return self.values(name)
 
-    def summands(self, name: str | None) -> Numbers | None:
-        """Each sequence's weight, times its number if one is named. None if a sum may overflow."""
+    def summands(self, name: str) -> Numbers | None:
+        """Each sequence's number times its weight. None if a sum may overflow."""
         return self.run.memo((Numbers, name), lambda: self._summands(name))
 
     @cached_property
-    def weights(self) -> Array:
+    def exact_weights(self) -> Numbers:
         """How much each sequence counts."""
-        weights = self.summands(None)
-        assert weights is not None
-        return _as_seen(weights)
+        if (given := self.run.weights) is not None:
+            return Numbers(given.values, given.scale)
+        return Numbers(np.ones(len(self.run.whole), np.int64), 1)
 
-    def _summands(self, name: str | None) -> Numbers | None:
-        database, given = self.run.whole, self.run.weights
-        weights = Numbers(np.ones(len(database), np.int64), 1)
-        if given is not None:
-            weights = Numbers(given.values, given.scale)
-        if name is None:
-            return weights
+    @cached_property
+    def weights(self) -> Array:
+        """The same, as users see them."""
+        return _as_seen(self.exact_weights)
+
+    def _summands(self, name: str) -> Numbers | None:
         self.by_sequence(name)
-        own = sequence_numbers(database, name, name)
+        own, weights = sequence_numbers(self.run.whole, name, name), self.exact_weights
         if own.values.astype(float) @ weights.values >= MAX_COUNT / 2:
             return None
         return Numbers(own.values * weights.values, own.scale * weights.scale)
@@ -145,8 +144,7 @@ class Holding:
     @cached_property
     def size(self) -> Array:
         """How many sequences hold each pattern."""
-        weights = self._columns.summands(None)
-        assert weights is not None
+        weights = self._columns.exact_weights
         if self._run.counting.by_holders:
             return self._counts / weights.scale
         return self._exact_sum(weights)

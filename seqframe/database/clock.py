@@ -117,13 +117,10 @@ def _seconds(time: date | np.datetime64) -> Fraction:
     if time != time:
         raise InputError("A time is missing (NaT). Drop the event or give it a time.")
     if isinstance(time, np.datetime64):
-        unit = "ns" if np.datetime_data(time.dtype)[0] == "ns" else "us"
-        return Fraction(int(time.astype(f"datetime64[{unit}]").astype(np.int64))) * SECONDS[unit]
+        return _length(time - np.datetime64(_EPOCH))
     if not isinstance(time, datetime):
         time = datetime(time.year, time.month, time.day)
-    since = time - (_EPOCH.replace(tzinfo=UTC) if time.tzinfo else _EPOCH)
-    nanoseconds = getattr(time, "nanosecond", 0)  # pandas
-    return since // timedelta(microseconds=1) * MICROSECOND + Fraction(nanoseconds, 10**9)
+    return _length(time - (_EPOCH.replace(tzinfo=UTC) if time.tzinfo else _EPOCH))
 
 
 def _length(duration: timedelta | np.timedelta64) -> Fraction:

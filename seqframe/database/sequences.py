@@ -6,7 +6,7 @@ import numbers
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from functools import cached_property
 from itertools import chain, count
-from typing import Any, Literal, TypeAlias
+from typing import Any, ClassVar, Literal, TypeAlias
 
 import attrs
 import numpy as np
@@ -64,6 +64,7 @@ class Database:
     hints: tuple[str, ...] = ()  # what the reader noticed, and only the user can judge
     columns: Mapping[str, Column] = attrs.Factory(dict)
     rows: Rows | None = None  # given if there are columns
+    is_stand_in: ClassVar[bool] = False  # for events that are elsewhere, as on a cluster
 
     def __attrs_post_init__(self) -> None:
         """Kernels check no bounds, so no inconsistent database may exist."""
@@ -273,9 +274,14 @@ class Database:
     @cached_property
     def sequences_holding(self) -> Counts:
         """For each item, how many sequences hold it."""
+        return self.sequences_holding_before(self.sequence_starts[1:])
+
+    def sequences_holding_before(self, stops: Array) -> Counts:
+        """For each item, how many sequences `s` hold it in an event before `stops[s]`."""
         from seqframe.database.kernels import count_holders
 
-        return count_holders(self.items, self.event_starts[self.sequence_starts], len(self.names))
+        lows, highs = self.event_starts[self.sequence_starts[:-1]], self.event_starts[stops]
+        return count_holders(self.items, lows, highs, len(self.names))
 
     @cached_property
     def widest_event(self) -> int:

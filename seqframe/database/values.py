@@ -111,11 +111,10 @@ def code_ranges(database: Database, name: str) -> Codes:
     starts = database.rows.sequence_starts
     filled = np.flatnonzero(np.diff(starts))
     ranges = np.full((3, len(database)), BLANK, np.int32)
-    if len(filled):
-        ranges[0, filled] = np.minimum.reduceat(codes, starts[filled])
-        # Without its sign, BLANK is the highest of all.
-        ranges[1, filled] = np.minimum.reduceat(codes.astype(np.uint32), starts[filled])
-        ranges[2, filled] = np.maximum.reduceat(codes, starts[filled])
+    ranges[0, filled] = np.minimum.reduceat(codes, starts[filled])
+    # Without its sign, BLANK is the highest of all.
+    ranges[1, filled] = np.minimum.reduceat(codes.astype(np.uint32), starts[filled])
+    ranges[2, filled] = np.maximum.reduceat(codes, starts[filled])
     return ranges
 
 

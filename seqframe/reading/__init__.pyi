@@ -14,7 +14,7 @@ from .header import roles_named as roles_named
 from .in_parts import settle_parts as settle_parts
 from .items import as_items as as_items
 from .items import encode as encode
-from .items import merge as merge
+from .items import lookalikes as lookalikes
 from .layout import EMPTY as EMPTY
 from .layout import EVENT as EVENT
 from .layout import SET as SET

@@ -32,12 +32,6 @@ def unify(words: list[str]) -> list[str]:
     return [same if (same := normalize("NFC", word)) in known else word for word in words]
 
 
-def merge(names: list[Any], codes: Array) -> tuple[list[Any], Codes]:
-    """The names without repeats, and the codes to match."""
-    places = {name: code for code, name in enumerate(dict.fromkeys(names))}
-    return list(places), np.array([places[name] for name in names], np.int32)[codes]
-
-
 def lookalikes(names: Iterable[Any]) -> list[list[Any]]:
     """Groups of distinct texts that differ only in case, spacing or a last full stop."""
     groups = defaultdict(list)

@@ -16,7 +16,7 @@ from seqframe_plugins.cluster.partitions import Partitions
 
 # These are true of the whole database, but for `widest_event`, which is an upper bound.
 _KNOWN = {"names", "codes", "code", "ids", "clock", "ties", "tied_rows", "singletons", "hints"}
-_KNOWN |= {"widest_event"}
+_KNOWN |= {"widest_event", "is_stand_in"}
 _WITNESSES = 3
 
 
@@ -25,6 +25,8 @@ class Outline(Database):
 
     Each sequence has three rows, which `witnesses` chooses.
     """
+
+    is_stand_in = True
 
     def timeline(self, sequence: int) -> Timeline:
         _refuse("the sequences")

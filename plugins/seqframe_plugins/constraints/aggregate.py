@@ -7,11 +7,10 @@ the arithmetic is exact, and the weights' signs give the bound's class.
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Hashable
 from fractions import Fraction
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import attrs
 import numpy as np
@@ -21,33 +20,17 @@ from seqframe.arrays import Array, Mask
 from seqframe.constraint import PUSHED, Kind, fold
 from seqframe.database import exact
 from seqframe.errors import suggest
+from seqframe_plugins.constraints.bounds import Bound, as_number, parse_bounds
 from seqframe_plugins.constraints.naming import several
 from seqframe_plugins.constraints.two_columns import TwoColumns
 
 _VALUES = TwoColumns("values", "item", "value")
-_BOUND = re.compile(r"\s*(sum|count|min|max|mean)(?:imum)?\s*(<=|>=|<|>|==?)\s*(\S+)\s*", re.I)
+_SUBJECT = "(?P<function>sum|count|min|max|mean)(?:imum)?"
+_NO_BOUND = (
+    "is no bound. Write sum, count, min, max or mean, then <, <=, =, >= or >, then a number, "
+    "as in 'sum<150'."
+)
 _INT64_MAX = 2**63 - 1
-
-
-class Bound(NamedTuple):
-    function: str
-    relation: str
-    number: Fraction
-    text: str
-
-
-def parse(text: str) -> list[Bound]:
-    """One bound, or two for an equation."""
-    found = _BOUND.fullmatch(str(text).replace("≤", "<=").replace("≥", ">="))
-    number = _number(found[3]) if found else None
-    if not found or number is None:
-        raise ValueError(
-            f"{text!r} is no bound. Write sum, count, min, max or mean, then <, <=, =, >= or >, "
-            "then a number, as in 'sum<150'."
-        )
-    function, relation = found[1].lower(), found[2]
-    relations = ["<=", ">="] if relation.startswith("=") else [relation]
-    return [Bound(function, each, number, f"{function}{each}{found[3]}") for each in relations]
 
 
 @attrs.frozen(eq=False)
@@ -73,8 +56,7 @@ class _Total(Constraint):
 
 def _total(bound: Bound, values: Array, unit: int, known: Mask) -> _Total:
     """`values` are whole multiples of 1 / `unit`."""
-    sign = -1 if ">" in bound.relation else 1
-    strict = int("=" not in bound.relation)
+    sign, strict = -bound.sign, int(bound.strict)
     if bound.function == "count":
         values = np.full(len(values), unit, object)
     values, number = sign * values, sign * int(bound.number * unit)
@@ -98,16 +80,12 @@ def _total(bound: Bound, values: Array, unit: int, known: Mask) -> _Total:
     return _Total(weights.astype(np.int64 if fits else object), limit, kind, heaviest)
 
 
-def _values(given: Any) -> Any:
-    return _VALUES.as_option(given)
-
-
 @attrs.frozen
 class Aggregate:
     """The items' `values` meet these `bounds`, such as 'sum<150' or 'mean>=2'."""
 
     bounds: tuple[str, ...] = attrs.field(default=(), converter=several)
-    values: Any = attrs.field(default=None, converter=_values)
+    values: Any = attrs.field(default=None, converter=_VALUES.as_option)  # type: ignore[misc]
     thread_safe = True
 
     def __attrs_post_init__(self) -> None:
@@ -118,7 +96,7 @@ class Aggregate:
 
     @property
     def _parsed(self) -> list[Bound]:
-        return [bound for text in self.bounds for bound in parse(text)]
+        return [bound for text in self.bounds for bound in parse_bounds(text, _SUBJECT, _NO_BOUND)]
 
     @property
     def _needs_values(self) -> bool:
@@ -188,12 +166,12 @@ class Aggregate:
 def _read(source: Any) -> dict[str, Fraction]:
     """Each item's exact value, by its name as text."""
     rows, place, header = _VALUES.read(source or ())
-    if header and _number(header[1].replace(",", "")) is not None:
+    if header and as_number(header[1].replace(",", "")) is not None:
         rows.insert(0, (header[0], header[1]))
     if isinstance(source, str):
         rows = _as_numbers(rows, place)
     table: dict[str, Fraction] = {}
-    number = cache(_number)
+    number = cache(as_number)
     for item, cell in rows:
         if not isinstance(cell, Hashable) or (value := number(cell)) is None:
             raise InputError(f"{place} gives {item!r} the value {cell!r}. Write a number, as 2.5.")
@@ -220,10 +198,3 @@ def _written(value: Fraction) -> int | float | str:
     if value.denominator == 1:
         return value.numerator
     return float(value) if exact(float(value)) == value else str(value)
-
-
-def _number(cell: Any) -> Fraction | None:
-    try:
-        return exact(cell)
-    except (ValueError, ZeroDivisionError):
-        return None

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import math
-import re
-from fractions import Fraction
 from typing import Literal
 
 import attrs
@@ -18,13 +16,15 @@ from seqframe.database import (
     ColumnKind,
     Condition,
     Term,
-    exact,
     row_numbers,
     row_values,
 )
+from seqframe_plugins.constraints.bounds import Bound, parse_bounds
 
-_HAVING = re.compile(
-    r"\s*(sum|mean|min|max|range)\s*\(\s*(.+?)\s*\)\s*(<=|>=|<|>|==?)\s*([^\s()]+)\s*", re.I
+_SUBJECT = r"(?P<function>sum|mean|min|max|range)\s*\(\s*(?P<column>.+?)\s*\)"
+_NO_CONDITION = (
+    "is no condition. Write sum, mean, min, max or range, a column in brackets, then "
+    "<, <=, =, >= or >, and a number, as in 'mean(price)>=5'."
 )
 
 
@@ -58,60 +58,34 @@ def _one_value(labels: Codes) -> Condition:
     return Condition([Term("min", codes), Term("min", negated)], least=0)
 
 
-@attrs.frozen
-class _Bound:
-    """One comparison. With a `sign` of -1 it is an upper bound."""
-
-    function: str
-    column: str
-    sign: int
-    strict: bool
-    number: Fraction
-
-    def condition(self, database: Database) -> Condition:
-        """In the form "at least", by negating both sides of an upper bound."""
-        values, scale = row_numbers(database, self.column)
-        values, limit = self.sign * values, self.sign * self.number * scale
-        if self.function == "mean":
-            self._check_size(database, values, limit.denominator, limit.numerator)
-            excess = values * limit.denominator - limit.numerator
-            return Condition([Term("sum", excess)], least=int(self.strict))
-        least = math.floor(limit) + 1 if self.strict else math.ceil(limit)
-        if self.function == "sum":
-            self._check_size(database, values, 1, 0)
-            return Condition([Term("sum", values)], least)
-        # The greatest value, negated, is the least of the negated values.
-        takes_least = (self.function == "min") == (self.sign > 0)
-        fold: Literal["min", "max"] = "min" if takes_least else "max"
-        if self.function == "range":
-            return Condition([Term(fold, values), Term(fold, -values)], least)
-        return Condition([Term(fold, values)], least)
-
-    def _check_size(self, database: Database, values: Counts, factor: int, shift: int) -> None:
-        largest = int(np.abs(values).max(initial=1)) * factor + abs(shift)
-        longest = int(np.diff(database.event_starts[database.sequence_starts]).max(initial=1))
-        if max(largest, factor) * max(longest, 1) >= MAX_TERM:
-            raise OptionError(
-                f"The {self.function} of {self.column!r} could overflow a 64-bit integer. "
-                "Give smaller or rounder numbers."
-            )
+def _condition(bound: Bound, database: Database) -> Condition:
+    """In the form "at least", by negating both sides of an upper bound."""
+    values, scale = row_numbers(database, bound.column)
+    values, limit = bound.sign * values, bound.sign * bound.number * scale
+    if bound.function == "mean":
+        _check_size(bound, database, values, limit.denominator, limit.numerator)
+        excess = values * limit.denominator - limit.numerator
+        return Condition([Term("sum", excess)], least=int(bound.strict))
+    least = math.floor(limit) + 1 if bound.strict else math.ceil(limit)
+    if bound.function == "sum":
+        _check_size(bound, database, values, 1, 0)
+        return Condition([Term("sum", values)], least)
+    # The greatest value, negated, is the least of the negated values.
+    takes_least = (bound.function == "min") == (bound.sign > 0)
+    fold: Literal["min", "max"] = "min" if takes_least else "max"
+    if bound.function == "range":
+        return Condition([Term(fold, values), Term(fold, -values)], least)
+    return Condition([Term(fold, values)], least)
 
 
-def _bounds(text: str) -> list[_Bound]:
-    """One bound, or two for an equation."""
-    found = _HAVING.fullmatch(text.replace("≤", "<=").replace("≥", ">="))
-    try:
-        number = exact(found[4] if found else "")
-    except (ValueError, ZeroDivisionError):
-        found = None
-    if not found:
-        raise ValueError(
-            f"{text!r} is no condition. Write sum, mean, min, max or range, a column in brackets, "
-            "then <, <=, =, >= or >, and a number, as in 'mean(price)>=5'."
+def _check_size(bound: Bound, database: Database, values: Counts, factor: int, shift: int) -> None:
+    largest = int(np.abs(values).max(initial=1)) * factor + abs(shift)
+    longest = int(np.diff(database.event_starts[database.sequence_starts]).max(initial=1))
+    if max(largest, factor) * max(longest, 1) >= MAX_TERM:
+        raise OptionError(
+            f"The {bound.function} of {bound.column!r} could overflow a 64-bit integer. "
+            "Give smaller or rounder numbers."
         )
-    function, column, relation = found[1].lower(), found[2], found[3]
-    signs = {"<": [-1], ">": [1], "=": [1, -1]}[relation[0]]
-    return [_Bound(function, column, sign, "=" not in relation, number) for sign in signs]
 
 
 @attrs.frozen
@@ -130,7 +104,11 @@ class Having:
 
     @hookimpl
     def restrict_occurrences(self, run: Run) -> list[Condition]:
-        return [bound.condition(run.database) for bound in self._bounds()]
+        return [_condition(bound, run.database) for bound in self._bounds()]
 
-    def _bounds(self) -> list[_Bound]:
-        return [bound for text in self.condition for bound in _bounds(text)]
+    def _bounds(self) -> list[Bound]:
+        return [
+            bound
+            for text in self.condition
+            for bound in parse_bounds(text, _SUBJECT, _NO_CONDITION)
+        ]

@@ -12,7 +12,7 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from seqframe import InputError, Item
+from seqframe import InputError, Item, reading
 from seqframe.database import as_read
 
 if TYPE_CHECKING:
@@ -27,10 +27,8 @@ _REMEDY = "Name its levels from the items upwards with --hierarchy, repeated"
 
 def level_columns(table: pl.DataFrame, given: Sequence[str], place: str) -> tuple[str, ...]:
     """The levels from the items upwards: those that are given, or all columns if they nest."""
-    from seqframe.reading import find_column
-
     if given:
-        names = tuple(find_column(name, table.columns, place) for name in given)
+        names = tuple(reading.find_column(name, table.columns, place) for name in given)
         if len(set(names)) != len(names) or len(names) < 2:
             raise InputError("hierarchy needs two or more different columns, the items' first.")
         return names
@@ -77,7 +75,8 @@ def level_pairs(table: pl.DataFrame, levels: Sequence[str], place: str) -> list[
     for depth, level in enumerate(levels[1:]):
         own = {lineage[depth:] for lineage in lineages.values() if lineage[depth]}
         labels |= _labels(level, own, place)
-        _mention_lookalikes({lineage[0] for lineage in own}, level, place)
+        for group in reading.lookalikes(sorted({lineage[0] for lineage in own}))[:1]:
+            log.warning("In %s, %r and %r in %r are kept apart.", place, *group[:2], level)
 
     chains = {
         cells: [labels[lineage[depth:]] for depth, name in enumerate(lineage) if name]
@@ -98,14 +97,6 @@ def level_pairs(table: pl.DataFrame, levels: Sequence[str], place: str) -> list[
 
 def _name(cell: Any) -> str:
     return "" if cell is None or cell != cell else as_read(cell)
-
-
-def _mention_lookalikes(names: set[str], level: str, place: str) -> None:
-    spellings: dict[str, str] = {}
-    for name in sorted(names):
-        if (other := spellings.setdefault(name.casefold(), name)) != name:
-            log.warning("In %s, %r and %r in %r are kept apart.", place, other, name, level)
-            return
 
 
 def _labels(level: str, lineages: set[Lineage], place: str) -> dict[Lineage, str]:

@@ -14,9 +14,7 @@ from seqframe.database import is_wildcard, matching_names
 
 def several(values: Any) -> tuple[Any, ...]:
     """An option's values as a tuple. One text or number is one value."""
-    if isinstance(values, str | int | float):
-        return (values.item() if isinstance(values, np.generic) else values,)
-    if not isinstance(values, Iterable):
+    if isinstance(values, str) or not isinstance(values, Iterable):
         values = [values]
     elif isinstance(values, set | frozenset):
         values = sorted(values, key=str)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from seqframe import CODE, Candidates, Constraint, Database, Run, hookimpl
+from seqframe import CODE, Candidates, Constraint, Run, hookimpl
 from seqframe.arrays import Array, Counts, Mask
 
 
@@ -18,7 +18,7 @@ class Narrowing(Constraint):
     @hookimpl
     def start_run(self, run: Run) -> None:
         super().start_run(run)
-        if _is_local(run.database):
+        if not run.database.is_stand_in:
             run.note(self, "an item that is too rare where it can hold is dropped uncounted")
 
     @hookimpl
@@ -31,18 +31,9 @@ class Narrowing(Constraint):
     def _sequences_holding(self, run: Run) -> Counts | None:
         """For each item, how many sequences hold it in their usable events. None if all do."""
         database = run.database
-        if not _is_local(database):
+        if database.is_stand_in:
             return None
-        firsts = database.sequence_starts[:-1]
-        stops = firsts + self.usable_events(run)
+        stops = database.sequence_starts[:-1] + self.usable_events(run)
         if (stops == database.sequence_starts[1:]).all():
             return None
-        from seqframe_plugins.constraints.narrowing_kernels import count_holders
-
-        lows, highs = database.event_starts[firsts], database.event_starts[stops]
-        return count_holders(database.items, lows, highs, len(database.names))
-
-
-def _is_local(database: Database) -> bool:
-    """A subclass only stands in for sequences that are elsewhere, such as on a cluster."""
-    return type(database) is Database
+        return database.sequences_holding_before(stops)

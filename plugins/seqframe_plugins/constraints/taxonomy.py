@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from typing import Any, NamedTuple
+from typing import Any, TypeAlias
 
 import attrs
 import numpy as np
@@ -27,6 +27,8 @@ from seqframe_plugins.constraints.items import Pairwise
 from seqframe_plugins.constraints.level_table import refuse_other_items
 from seqframe_plugins.constraints.naming import several
 
+_Source: TypeAlias = tuple[dict[Item, set[Item]], tuple[str, ...]]  # parents, and levels' names
+
 _ITEM_BITS = 32  # A sort key holds the number of an element above the code of an item.
 
 
@@ -42,13 +44,6 @@ def _levels(given: Any) -> tuple[int | str, ...]:
 
 def _level_names(given: Any) -> tuple[str, ...] | None:
     return None if given is None else tuple(map(str, several(given))) or None
-
-
-class _Source(NamedTuple):
-    """What a run read from `pairs`."""
-
-    parents: dict[Item, set[Item]]
-    level_names: tuple[str, ...]
 
 
 @attrs.frozen
@@ -116,7 +111,7 @@ class Taxonomy(Pairwise):
     def _source(self, run: Run, database: Database) -> _Source:
         def read() -> _Source:
             pairs, level_names = read_pairs(self.pairs, self.hierarchy or ())
-            return _Source(parents_in(pairs, database), level_names)
+            return parents_in(pairs, database), level_names
 
         return run.memo((id(self), "source"), read)
 
@@ -180,6 +175,5 @@ def _generalisations(hierarchy: Hierarchy, batch: Batch) -> tuple[Array, Codes, 
 
 def _count(run: Run, steps: Array) -> Array:
     """The count of each row of steps, in Python integers."""
-    steps, rows = np.unique(steps, axis=0, return_inverse=True)
-    candidates = Candidates.of(Batch.of_steps(run.database.names, steps))
-    return run.count(candidates).counts[rows.ravel()].astype(object)
+    batch, rows = Batch.with_places(run.database.names, steps)
+    return run.count(Candidates.of(batch)).counts[rows].astype(object)

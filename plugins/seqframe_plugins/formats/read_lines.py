@@ -9,7 +9,7 @@ from pathlib import Path
 import attrs
 import numpy as np
 
-from seqframe import Database, InputError, hookimpl, reading
+from seqframe import Database, InputError, Item, hookimpl, reading
 from seqframe.arrays import offsets
 from seqframe.database import NO_ITEM
 
@@ -45,10 +45,10 @@ class LinesReader:
                     lengths.append(len(words))
         sequence = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
         time = np.arange(1, len(items) + 1) - offsets(np.asarray(lengths))[sequence]
-        words = list(codes)[1:]
-        names, merged = reading.merge(reading.as_items(words), np.arange(len(words)))
-        item = np.insert(merged, 0, NO_ITEM)[np.asarray(items)]
-        return Database.from_rows(sequence, time, item, names, len(lengths))
+        names: dict[Item, int] = {}  # Two words may be one item.
+        merged = [names.setdefault(name, len(names)) for name in reading.as_items(list(codes)[1:])]
+        item = np.array([NO_ITEM, *merged], np.int32)[np.asarray(items)]
+        return Database.from_rows(sequence, time, item, list(names), len(lengths))
 
     def _words(self, line: str) -> list[str]:
         """A line's items. A blank between separators keeps its place, but not at the end."""
