@@ -11,6 +11,8 @@ from seqframe.reading.layout import EMPTY, EVENT, SET, Layout, Roles
 from seqframe.reading.table import Table, column
 from seqframe.reading.times import SAMPLE, join_times, shortcut
 
+_TO_KEEP = "value to keep"  # the role of a kept column, as errors name it
+
 
 def read_columns(
     table: Table, layout: Layout, roles: Roles, kept: dict[str, str], shortcuts: bool
@@ -21,8 +23,9 @@ def read_columns(
     column is read again the general way.
     """
     schema = table.schema
-    raw = {role: _joined(table, role, names).alias(role) for role, names in roles.items() if names}
-    sample = table.select(*raw.values(), rows=SAMPLE) if raw else pl.DataFrame()
+    raw = {role: _joined(table, role, names) for role, names in roles.items() if names}
+    raw |= {key: _joined(table, _TO_KEEP, [source]) for key, source in kept.items()}
+    sample = _select(table, raw, SAMPLE)
     general = {"item": pl.int_range(pl.len(), dtype=pl.UInt32)}
     quick = {}
     for role, cells in raw.items():
@@ -30,7 +33,7 @@ def read_columns(
         general[role] = (
             cells if role == "time" or dtype == pl.List else Labels.compact(cells, dtype)
         )
-        if not shortcuts:
+        if not shortcuts or role in kept:
             continue
         if role == "time":
             quick[role] = shortcut(cells, sample[role], table, layout)
@@ -45,8 +48,6 @@ def read_columns(
         general[EVENT] = _whole_numbers(column(EVENT), schema[EVENT])
     if SET in schema:
         general[SET] = Labels.compact(column(SET), pl.String())
-    for name, source in kept.items():
-        general[name] = _kept_cells(table, source)
 
     tried = {role: cells for role, cells in quick.items() if cells is not None}
     written = {f"{role} written": raw[role].is_not_null() for role in tried}
@@ -68,14 +69,6 @@ def unjoined_items(table: Table, names: list[str], items: pl.Series) -> pl.DataF
     return _select(table, {"item": _joined(table, "item", names), **words}).unique()
 
 
-def _kept_cells(table: Table, name: str) -> pl.Expr:
-    """Compact cells, or lists that `read_piece` deals out to the items."""
-    dtype = table.schema[name]
-    if isinstance(dtype, pl.List | pl.Array):
-        return column(name).cast(pl.List(dtype.inner))
-    return Labels.compact(_joined(table, "value to keep", [name]), dtype)
-
-
 def _whole_numbers(cells: pl.Expr, dtype: pl.DataType) -> pl.Expr:
     """Null for whatever is none. pandas writes 2.0 for 2 in a column that has gaps."""
     if not dtype.is_integer():
@@ -83,15 +76,15 @@ def _whole_numbers(cells: pl.Expr, dtype: pl.DataType) -> pl.Expr:
     return cells.cast(pl.Int64, strict=False)
 
 
-def _select(table: Table, columns: dict[str, pl.Expr]) -> pl.DataFrame:
-    return table.select(*(cells.alias(name) for name, cells in columns.items()))
+def _select(table: Table, columns: dict[str, pl.Expr], rows: int | None = None) -> pl.DataFrame:
+    return table.select(*(cells.alias(name) for name, cells in columns.items()), rows=rows)
 
 
 def _joined(table: Table, role: str, names: list[str]) -> pl.Expr:
     parts = []
     for name in names:
         dtype = table.schema[name]
-        if role == "item" and len(names) == 1 and isinstance(dtype, pl.List | pl.Array):
+        if role in ("item", _TO_KEEP) and len(names) == 1 and isinstance(dtype, pl.List | pl.Array):
             return column(name).cast(pl.List(dtype.inner))
         if role != "time" and len(names) == 1 and dtype == pl.Binary:
             return column(name)  # `Labels.cleaned` spells them, as it sees all parts

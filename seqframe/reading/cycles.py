@@ -7,7 +7,7 @@ from datetime import timedelta
 import polars as pl
 
 from seqframe.errors import InputError
-from seqframe.reading.numbers import Place
+from seqframe.reading.table import Place
 
 _LENGTHS = {
     "year": timedelta(days=365),

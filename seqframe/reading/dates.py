@@ -9,7 +9,7 @@ import polars as pl
 
 from seqframe.errors import InputError
 from seqframe.reading import cycles
-from seqframe.reading.numbers import Place
+from seqframe.reading.table import Place, refuse_first
 
 ORDERS = ("dmy", "mdy", "ymd")
 MONTHS = 12
@@ -29,7 +29,14 @@ _SPELLING = re.compile(
     re.IGNORECASE | re.VERBOSE | re.ASCII,
 )
 _CLOCK = r"\d{1,2}:\d\d(:\d\d([.,]\d+)?)?( ?[ap]m)?"
-_LEAP = r"[0-9](T|,? +|_|:)([0-9]{1,2}[:.][0-9]{2}[:.]|[0-9]{4})60([^0-9]|$)"
+# Times that Polars would silently change, each with its cause and remedy.
+_INEXACT = {
+    r"[.,][0-9]{9}0*[1-9]": "{} is finer than a nanosecond. Round the times.",
+    r"[0-9](T|,? +|_|:)([0-9]{1,2}[:.][0-9]{2}[:.]|[0-9]{4})60([^0-9]|$)": (
+        "{} has a 60th second, which would pass for the next minute's first. "
+        "Write a leap second as 59.999999."
+    ),
+}
 # Spellings that are refused, each with its cause and remedy.
 _REFUSED = {
     _CLOCK: "has no date. Add --time-format, as in '%H:%M:%S', or --time twice to join a date.",
@@ -113,22 +120,15 @@ def time_unit(text: pl.Series) -> str:
 
 def parse_dates(text: pl.Series, order: str | None, place: Place) -> pl.Series:
     """Stripped text as datetimes. Day and month are never guessed."""
-    too_fine = text.str.contains(r"[.,][0-9]{9}0*[1-9]")
-    if too_fine.any():
-        row = too_fine.arg_true()[0]
-        raise InputError(
-            f"In {place(row)}, {text[row][:60]!r} is finer than a nanosecond. Round the times."
-        )
-    for row in text.str.contains(_LEAP).arg_true()[:1]:
-        raise InputError(
-            f"In {place(row)}, {text[row][:60]!r} has a 60th second, which would pass for the "
-            "next minute's first. Write a leap second as 59.999999."
-        )
+    for spelling, problem in _INEXACT.items():
+        refuse_first(text.str.contains(spelling), text, place, problem)
     if not order and text.str.contains(r"^[0-2]?[0-9](\.[0-5][0-9]){2}$").all():
-        row = text.is_not_null().arg_true()[0]
-        raise InputError(
-            f"In {place(row)}, {text[row]!r} may be a date or a time of day. "
-            "Add --date-order dmy, mdy or ymd, or else --time-format '%H.%M.%S'."
+        refuse_first(
+            text.is_not_null(),
+            text,
+            place,
+            "{} may be a date or a time of day. "
+            "Add --date-order dmy, mdy or ymd, or else --time-format '%H.%M.%S'.",
         )
     unit = time_unit(text)
     text = text.str.replace(r"\s*(UTC|GMT)$", "Z").str.replace_all("[\u00a0\u202f]", " ")
@@ -158,8 +158,7 @@ def parse_dates(text: pl.Series, order: str | None, place: Place) -> pl.Series:
         )
     first, *others = readings.values()
     for other in others:
-        if (differ := first != other).any():
-            row = differ.arg_true()[0]
+        for row in (first != other).arg_true()[:1]:
             dates = " or ".join(f"{times[row]:%d %B %Y}" for times in readings.values())
             raise InputError(
                 f"In {place(row)}, {text[row]!r} may be {dates}, and no other row tells. "
@@ -183,12 +182,14 @@ def _refuse_half_converted(text: pl.Series, times: pl.Series, order: str, place:
         return
     day = times.dt.day()
     swappable = text.str.contains("^[0-9]{4}-") & (day != times.dt.month())
-    if swappable.any() and (is_left == (day > MONTHS)).all():
-        row = swappable.arg_true()[0]
-        raise InputError(
-            f"In {place(row)}, a spreadsheet may have swapped day and month of {text[row]!r}: only "
-            "the days past the twelfth are spelt another way. Import the dates as text or, if "
-            f"they are right, add --date-order {order}."
+    if (is_left == (day > MONTHS)).all():
+        refuse_first(
+            swappable,
+            text,
+            place,
+            "a spreadsheet may have swapped day and month of {}: only the days past the twelfth "
+            "are spelt another way. Import the dates as text or, if they are right, add "
+            f"--date-order {order}.",
         )
 
 

@@ -107,7 +107,8 @@ def describe(
     events = Events.of(data, layout)
     rows = events.to_frame().drop_nulls("item").select("sequence", "time")
     tied = int(rows.is_duplicated().sum())
-    return Description(events.to_database(), events.roles, len(rows), events.dropped, tied)
+    roles, dropped = events.settled.roles, events.settled.dropped
+    return Description(events.to_database(), roles, len(rows), dropped, tied)
 
 
 def _tied_items(database: Database) -> int:

@@ -10,10 +10,10 @@ import re
 
 import polars as pl
 
-from seqframe.errors import InputError, OptionError
+from seqframe.errors import OptionError
 from seqframe.reading import cycles
 from seqframe.reading.dates import NANOSECOND_YEARS, strptime, time_unit
-from seqframe.reading.numbers import Place
+from seqframe.reading.table import Place, refuse_first
 
 PLAIN_YEAR, LEAP_YEAR = 1900, 1904  # for times that have none
 FIRST_SHORT_YEAR = 69  # %y is a year from 1969 to 2068
@@ -103,19 +103,21 @@ def parse_format(text: pl.Series, format: str, place: Place) -> pl.Series:
     groups = pl.col("text").str.extract_groups(f"(?i)^{pattern}$").struct.unnest()
     fields = text.to_frame("text").lazy().select(groups).collect(engine="streaming")
     if "Z" in letters and "z" not in letters:
-        _refuse_zone_names(fields["Z"], place)
+        refuse_first(
+            ~fields["Z"].str.to_lowercase().is_in(_UTC_NAMES),
+            fields["Z"],
+            place,
+            "the zone {} has a name but no offset, and %Z reads only UTC and GMT. "
+            "Write offsets such as -05:00 in place of the names.",
+        )
 
     unit = time_unit("." + fields["f"]) if "f" in letters else "us"
     times = _assemble(fields, unit, PLAIN_YEAR)
     if largest != "year" and times.null_count() > text.null_count():
         times = _assemble(fields, unit, LEAP_YEAR)
     failed = times.is_null() & text.is_not_null()
-    if failed.any():
-        row = failed.arg_true()[0]
-        raise InputError(
-            f"In {place(row)}, the time {text[row][:60]!r} is not {format}. "
-            "Correct it, or --time-format."
-        )
+    problem = f"the time {{}} is not {format}. Correct it, or --time-format."
+    refuse_first(failed, text, place, problem)
     if "y" in letters:
         cycles.refuse_two_centuries(times, place)
     if largest != "year":
@@ -167,9 +169,7 @@ def _largest_field(format: str, letters: list[str]) -> str:
         return OptionError(f"time_format is {format!r}, but {problem}.")
 
     fields = [_DIRECTIVES[letter][0] for letter in letters]
-    if "day of the year" in fields:
-        fields += ["month", "day"]
-    if "week" in fields:
+    for _ in {"day of the year", "week"}.intersection(fields):
         fields += ["month", "day"]
     if "s" in letters:
         fields += _SCALE[:-1]
@@ -187,16 +187,6 @@ def _largest_field(format: str, letters: list[str]) -> str:
         if field not in given:
             raise refuse(f"it has no {field} between the {given[0]} and the {given[-1]}")
     return given[0]
-
-
-def _refuse_zone_names(zones: pl.Series, place: Place) -> None:
-    foreign = ~zones.str.to_lowercase().is_in(_UTC_NAMES)
-    if foreign.any():
-        row = foreign.arg_true()[0]
-        raise InputError(
-            f"In {place(row)}, the zone {zones[row]!r} has a name but no offset, and %Z reads only "
-            "UTC and GMT. Write offsets such as -05:00 in place of the names."
-        )
 
 
 def _assemble(fields: pl.DataFrame, unit: str, default_year: int) -> pl.Series:
@@ -227,47 +217,20 @@ def _assemble(fields: pl.DataFrame, unit: str, default_year: int) -> pl.Series:
 
 
 def _date(letters: list[str], default_year: int) -> pl.Expr:
-    year = pl.lit(default_year)
+    """Null if there is no such date, or if its weekday is another. Polars knows the calendar."""
+    parts = {letter: _number(letter) for letter in letters if letter in "YGmdjUWVwu"}
+    parts |= {letter: pl.col(letter).str.head(3) for letter in letters if letter in "ab"}
     if "y" in letters:
-        year = (_number("y") - FIRST_SHORT_YEAR) % 100 + 1900 + FIRST_SHORT_YEAR
-    for letter in {"Y", "G"} & set(letters):
-        year = _number(letter)
-    year = pl.when(year > 0).then(year)
-    weekday = _weekday(letters)
-    new_year = pl.date(year, 1, 1)
-
-    if "j" in letters:
-        date = new_year + pl.duration(days=_number("j") - 1)
-        exists = date.dt.year() == year
-    elif "V" in letters:  # the first week is the one with 4 January
-        monday = pl.date(year, 1, 4).dt.truncate("1w")
-        date = monday + pl.duration(weeks=_number("V") - 1, days=weekday)
-        exists = date.dt.iso_year() == year
-    elif "U" in letters or "W" in letters:  # the first week starts on the first Sunday or Monday
-        letter, shift = ("U", 1) if "U" in letters else ("W", 0)
-        first_week = (1 - shift - new_year.dt.weekday().cast(pl.Int64)) % 7
-        days = first_week + 7 * (_number(letter) - 1) + (weekday + shift) % 7  # type: ignore
-        date = new_year + pl.duration(days=days)
-        exists = date.dt.year() == year
-    else:
-        month = _number("m") if "m" in letters else pl.lit(1)
-        if "b" in letters:
-            month = _position("b", _MONTHS) + 1
-        day = _number("d") if "d" in letters else pl.lit(1)
-        date = pl.date(year, month, 1) + pl.duration(days=day - 1)
-        exists = date.dt.day() == day
-    if weekday is not None and {"Y", "y"} & set(letters):
-        exists &= date.dt.weekday() == weekday + 1
-    return pl.when(exists).then(date)
-
-
-def _weekday(letters: list[str]) -> pl.Expr | None:
-    """From 0 for Monday."""
-    if "a" in letters:
-        return _position("a", _WEEKDAYS)
-    for letter in {"w", "u"} & set(letters):
-        return (_number(letter) - 1) % 7
-    return None
+        parts["Y"] = (_number("y") - FIRST_SHORT_YEAR) % 100 + 1900 + FIRST_SHORT_YEAR
+    if parts.keys().isdisjoint("YG"):  # A weekday then says nothing.
+        parts = {letter: cells for letter, cells in parts.items() if letter not in "awu"}
+        parts["Y"] = pl.lit(default_year)
+    for letter, others in ("m", "bjUWV"), ("d", "jUWV"):
+        if parts.keys().isdisjoint(others):
+            parts.setdefault(letter, pl.lit(1))
+    format = " ".join(f"%{letter}" for letter in parts)
+    date = pl.concat_str(parts.values(), separator=" ").str.to_date(format, strict=False)
+    return pl.when(parts["G" if "G" in parts else "Y"] > 0).then(date)
 
 
 def _second_of_day(letters: list[str]) -> pl.Expr:
@@ -292,9 +255,3 @@ def _offset() -> pl.Expr:
 
 def _number(letter: str) -> pl.Expr:
     return pl.col(letter).str.strip_prefix(" ").cast(pl.Int64)
-
-
-def _position(letter: str, words: str) -> pl.Expr:
-    positions = {word[:3]: number for number, word in enumerate(words.split())}
-    start = pl.col(letter).str.head(3).str.to_lowercase()
-    return start.replace_strict(positions, default=None, return_dtype=pl.Int64)

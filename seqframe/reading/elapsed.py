@@ -6,8 +6,7 @@ import re
 
 import polars as pl
 
-from seqframe.errors import InputError
-from seqframe.reading.numbers import Place
+from seqframe.reading.table import Place, refuse_first
 
 _START = re.compile(r"-?[0-9]+ days?\b")
 _SPELLING = (
@@ -26,11 +25,12 @@ def holds_elapsed(text: pl.Series) -> bool:
 def parse_elapsed(text: pl.Series, place: Place) -> pl.Series:
     """Stripped text as durations."""
     fields = text.str.extract_groups(_SPELLING).struct.unnest()
-    for row in (fields["days"].is_null() & text.is_not_null()).arg_true()[:1]:
-        raise InputError(
-            f"In {place(row)}, the time {text[row][:60]!r} is no duration such as "
-            "'2 days 00:00:05', of under 100,000 days. Correct it."
-        )
+    refuse_first(
+        fields["days"].is_null() & text.is_not_null(),
+        text,
+        place,
+        "the time {} is no duration such as '2 days 00:00:05', of under 100,000 days. Correct it.",
+    )
     fields = fields.with_columns(pl.col("nanoseconds").str.pad_end(_FRACTION_DIGITS, "0"))
     fields = fields.cast(pl.Int64).with_columns(pl.exclude("days").fill_null(0))
     durations = pl.duration(**{unit: unit for unit in fields.columns}, time_unit="ns")

@@ -9,9 +9,9 @@ import numpy as np
 import polars as pl
 
 from seqframe.arrays import Array
-from seqframe.database import NO_EVENT, Database, Item, Ties
+from seqframe.database import NO_EVENT, Column, Database
 from seqframe.errors import InputError
-from seqframe.reading.kept import KEPT, to_column
+from seqframe.reading.kept import KEPT
 from seqframe.reading.keywords import ReadKeywords
 from seqframe.reading.labels import ABSENT, Labels
 from seqframe.reading.layout import EVENT, SET, Layout, Roles
@@ -51,110 +51,96 @@ def read_events(
 class Events:
     """One row per item. An absent item is an empty event, and a null time an empty sequence."""
 
-    sequence: Labels
-    time: pl.Series
-    item: Labels
-    sets: pl.Series | None = None  # each row's singleton set
-    roles: Roles = attrs.Factory(dict)  # the table's columns
-    dropped: int = 0
-    rows: Array | None = None  # if the table's rows held lists, which of them each came from
-    ties: Ties = "together"
-    numbers: pl.Series | None = None  # each row's event, if the table numbers them
-    hints: tuple[str, ...] = ()
-    singletons: tuple[tuple[Item, ...], ...] = ()
-    columns: dict[str, Labels] = attrs.Factory(dict)  # the kept ones
+    coded: pl.DataFrame  # as `code_piece` makes them, and with times
+    settled: Settled
 
     @classmethod
-    def of(cls, table: Table, layout: Layout, wanted: pl.Series | None = None) -> Events:
-        """The events of a table's rows, or of the `wanted` ones."""
-        return cls.from_columns(table, layout, None, wanted)
-
-    @classmethod
-    def from_columns(
-        cls, table: Table, layout: Layout, roles: Roles | None, wanted: pl.Series | None
+    def of(
+        cls,
+        table: Table,
+        layout: Layout,
+        wanted: pl.Series | None = None,
+        roles: Roles | None = None,
     ) -> Events:
-        """As `of`, with the roles settled. With no item column, each row's number is its item."""
+        """Of all rows or the `wanted` ones. If `roles` name no item, each row's number is one."""
         part = OnePart(table)
         settled = settle(part, table, layout, roles, wanted)
-        events = cls.from_coded(part.state, settled)
-        _refuse_repeated_header(table, events.roles, events.sequence, events.item)
-        return events
+        _refuse_repeated_header(table, part.state, settled)
+        return cls.from_coded(part.state, settled)
 
     @classmethod
     def from_coded(cls, rows: pl.DataFrame, settled: Settled) -> Events:
         """From what `settle` left of the table, or from all that it left of some sequences."""
-        return cls(
-            sequence=Labels(settled.ids, rows["sequence"].to_numpy()),
-            time=rows["time"] if "time" in rows else _positions(rows),
-            item=Labels(settled.names, rows["item"].to_numpy()),
-            sets=rows.get_column(SET, default=None),
-            roles=settled.roles,
-            dropped=settled.dropped,
-            rows=rows["row"].to_numpy() if "row" in rows else None,
-            ties=settled.ties,
-            numbers=event_numbers(rows) if EVENT in rows else None,
-            hints=settled.hints,
-            singletons=settled.singletons,
-            columns={
-                name: Labels(values, rows[KEPT + name].to_numpy())
-                for name, values in settled.columns.items()
-            },
-        )
+        return cls(rows if "time" in rows else rows.with_columns(time=_positions(rows)), settled)
+
+    @property
+    def hints(self) -> tuple[str, ...]:
+        return self.settled.hints
+
+    @property
+    def rows(self) -> Array | None:
+        """If the table's rows held lists, which of them each item came from."""
+        return self.coded["row"].to_numpy() if "row" in self.coded else None
 
     def to_frame(self) -> pl.DataFrame:
         """The rows as `finished_log` takes them."""
-        frame = pl.DataFrame(
-            {
-                "sequence": self.sequence.to_series(),
-                "time": self.time,
-                "item": self.item.to_series(),
-            }
+        coded, settled = self.coded, self.settled
+        frame = coded.select(
+            "sequence", "time", "item", pl.selectors.by_name(SET, require_all=False)
         )
-        if self.sets is not None:
-            frame = frame.with_columns(self.sets.cast(pl.String).alias(SET))
-        if self.ties == "order":
+        if settled.ties == "order":
             numbers = self._event_numbers()
             numbers = np.arange(len(frame)) if numbers is None else numbers
             frame = frame.with_columns(pl.Series(EVENT, numbers, pl.Int64))
+        labelled = {"sequence": settled.ids, "item": settled.names}
+        labelled |= {KEPT + name: values for name, values in settled.columns.items()}
         return frame.with_columns(
-            labels.to_series().alias(KEPT + name) for name, labels in self.columns.items()
+            Labels(values, coded[key].to_numpy()).to_series().alias(key)
+            for key, values in labelled.items()
         )
 
     def _event_numbers(self) -> Array | None:
         """What tells the events of one time apart, or None if each item stands alone."""
-        return self.rows if self.numbers is None else self.numbers.fill_null(0).to_numpy()
+        if EVENT in self.coded:
+            return event_numbers(self.coded).fill_null(0).to_numpy()
+        return self.rows
 
     def to_database(self) -> Database:
-        clock, ticks = to_ticks(self.time)
-        sequence, item, numbers = self.sequence.codes, self.item.codes, self._event_numbers()
-        columns = {name: to_column(labels) for name, labels in self.columns.items()}
-        if self.time.has_nulls() and columns:  # An empty sequence has values too.
-            item = np.where(self.time.is_null().to_numpy(), NO_EVENT, item)
-        elif self.time.has_nulls():
-            timed = self.time.is_not_null().to_numpy()
+        coded, settled, time = self.coded, self.settled, self.coded["time"]
+        clock, ticks = to_ticks(time)
+        sequence, item = coded["sequence"].to_numpy(), coded["item"].to_numpy()
+        numbers = self._event_numbers()
+        columns = {
+            name: Column(values.to_numpy(), coded[KEPT + name].to_numpy())
+            for name, values in settled.columns.items()
+        }
+        if time.has_nulls() and columns:  # An empty sequence has values too.
+            item = np.where(time.is_null().to_numpy(), NO_EVENT, item)
+        elif time.has_nulls():
+            timed = time.is_not_null().to_numpy()
             sequence, ticks, item = sequence[timed], ticks[timed], item[timed]
             numbers = None if numbers is None else numbers[timed]
-        if numbers is None and self.ties == "together" and not columns:
+        if numbers is None and settled.ties == "together" and not columns:
             sequence, ticks, item = _ordered(sequence, ticks, item)
         else:
             places = np.arange(len(item), dtype=np.int32)
             sequence, ticks, places = _ordered(sequence, ticks, places)
             item, numbers = item[places], None if numbers is None else numbers[places]
             columns = {name: column[places] for name, column in columns.items()}
-        names, ids = self.item.values.to_list(), self.sequence.values.to_list()
+        names, ids = settled.names.to_list(), settled.ids.to_list()
         return Database.from_rows(
             sequence,
             ticks,
             item,
             names,
             len(ids),
-            ties=self.ties,
+            ties=settled.ties,
             row=numbers,
             columns=columns,
             clock=clock,
             ids=ids,
-            singletons=self.singletons,
-            hints=self.hints,
+            singletons=settled.singletons,
+            hints=settled.hints,
         )
 
 
@@ -170,17 +156,14 @@ def _positions(rows: pl.DataFrame) -> pl.Series:
     return rows.select(position).to_series()
 
 
-def _refuse_repeated_header(table: Table, roles: Roles, sequence: Labels, item: Labels) -> None:
+def _refuse_repeated_header(table: Table, coded: pl.DataFrame, settled: Settled) -> None:
     """Files that were joined end to end hold their header as a row."""
-    if not (table.untyped and roles["sequence"] and roles["item"]):
-        return
-    rows = np.True_
-    for labels, name in (sequence, roles["sequence"][0]), (item, roles["item"][0]):
-        code = labels.values.index_of(name) if labels.values.dtype == pl.String else None
-        if code is None:
+    codes = {}
+    for role, values in ("sequence", settled.ids), ("item", settled.names):
+        if not (table.untyped and settled.roles[role] and values.dtype == pl.String):
             return
-        rows = rows & (labels.codes == code)
-    if rows.any():
+        codes[role] = values.index_of(settled.roles[role][0])
+    if None not in codes.values() and len(coded.filter(**codes)):
         raise InputError(f"The header of {table.name} occurs again among its rows. Remove it.")
 
 

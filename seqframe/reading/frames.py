@@ -58,20 +58,24 @@ def mixed_column(name: str, cells: list[Any]) -> pl.Series:
             return leaf(cell)
         return [even(each, depth - 1, leaf) for each in (cell if _depth(cell) else [cell])]
 
-    kinds: set[type] = set()
+    kinds: set[str] = set()
     for cell in cells:
         even(cell, depth, lambda leaf: kinds.add(_kind(leaf)))
-    dtype: Any = pl.Int128 if kinds == {int} else pl.Float64 if kinds <= {int, float} else pl.String
+    dtype: Any = pl.Float64 if kinds <= {"int", "float"} else pl.String
+    if kinds and kinds <= {"int", "long"}:
+        dtype = pl.Int128
     leaf: Any = {pl.Int128: int, pl.Float64: float, pl.String: str}[dtype]
     for _ in range(depth):
         dtype = pl.List(dtype)
     return pl.Series(name, [even(cell, depth, leaf) for cell in cells], dtype)
 
 
-def _kind(leaf: Any) -> type:
-    """A value's Python type. An integer that Polars cannot hold counts as text."""
+def _kind(leaf: Any) -> str:
+    """A value's type. A float would round a "long" integer, and Polars holds no "huge" one."""
     leaf = leaf.item() if isinstance(leaf, np.number) else leaf
-    return str if isinstance(leaf, int) and leaf.bit_length() > 127 else type(leaf)
+    if type(leaf) is int and leaf.bit_length() > 53:
+        return "huge" if leaf.bit_length() > 127 else "long"
+    return type(leaf).__name__
 
 
 def _depth(cell: Any) -> int:

@@ -8,7 +8,6 @@ from collections.abc import Iterable
 import attrs
 import polars as pl
 
-from seqframe.database import Column
 from seqframe.errors import InputError
 from seqframe.reading import dates
 from seqframe.reading.labels import Labels
@@ -42,11 +41,6 @@ def typed(labels: Labels, name: str, table: Table, layout: Layout) -> Labels:
     else:
         values = _plainest(values)
     return attrs.evolve(labels, values=values).in_order()
-
-
-def to_column(labels: Labels) -> Column:
-    """As a database holds them."""
-    return Column(labels.values.to_numpy(), labels.codes)
 
 
 def _as_numbers(text: pl.Series, name: str, table: Table, layout: Layout) -> pl.Series:

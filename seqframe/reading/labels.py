@@ -11,8 +11,8 @@ import polars as pl
 from seqframe.arrays import Array, Codes, Mask
 from seqframe.errors import InputError
 from seqframe.reading.foreign import bytes_as_text
-from seqframe.reading.items import INTEGER, as_items, encode, unify
-from seqframe.reading.table import Table
+from seqframe.reading.items import INTEGER, encode, unify
+from seqframe.reading.table import Table, as_numbers
 
 ABSENT = -1
 # How programs write a missing value. Among names, these are names.
@@ -104,15 +104,10 @@ class Labels:
 
     def typed(self, table: Table) -> Labels:
         """As numbers, if the format has no types and every value is written as one."""
-        values = self.values
-        if not table.untyped or values.dtype != pl.String or values.is_empty():
+        if not table.untyped or self.values.dtype != pl.String:
             return self
-        if values.str.contains(f"^(?:{INTEGER})$").all():
-            return Labels(values.cast(pl.Int64), self.codes).in_order()
-        numbers = values.cast(pl.Float64, strict=False)
-        if not numbers.has_nulls() and not isinstance(as_items(values.to_list())[0], str):
-            return Labels(numbers, self.codes).in_order()
-        return self
+        values = as_numbers(self.values)
+        return self if values is self.values else Labels(values, self.codes).in_order()
 
     def to_series(self) -> pl.Series:
         return self.values.gather(pl.Series(self.codes).replace(ABSENT, None))

@@ -90,17 +90,15 @@ class Layout:
         roles, free = self.match(columns, name)
         if not free:
             roles.setdefault("sequence", [])
-        if "sequence" in roles and "item" in roles and "time" not in roles:
-            timely = (re.search("time|date", plain(c)) or may_be_time(c) for c in free)
-            if not any(timely):
-                roles["time"] = []
+        if roles.keys() == {"sequence", "item"} and not any(map(may_be_time, free)):
+            roles["time"] = []
         self.require(roles, columns, name)
         return roles
 
     def given(self, columns: Sequence[str], name: str) -> Roles:
         """The roles that the user gave."""
         roles = {
-            role: [find_column(each, columns, name) for each in _listed(given)]
+            role: [find_column(each, columns, name) for each in listed(given) if each is not False]
             for role in NAMES
             if (given := getattr(self, role)) is not None
         }
@@ -153,12 +151,6 @@ def find_column(wanted: Any, columns: Sequence[str], name: str) -> str:
             f"{_listing(columns)}"
         )
     return found[0]
-
-
-def _listed(given: Any) -> list[Any]:
-    if given is False:
-        return []
-    return list(given) if isinstance(given, list | tuple) else [given]
 
 
 def _listing(columns: Sequence[str]) -> str:

@@ -20,15 +20,6 @@ from seqframe.reading.times import SAMPLE, may_be_times
 FLAT_ROLES: Roles = {"sequence": ["sequence"], "time": ["time"], "item": ["item"]}
 
 
-@attrs.frozen(eq=False)
-class Flat:
-    """A table of whole sequences, with a row for each event and the columns of `FLAT_ROLES`."""
-
-    table: Table
-    origins: Array  # the row that each event came from
-    skipped: int  # rows that held no list
-
-
 def sequence_roles(table: Table, layout: Layout) -> Roles | None:
     """The roles, if each row holds a whole sequence in a list, and perhaps its times in another."""
     depths = {name: list_depth(dtype) for name, dtype in table.schema.items()}
@@ -66,7 +57,7 @@ def sequence_roles(table: Table, layout: Layout) -> Roles | None:
         )
     if "time" not in given and len(times) != 1:
         others = [name for name in lists if name != items]
-        if any(name in times or _may_hold_times(table, name) for name in others):
+        if any(name in times or may_hold_times(table, name) for name in others):
             layout.require({"sequence": ids, "item": found}, list(depths), table.name)
     if len(times) > 1 or any(depths[name] != 1 for name in times):
         raise OptionError(
@@ -81,14 +72,20 @@ def _named_as_times(name: str) -> bool:
     return any(re.fullmatch(tier, singular) for tier in NAMES["time"])
 
 
-def _may_hold_times(table: Table, name: str) -> bool:
-    cells = table.select(column(name), rows=SAMPLE).to_series()
-    return bool(re.search("time|date", plain(name))) or may_be_times(leaves(cells))
+def may_hold_times(table: Table, name: str) -> bool:
+    """Whether a column's name or its first value suggests times, in lists or not."""
+    if re.search("time|date", plain(name)):
+        return True
+    return may_be_times(leaves(table.select(column(name), rows=SAMPLE).to_series()))
 
 
-def flatten(table: Table, roles: Roles, kept: dict[str, str], wanted: pl.Series | None) -> Flat:
-    """Without a column of ids the rows are numbered, and without times the events are.
+def flatten(
+    table: Table, roles: Roles, kept: dict[str, str], wanted: pl.Series | None
+) -> tuple[Table, Array, int]:
+    """A row for each event, the row that each came from, and how many rows held no list.
 
+    The new table has the columns of `FLAT_ROLES`. Without a column of ids the rows are numbered,
+    and without times the events are.
     A kept column has one value for a whole sequence, or a list with one for each event.
     """
     origin = pl.int_range(pl.len())
@@ -123,7 +120,7 @@ def flatten(table: Table, roles: Roles, kept: dict[str, str], wanted: pl.Series 
     rows = rows.explode(list({"time", "item", *beside}), empty_as_null=True)
     origins = rows.drop_in_place("origin").to_numpy()
     flat = attrs.evolve(table, frame=rows.lazy(), parts=(), faults={}, first_row=1, unit="event")
-    return Flat(flat, origins, frame["item"].null_count())
+    return flat, origins, frame["item"].null_count()
 
 
 def _as_list(table: Table, name: str) -> pl.Expr:

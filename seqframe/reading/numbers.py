@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 import polars as pl
 
 from seqframe.errors import InputError
 from seqframe.reading.labels import NOT_AVAILABLE, SHEET_ERRORS
-
-Place = Callable[[int], str]
+from seqframe.reading.table import Place, refuse_first
 
 _PLAIN = r"^[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,3})?$"
 _OTHER = {".": ",", ",": "."}
@@ -50,32 +47,27 @@ def parse_numbers(
 ) -> pl.Series:
     """A column as floats, whichever decimal mark and thousands separator it has."""
     if not cells.dtype.is_numeric():
-        cells = plain_numbers(cells.cast(pl.String), decimal, place, points_may_group)
+        name = f"the column {cells.name!r}"
+        text = cells.cast(pl.String)
+        cells = plain_numbers(text, decimal, place or (lambda _: name), points_may_group)
     elif cells.dtype == pl.Float32:  # as they are written, so that 0.1 stays 0.1
         cells = cells.cast(pl.String)
     return cells.cast(pl.Float64).fill_nan(None)
 
 
 def plain_numbers(
-    text: pl.Series, decimal: str | None, place: Place | None, points_may_group: bool
+    text: pl.Series, decimal: str | None, place: Place, points_may_group: bool
 ) -> pl.Series:
     """The numbers as text with a decimal point and no thousands separator."""
     text = present(text)
-
-    def refuse(rows: pl.Series, problem: str) -> InputError:
-        row = rows.arg_true()[0]
-        where = place(row) if place else f"the column {text.name!r}"
-        return InputError(f"In {where}, {text[row][:60]!r} {problem}.")
-
     if decimal != "," and not points_may_group and text.str.contains(_PLAIN).all():
         return text
     readings = [_respell(text, mark) for mark in ([decimal] if decimal else _OTHER)]
     failed = [reading.is_null() & text.is_not_null() for reading in readings]
+    refuse_first(min(failed, key=pl.Series.sum), text, place, "{} is not a number like the others.")
     whole = [reading for reading, rows in zip(readings, failed, strict=True) if not rows.any()]
-    if not whole:
-        raise refuse(min(failed, key=pl.Series.sum), "is not a number like the others")
-    if (differ := whole[0] != whole[-1]).any():
-        raise refuse(differ, "may have decimals or thousands. Add --decimal '.' or --decimal ','")
+    doubt = "{} may have decimals or thousands. Add --decimal '.' or --decimal ','."
+    refuse_first(whole[0] != whole[-1], text, place, doubt)
     return whole[0]
 
 
@@ -98,7 +90,6 @@ def exact_numbers(text: pl.Series, place: Place) -> pl.Series:
     scale = max(0, places.max() or 0)
     numbers = text.cast(pl.Decimal(38, min(scale, 37)), strict=False)  # type: ignore
     lost = (numbers.is_null() & text.is_not_null()) | (places > 37)
-    if lost.any():
-        row = lost.arg_true()[0]
+    for row in lost.arg_true()[:1]:
         raise InputError(f"In {place(row)}, {text[row][:60]} has too many digits. Round the times.")
     return numbers

@@ -25,12 +25,9 @@ def in_period(clock: Clock, ticks: Counts, layout: Layout) -> Mask:
             f"since is {layout.since} and until is {layout.until}, so the period is empty. "
             "It ends just before until, which must be the later one."
         )
-    inside = np.ones(len(ticks), np.bool_)
-    if layout.since is not None:
-        inside &= ticks >= math.ceil(since / clock.tick)
-    if layout.until is not None:
-        inside &= ticks < math.ceil(until / clock.tick)
-    return inside
+    low = -math.inf if layout.since is None else math.ceil(since / clock.tick)
+    high = math.inf if layout.until is None else math.ceil(until / clock.tick)
+    return (ticks >= low) & (ticks < high)
 
 
 def cut_to_period(database: Database, layout: Layout, name: str) -> Database:

@@ -82,9 +82,8 @@ def read_piece(
     """Read the cells. If the part is not `alone`, its first rows say nothing about the rest."""
     origins, skipped = None, 0
     if whole_sequences:
-        flat = nested.flatten(table, roles, kept, wanted)
+        table, origins, skipped = nested.flatten(table, roles, kept, wanted)
         layout = layout if roles["time"] else Layout(time_format="number", ties=layout.ties)
-        table, origins, skipped = flat.table, flat.origins, flat.skipped
         roles, kept, wanted = nested.FLAT_ROLES, {key: key for key in kept}, None
     cells = read_columns(table, layout, roles, kept, shortcuts=alone)
     rows = len(cells)
@@ -120,9 +119,9 @@ def read_piece(
 
 
 def check_piece(
-    piece: Piece, *, start: int, blank: dict[str, Mask], witnesses: pl.DataFrame | None
+    piece: Piece, *, start: int, codes: dict[str, Codes], witnesses: pl.DataFrame | None
 ) -> tuple[Piece, Checked]:
-    """Parse the times and find the incomplete rows. The `blank` values stand for no value."""
+    """Parse the times and find the incomplete rows. The `codes` tell which values are blank."""
     table, cells = attrs.evolve(piece.table, start=start), piece.cells
     reading: list[Any] = []
     if "time" in cells:
@@ -136,7 +135,7 @@ def check_piece(
     if piece.layout.has_period:
         piece, bounds = _in_period(piece)
 
-    absent = _absent_cells(piece, blank)
+    absent = _absent_cells(piece, codes)
     incomplete = reduce(np.logical_or, absent.values())
     if piece.keep is not None:
         incomplete = incomplete & piece.keep
@@ -148,7 +147,7 @@ def check_piece(
         first_dropped = table.place(int(faulty.argmax())) if dropped else None
         keep = ~incomplete if piece.keep is None else piece.keep & ~incomplete
         piece = attrs.evolve(piece, keep=keep)
-    _refuse_blank_members(piece, blank["item"])
+    _refuse_blank_members(piece, codes["item"])
 
     used = {"sequence": piece.sequence.used(piece.keep), "item": piece.item.used(_kept(piece))}
     used |= {key: labels.used(_kept(piece)) for key, labels in piece.columns.items()}
@@ -231,15 +230,15 @@ def _by_item(
     return attrs.evolve(labels, codes=codes)
 
 
-def _absent_cells(piece: Piece, blank: dict[str, Mask]) -> dict[str, Mask]:
+def _absent_cells(piece: Piece, codes: dict[str, Codes]) -> dict[str, Mask]:
     """For each thing that an event needs, the rows that lack it."""
     cells = piece.cells
     needed = ~cells[EMPTY].to_numpy() if EMPTY in cells else np.True_
-    absent = {"sequence": _is_blank(piece.sequence, blank["sequence"])}
+    absent = {"sequence": _is_blank(piece.sequence, codes["sequence"])}
     if "time" in cells:
         absent["time"] = needed & cells["time"].is_null().to_numpy()
     if piece.sizes is None:
-        absent["item"] = needed & _is_blank(piece.item, blank["item"])
+        absent["item"] = needed & _is_blank(piece.item, codes["item"])
     else:
         absent["item"] = needed & piece.sizes.is_null().to_numpy()
     if EVENT in cells:
@@ -247,17 +246,19 @@ def _absent_cells(piece: Piece, blank: dict[str, Mask]) -> dict[str, Mask]:
     return absent
 
 
-def _is_blank(labels: Labels, blank: Mask) -> Mask:
+def _is_blank(labels: Labels, codes: Codes) -> Mask:
+    """Which rows hold nothing, or a value to which the whole table gives no code."""
+    blank = codes == ABSENT
     return np.append(blank, True)[labels.codes] if blank.any() else labels.codes == ABSENT
 
 
-def _refuse_blank_members(piece: Piece, blank: Mask) -> None:
+def _refuse_blank_members(piece: Piece, codes: Codes) -> None:
     if piece.owners is None or piece.sizes is None:
         return
     filled = piece.sizes.fill_null(0).to_numpy() > 0
     if piece.keep is not None:
         filled &= piece.keep
-    faulty = _is_blank(piece.item, blank) & filled[piece.owners]
+    faulty = _is_blank(piece.item, codes) & filled[piece.owners]
     if faulty.any():
         place = piece.table.place(int(piece.owners[faulty.argmax()]))
         raise InputError(f"In {place}, a list of items holds a null or a blank. Remove it.")

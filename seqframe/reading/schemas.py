@@ -11,6 +11,7 @@ import polars as pl
 
 from seqframe.errors import InputError
 from seqframe.reading.foreign import bytes_as_text
+from seqframe.reading.nested import list_depth
 from seqframe.reading.table import column
 
 Schema: TypeAlias = Mapping[str, pl.DataType]
@@ -33,8 +34,10 @@ def common_type(types: list[Any]) -> Any:
     types = [dtype for dtype in dict.fromkeys(types) if dtype != pl.Null]
     if len(types) <= 1:
         return types[0] if types else pl.Null()
-    if any(map(_is_list, types)):
-        return pl.List(common_type([dtype.inner if _is_list(dtype) else dtype for dtype in types]))
+    if any(map(list_depth, types)):
+        return pl.List(
+            common_type([dtype.inner if list_depth(dtype) else dtype for dtype in types])
+        )
     if all(dtype.is_integer() for dtype in types):
         wide = any(dtype in (pl.UInt64, pl.Int128, pl.UInt128) for dtype in types)
         return pl.Int128() if wide else pl.Int64()
@@ -85,7 +88,7 @@ def _cast(cells: pl.Series, dtype: Any) -> pl.Series | None:
     own: Any = cells.dtype
     if cells.null_count() == len(cells):
         return pl.Series(dtype=dtype).clear(len(cells))
-    if _is_list(dtype):
+    if list_depth(dtype):
         return _cast_lists(cells, dtype)
     if own.is_float():
         cells = cells.fill_nan(None)
@@ -110,22 +113,14 @@ def _cast(cells: pl.Series, dtype: Any) -> pl.Series | None:
 def _cast_lists(cells: pl.Series, dtype: Any) -> pl.Series | None:
     own: Any = cells.dtype
     lists = (
-        cells.cast(pl.List(own.inner)) if _is_list(own) else cells.reshape((-1, 1)).arr.to_list()
+        cells.cast(pl.List(own.inner)) if list_depth(own) else cells.reshape((-1, 1)).arr.to_list()
     )
-    members = _cast(lists.explode(empty_as_null=False, keep_nulls=False), dtype.inner)
-    if members is None:
+    if _cast(lists.explode(empty_as_null=False, keep_nulls=False), dtype.inner) is None:
         return None
-    sizes = lists.list.len().fill_null(0).cast(pl.Int64)
-    owners = pl.select(pl.int_range(len(sizes)).repeat_by(sizes)).to_series()
-    entries = pl.DataFrame({"row": owners.explode(empty_as_null=False), "member": members})
-    filled = entries.group_by("row").agg("member")
-    rows = pl.DataFrame({"present": cells.is_not_null()}).with_columns(row=pl.int_range(pl.len()))
-    rows = rows.join(filled, on="row", how="left", maintain_order="left")
-    return rows.select(pl.when("present").then(pl.col("member").fill_null([]))).to_series()
-
-
-def _is_list(dtype: Any) -> bool:
-    return isinstance(dtype, pl.List | pl.Array)
+    cast = pl.element().map_batches(
+        partial(_cast, dtype=dtype.inner), dtype.inner, is_elementwise=True
+    )
+    return pl.select(pl.when(cells.is_not_null()).then(lists.list.eval(cast))).to_series()
 
 
 def _is_zoned(dtype: Any) -> bool:

@@ -8,13 +8,14 @@ from __future__ import annotations
 import logging
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, Protocol
 
 import attrs
 import numpy as np
 import polars as pl
 
-from seqframe.arrays import Codes, Mask, offsets
+from seqframe.arrays import Codes, offsets
 from seqframe.database import Item, Ties
 from seqframe.errors import InputError, OptionError
 from seqframe.reading import kept, nested
@@ -25,8 +26,7 @@ from seqframe.reading.layout import EVENT, SET, Layout, Roles
 from seqframe.reading.period import empty_period
 from seqframe.reading.pieces import Checked, Found, check_piece, code_piece, read_piece
 from seqframe.reading.schemas import common_type
-from seqframe.reading.table import Table, column
-from seqframe.reading.times import SAMPLE, may_be_times
+from seqframe.reading.table import Table
 from seqframe.reading.whole_rows import holds_paths, path_advice, path_hints, spreading_advice
 from seqframe.reading.witnesses import choose_witnesses
 
@@ -99,88 +99,65 @@ def settle(
     _refuse_joined_collisions(table, roles, found)
     starts = offsets(np.array([each.rows for each in found])).tolist()
     witnesses = _all_witnesses(found, starts)
-    columns = {role: _Column.of(found, table, role) for role in _LABELLED}
+    columns = {role: _whole_column(role, found, table) for role in _LABELLED}
 
     checks = [
-        {"start": start, "witnesses": witnesses, "blank": _blanks(columns, part)}
-        for part, start in enumerate(starts[:-1])
+        {"start": start, "witnesses": witnesses, "codes": codes}
+        for start, codes in zip(starts, _by_part(columns, found), strict=False)
     ]
     checked: list[Checked] = parts.apply(check_piece, checks)
-    marker = columns["sequence"].labels.marker or columns["item"].labels.marker
+    marker = columns["sequence"].marker or columns["item"].marker
     dropped = _report_incomplete(checked, starts[-1], layout, roles, marker)
     if layout.has_period and not any(each.kept for each in checked):
         raise empty_period(table.name, layout, [time for each in checked for time in each.extremes])
     time_type = _common_time_type(checked, table)
     _refuse_joined_numbers(table, roles, checked)
-    columns = {role: columns[role].narrowed(checked, role).typed(table) for role in _LABELLED}
-    for name in sources:
-        columns[KEPT + name] = _kept_column(name, found, checked, table, layout)
-    ids, names = (columns[role].labels.values for role in _LABELLED)
+    columns = {role: _narrowed(columns[role], role, checked).typed(table) for role in _LABELLED}
+    for key in keys:
+        whole = _narrowed(_whole_column(key, found, table), key, checked)
+        columns[key] = kept.typed(whole, key.removeprefix(KEPT), table, layout)
+    ids, names = (columns[role].values for role in _LABELLED)
     if list_roles:
         _refuse_shared_ids(table, roles, checked, len(ids))
         roles = {**roles, "sequence": roles["sequence"] or roles["item"]}
     else:
         _refuse_doubtful_lists(table, roles, checked, len(ids), names)
 
-    codings = [
-        {"time_type": time_type, "codes": {role: columns[role].codes(part) for role in columns}}
-        for part in range(len(parts))
-    ]
+    codings = [{"time_type": time_type, "codes": codes} for codes in _by_part(columns, found)]
     singletons = _singletons(parts.apply(code_piece, codings), names)
     advice = table.advise(roles, wanted) if table.advise else ()
     clock_hints = () if layout.time is not None else unused_clock_hints(roles, table.schema)
     hints = (*table.hints, *advice, *clock_hints, *item_hints(names))
     hints += path_hints(table, roles, names, len(ids), rows=sum(each.kept for each in checked))
-    values = {name: columns[KEPT + name].labels.values for name in sources}
+    values = {name: columns[KEPT + name].values for name in sources}
     return Settled(ids, names, roles, ties, dropped, singletons, hints, values)
 
 
-@attrs.frozen(eq=False)
-class _Column:
+def _whole_column(key: str, found: list[Found], table: Table) -> Labels:
     """A column of the whole table. Its rows are the parts' distinct written values."""
-
-    labels: Labels
-    bounds: list[int]  # where each part's values start
-
-    @classmethod
-    def of(cls, found: list[Found], table: Table, role: str) -> _Column:
-        written = [each.values[role] for each in found]
-        bounds = offsets(np.array([len(values) for values in written])).tolist()
-        return cls(
-            Labels.cleaned(pl.concat(written).rechunk(), table, role.removeprefix(KEPT)), bounds
-        )
-
-    def codes(self, part: int) -> Codes:
-        return self.labels.codes[self.bounds[part] : self.bounds[part + 1]]
-
-    def narrowed(self, checked: list[Checked], role: str) -> _Column:
-        """Only what the kept rows hold."""
-        used = np.concatenate([each.used[role] for each in checked])
-        labels = self.labels if used.all() else self.labels.only(used)
-        return _Column(labels, self.bounds)
-
-    def typed(self, table: Table) -> _Column:
-        """As numbers, if all of it is numbers."""
-        return _Column(self.labels.typed(table), self.bounds)
+    written = pl.concat(each.values[key] for each in found).rechunk()
+    return Labels.cleaned(written, table, key.removeprefix(KEPT))
 
 
-def _kept_column(
-    name: str, found: list[Found], checked: list[Checked], table: Table, layout: Layout
-) -> _Column:
-    whole = _Column.of(found, table, KEPT + name).narrowed(checked, KEPT + name)
-    return _Column(kept.typed(whole.labels, name, table, layout), whole.bounds)
+def _narrowed(labels: Labels, key: str, checked: list[Checked]) -> Labels:
+    """Only what the kept rows hold."""
+    used = np.concatenate([each.used[key] for each in checked])
+    return labels if used.all() else labels.only(used)
 
 
-def _blanks(columns: dict[str, _Column], part: int) -> dict[str, Mask]:
-    return {role: whole.codes(part) == ABSENT for role, whole in columns.items()}
+def _by_part(columns: dict[str, Labels], found: list[Found]) -> list[dict[str, Codes]]:
+    """For each part, the codes that its written values have in the whole table."""
+    parts: list[dict[str, Codes]] = [{} for _ in found]
+    for key, labels in columns.items():
+        ends = np.cumsum([len(each.values[key]) for each in found])
+        for part, codes in zip(parts, np.split(labels.codes, ends[:-1]), strict=True):
+            part[key] = codes
+    return parts
 
 
 def _event_roles(table: Table, layout: Layout) -> Roles:
-    def may_be_time(name: str) -> bool:
-        return may_be_times(nested.leaves(table.select(column(name), rows=SAMPLE).to_series()))
-
     try:
-        roles = layout.roles(list(table.schema), table.name, may_be_time)
+        roles = layout.roles(list(table.schema), table.name, partial(nested.may_hold_times, table))
     except InputError as error:
         advice = spreading_advice(table) if layout.time is None else None
         raise InputError(f"{error} {advice}" if advice else str(error)) from None

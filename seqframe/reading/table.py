@@ -13,8 +13,10 @@ from seqframe.database import Ties
 from seqframe.errors import InputError
 from seqframe.reading.foreign import plain_cells, plain_columns
 from seqframe.reading.frames import to_polars
-from seqframe.reading.items import as_items
+from seqframe.reading.items import INTEGER, as_items
 from seqframe.reading.layout import Roles
+
+Place = Callable[[int], str]  # says where a row is, as `Table.place` does
 
 
 @attrs.frozen(eq=False)
@@ -79,7 +81,7 @@ class Table:
         if self.from_file:
             frame = frame.with_columns(pl.col(pl.String).str.strip_chars().replace("", None))
         if self.untyped:
-            frame = frame.with_columns(map(_typed, frame.select(pl.col(pl.String))))
+            frame = frame.with_columns(map(as_numbers, frame.select(pl.col(pl.String))))
         return frame
 
     def place(self, row: int) -> str:
@@ -116,9 +118,18 @@ def failures(name: str) -> Iterator[None]:
         raise InputError(f"Cannot read {name}: {problem}.") from None
 
 
-def _typed(text: pl.Series) -> pl.Series:
-    words = text.drop_nulls().unique().to_list()
-    items = as_items(words)
-    if not words or isinstance(items[0], str):
+def refuse_first(faulty: pl.Series, text: pl.Series, place: Place, problem: str) -> None:
+    """Raise for the first faulty cell, if there is one. It is quoted at the {} in `problem`."""
+    for row in faulty.arg_true()[:1]:
+        raise InputError(f"In {place(row)}, {problem.replace('{}', repr(text[row][:60]), 1)}")
+
+
+def as_numbers(text: pl.Series) -> pl.Series:
+    """The column as numbers if `as_items` would make numbers of it, and else as it is."""
+    numbers = text.cast(pl.Float64, strict=False)
+    if not 0 < numbers.count() == text.count():
         return text
-    return text.cast(pl.Int64 if all(isinstance(item, int) for item in items) else pl.Float64)
+    if text.str.contains(f"^(?:{INTEGER})$").all():
+        return text.cast(pl.Int64)
+    items = as_items(text.drop_nulls().unique().to_list())
+    return text if isinstance(items[0], str) else numbers

@@ -8,6 +8,7 @@ import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -20,7 +21,7 @@ _HEAD = 1 << 16
 def open_bytes(path: Path) -> Iterator[Any]:
     """A binary file, unpacked if its name ends in .gz. Failures become `InputError`."""
     try:
-        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb", _HEAD) as file:
             yield file
     except (OSError, EOFError, zlib.error) as error:
         problem = getattr(error, "strerror", None) or error
@@ -38,14 +39,19 @@ def open_text(path: Path, encoding: str = "utf-8", skip_rows: int = 0) -> Iterat
         except LookupError:
             raise OptionError(f"There is no encoding {encoding!r}. Try utf-8 or cp1252.") from None
         try:
-            if is_utf8(encoding) and b"\0" in file.peek(_HEAD):  # UTF-16 can be valid UTF-8
-                raise _holds_nul(path)
-            for _ in range(skip_rows):
-                if not text.readline():
-                    break
+            if "\0" in file.peek(_HEAD).decode(encoding, "ignore"):  # UTF-16 can be valid UTF-8
+                raise InputError(
+                    f"{path} holds NUL characters, so it is not plain text. Remove them or, if "
+                    "the file is UTF-16, add --encoding utf-16 (or utf-16-le)."
+                )
+            for _ in islice(text, skip_rows):
+                pass
             yield text
         except UnicodeError:
-            raise _wrong_encoding(path, encoding) from None
+            raise InputError(
+                f"{path} is not {encoding} text. Save it as UTF-8, or name its encoding, "
+                "as in --encoding cp1252 or --encoding utf-16."
+            ) from None
 
 
 def is_utf8(encoding: str) -> bool:
@@ -60,21 +66,4 @@ def spelt_separator(separator: str) -> str:
 def head(path: Path, encoding: str = "utf-8") -> list[str]:
     """A text file's first lines, whole."""
     with open_text(path, encoding) as file:
-        lines = file.readlines(_HEAD)
-    if any("\0" in line for line in lines):
-        raise _holds_nul(path)
-    return lines
-
-
-def _holds_nul(path: Path) -> InputError:
-    return InputError(
-        f"{path} holds NUL characters, so it is not plain text. Remove them or, if the file is "
-        "UTF-16, add --encoding utf-16 (or utf-16-le)."
-    )
-
-
-def _wrong_encoding(path: Path, encoding: str) -> InputError:
-    return InputError(
-        f"{path} is not {encoding} text. Save it as UTF-8, or name its encoding, "
-        "as in --encoding cp1252 or --encoding utf-16."
-    )
+        return file.readlines(_HEAD)

@@ -127,3 +127,9 @@ def test_items_that_look_alike_are_pointed_out_once(tmp_path, caplog):
 def test_lists_that_became_text_are_pointed_out():
     database = seqframe.read(pl.DataFrame({"item": ["['a', 'b']", "['a']"]}))
     assert "a list written as text" in database.hints[0]
+
+
+def test_long_integers_beside_a_float_stay_apart():
+    items = pd.Series([2**60, 2**60 + 1, 0.5], dtype=object)
+    database = seqframe.read(pd.DataFrame({"case": 1, "time": [1, 2, 3], "item": items}))
+    assert database.names == ("0.5", str(2**60), str(2**60 + 1))

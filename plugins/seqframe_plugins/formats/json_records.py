@@ -119,25 +119,11 @@ def _problem(value: Any) -> str | None:
 def _column(key: str, cells: list[Any], is_faulty: bool) -> pl.Series:
     if is_faulty:  # only whether a cell is filled still matters
         return pl.Series(key, [None if cell is None else True for cell in cells], pl.Boolean)
-    leaves = list(_leaves(cells))
-    kinds = set(map(type, leaves))
-    limit = 2**53 if float in kinds else 2**127
-    too_large = any(type(leaf) is int and abs(leaf) >= limit for leaf in leaves)
-    return reading.mixed_column(key, _spelt(cells) if too_large or bool in kinds else cells)
-
-
-def _leaves(cells: list[Any]) -> Iterator[Any]:
-    for cell in cells:
-        if isinstance(cell, list):
-            yield from _leaves(cell)
-        else:
-            yield cell
+    return reading.mixed_column(key, _spelt(cells))
 
 
 def _spelt(value: Any) -> Any:
-    """With numbers and truth values as JSON writes them."""
+    """With truth values as JSON writes them."""
     if isinstance(value, list):
         return list(map(_spelt, value))
-    if value is None:
-        return None
-    return value if isinstance(value, str) else json.dumps(value)
+    return json.dumps(value) if isinstance(value, bool) else value

@@ -94,9 +94,6 @@ class ExcelReader:
     def read_file(self, path: Path) -> reading.Table:
         from seqframe_plugins.formats import sheets
 
-        return sheets.read(path, _unpacked(path), self.sheet, self.skip_rows)
-
-
-def _unpacked(path: Path) -> Path | bytes:
-    with reading.open_bytes(path) as file:
-        return file.read() if path.suffix.lower() == ".gz" else path
+        with reading.open_bytes(path) as file:
+            content = file.read()
+        return sheets.read(path, content, self.sheet, self.skip_rows)

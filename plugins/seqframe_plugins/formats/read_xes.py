@@ -59,8 +59,8 @@ class XesReader:
             for key in log.faults.keys() & keys:
                 log.faults[ACTIVITY] = log.faults[key]
             hints.append(f"Events have no {ACTIVITY}, so the classifier {'+'.join(keys)} is used.")
-        elif not log.has_events:
-            frame = frame.with_columns(pl.Series(ACTIVITY, [None] * log.rows, pl.String))
+        elif not any(log.positions):
+            frame = frame.with_columns(pl.lit(None, pl.String).alias(ACTIVITY))
         if not log.may_have_times and POSITION not in frame:
             frame = frame.with_columns(pl.Series(POSITION, log.positions, pl.Int64))
         return reading.Table(
@@ -104,14 +104,6 @@ class _Log:
         self.trace: dict[str, str] = {}
         self.events: list[dict[str, str]] = []
         self.names: set[str] = set()
-
-    @property
-    def rows(self) -> int:
-        return len(self.positions)
-
-    @property
-    def has_events(self) -> bool:
-        return any(self.positions)
 
     @property
     def may_have_times(self) -> bool:

@@ -15,10 +15,10 @@ SHOWN_DIGITS = 15  # of a number in a spreadsheet
 MILLION = 10**6
 
 
-def read(path: Path, source: Path | bytes, name: str | None, header: int | None) -> reading.Table:
+def read(path: Path, content: bytes, name: str | None, header: int | None) -> reading.Table:
     """The table on the named sheet, or on the only visible one that has any."""
     try:
-        book = fastexcel.read_excel(source)
+        book = fastexcel.read_excel(content)
         if name is not None and name not in book.sheet_names:
             raise InputError(f"{path} has no sheet {name!r}. It has {', '.join(book.sheet_names)}.")
         name, text = _choose(path, book, book.sheet_names if name is None else [name])

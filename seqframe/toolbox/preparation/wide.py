@@ -47,7 +47,7 @@ class Readings:
         if not chosen:
             raise InputError(f"{table.name} has no column of numbers to discretise.")
 
-        events = Events.from_columns(table, layout, {**roles, "item": []}, wanted)
+        events = Events.of(table, layout, wanted, {**roles, "item": []})
         rows = events.to_frame().sort("sequence", "time", maintain_order=True)
         places = rows["item"]
         repeated = rows.select("sequence", "time").is_duplicated()
