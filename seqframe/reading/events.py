@@ -16,10 +16,10 @@ from seqframe.reading.keywords import ReadKeywords
 from seqframe.reading.labels import ABSENT, Labels
 from seqframe.reading.layout import EVENT, SET, Layout, Roles
 from seqframe.reading.logs import event_numbers, finished_log
-from seqframe.reading.settling import OnePart, Settled, settle
 from seqframe.reading.sources import Data, log_hints, open_table
+from seqframe.reading.steps.settling import OnePart, Settled, settle
 from seqframe.reading.table import Table
-from seqframe.reading.times import SAMPLE, to_ticks
+from seqframe.reading.times.parsing import SAMPLE, to_ticks
 from seqframe.registry.keywords import takes
 from seqframe.registry.options import PartSpec
 

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from seqframe.reading.files.header import name_columns
 from seqframe.reading.foreign import accept_arrow_types, with_pandas_index
-from seqframe.reading.header import name_columns
 
 _Column = tuple[str, Any]  # a name and a Series of pandas
 

@@ -9,11 +9,11 @@ import attrs
 import polars as pl
 
 from seqframe.errors import InputError
-from seqframe.reading import dates
 from seqframe.reading.labels import Labels
 from seqframe.reading.layout import Layout
 from seqframe.reading.numbers import are_numbers, plain_numbers, present
 from seqframe.reading.table import Table
+from seqframe.reading.times import dates
 
 # While a table is read, this sets a kept column's name apart from those of the roles.
 KEPT = "seqframe:kept:"

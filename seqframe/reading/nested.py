@@ -15,7 +15,7 @@ from seqframe.reading.foreign import plain_columns
 from seqframe.reading.labels import Labels
 from seqframe.reading.layout import EMPTY, NAMES, Layout, Roles, plain
 from seqframe.reading.table import Table, column
-from seqframe.reading.times import SAMPLE, may_be_times
+from seqframe.reading.times.parsing import SAMPLE, may_be_times
 
 FLAT_ROLES: Roles = {"sequence": ["sequence"], "time": ["time"], "item": ["item"]}
 

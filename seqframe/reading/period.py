@@ -87,9 +87,9 @@ def _parsed(text: str, option: str, layout: Layout) -> tuple[Clock, Counts]:
     """A date in any usual spelling, or else in that of the data."""
     import polars as pl
 
-    from seqframe.reading.dates import formats, parse_dates
-    from seqframe.reading.directives import parse_format
-    from seqframe.reading.times import to_ticks
+    from seqframe.reading.times.dates import formats, parse_dates
+    from seqframe.reading.times.directives import parse_format
+    from seqframe.reading.times.parsing import to_ticks
 
     written, spellings = pl.Series([text]), formats(text)
     if spellings:

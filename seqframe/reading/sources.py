@@ -15,11 +15,11 @@ from seqframe.database import Database, Ties
 from seqframe.engine.part import Part
 from seqframe.engine.wiring import connect
 from seqframe.errors import InputError, OptionError, PluginError, suggest
+from seqframe.reading.files.text import head
 from seqframe.reading.hints import lookalike_hints
 from seqframe.reading.keywords import ReadKeywords
 from seqframe.reading.layout import Layout
 from seqframe.reading.period import cut_to_period
-from seqframe.reading.text import head
 from seqframe.registry import discovery
 from seqframe.registry import resolving as parts
 from seqframe.registry.keywords import takes

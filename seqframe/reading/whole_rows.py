@@ -12,7 +12,7 @@ from seqframe.reading.layout import Layout, Roles, plain
 from seqframe.reading.nested import list_depth
 from seqframe.reading.numbers import present
 from seqframe.reading.table import Table, column
-from seqframe.reading.times import SAMPLE, may_be_times
+from seqframe.reading.times.parsing import SAMPLE, may_be_times
 
 ARROW = r"-{1,2}>|={1,2}>|[→⇒⟶➔»]|>>+"
 RANGE = ".."  # between the first and the last of several columns

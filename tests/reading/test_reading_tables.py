@@ -9,7 +9,7 @@ import pytest
 
 import seqframe
 from seqframe import InputError
-from seqframe.reading.times import SAMPLE
+from seqframe.reading.times.parsing import SAMPLE
 
 CLEAN = "case_id,timestamp,activity\nNA,2024-01-31 13:05,café\nNA,2024-02-01 00:00,b\n"
 EXPECTED = [[(datetime(2024, 1, 31, 13, 5), ("café",)), (datetime(2024, 2, 1), ("b",))]]

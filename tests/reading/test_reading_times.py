@@ -21,7 +21,7 @@ from support import DATA_FOLDER
 import seqframe
 from seqframe import InputError, OptionError, SeqframeError
 from seqframe.reading import Layout, Table
-from seqframe.reading.times import SAMPLE, parse_times, shortcut
+from seqframe.reading.times.parsing import SAMPLE, parse_times, shortcut
 
 INDIA = timezone(timedelta(hours=5, minutes=30))
 DAYS = [datetime(2024, 2, 1), datetime(2024, 1, 1)]

@@ -13,13 +13,13 @@ import polars as pl
 from seqframe.database.naming import is_wildcard, matching_names
 from seqframe.errors import InputError, OptionError
 from seqframe.reading import Layout, Table, parse_numbers
-from seqframe.reading.dates import formats, parse_dates
-from seqframe.reading.directives import parse_format
 from seqframe.reading.foreign import plain_cells
 from seqframe.reading.layout import find_column
 from seqframe.reading.numbers import looks_numeric, present
 from seqframe.reading.table import column
-from seqframe.reading.times import parse_times
+from seqframe.reading.times.dates import formats, parse_dates
+from seqframe.reading.times.directives import parse_format
+from seqframe.reading.times.parsing import parse_times
 from seqframe.toolbox.preparation.timeline import local_times
 
 _CONDITION = re.compile(r"(.+?)(!=|<=|>=|==|!~|[=<>~])(.*)", re.DOTALL)

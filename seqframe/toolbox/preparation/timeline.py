@@ -14,7 +14,7 @@ from seqframe.database.clock import MAX_TICK, Clock, Duration
 from seqframe.database.naming import matching_names
 from seqframe.errors import OptionError
 from seqframe.reading import EVENT
-from seqframe.reading.times import to_ticks
+from seqframe.reading.times.parsing import to_ticks
 from seqframe.toolbox.times import as_datetimes
 
 HOUR, DAY = 3600, 86400

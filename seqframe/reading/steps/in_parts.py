@@ -13,10 +13,10 @@ import polars as pl
 from seqframe.arrays import offsets
 from seqframe.reading.nested import leaves, list_depth
 from seqframe.reading.schemas import Schema, common_schema, conform
-from seqframe.reading.settling import Parts, Settled, settle
 from seqframe.reading.sources import open_table, require_events, split_options
+from seqframe.reading.steps.settling import Parts, Settled, settle
 from seqframe.reading.table import Table, column
-from seqframe.reading.times import SAMPLE
+from seqframe.reading.times.parsing import SAMPLE
 
 P = TypeVar("P", bound=Parts)
 

@@ -13,9 +13,6 @@ import polars as pl
 from seqframe.arrays import Counts
 from seqframe.database.clock import MAX_TICK, MICROSECOND, Clock
 from seqframe.errors import InputError
-from seqframe.reading import cycles, dates
-from seqframe.reading.directives import parse_format
-from seqframe.reading.elapsed import holds_elapsed, parse_elapsed
 from seqframe.reading.foreign import bytes_as_text
 from seqframe.reading.layout import Layout
 from seqframe.reading.numbers import (
@@ -26,6 +23,9 @@ from seqframe.reading.numbers import (
     present,
 )
 from seqframe.reading.table import Table, failures
+from seqframe.reading.times import cycles, dates
+from seqframe.reading.times.directives import parse_format
+from seqframe.reading.times.elapsed import holds_elapsed, parse_elapsed
 
 SAMPLE = 1000  # rows
 SHEET_DAY_ZERO = "1899-12-3[01] "  # what a spreadsheet puts before a time that has no date

@@ -11,9 +11,9 @@ import re
 import polars as pl
 
 from seqframe.errors import OptionError
-from seqframe.reading import cycles
-from seqframe.reading.dates import NANOSECOND_YEARS, strptime, time_unit
 from seqframe.reading.table import Place, refuse_first
+from seqframe.reading.times import cycles
+from seqframe.reading.times.dates import NANOSECOND_YEARS, strptime, time_unit
 
 PLAIN_YEAR, LEAP_YEAR = 1900, 1904  # for times that have none
 FIRST_SHORT_YEAR = 69  # %y is a year from 1969 to 2068

@@ -24,11 +24,11 @@ from seqframe.reading.kept import KEPT
 from seqframe.reading.labels import ABSENT, Labels
 from seqframe.reading.layout import EVENT, SET, Layout, Roles
 from seqframe.reading.period import empty_period
-from seqframe.reading.pieces import Checked, Found, check_piece, code_piece, read_piece
 from seqframe.reading.schemas import common_type
+from seqframe.reading.steps.pieces import Checked, Found, check_piece, code_piece, read_piece
+from seqframe.reading.steps.witnesses import choose_witnesses
 from seqframe.reading.table import Table
 from seqframe.reading.whole_rows import holds_paths, path_advice, path_hints, spreading_advice
-from seqframe.reading.witnesses import choose_witnesses
 
 log = logging.getLogger("seqframe")
 

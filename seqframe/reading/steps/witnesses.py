@@ -13,7 +13,7 @@ import polars as pl
 
 from seqframe.reading.layout import Layout
 from seqframe.reading.table import Table
-from seqframe.reading.times import SAMPLE, parse_times
+from seqframe.reading.times.parsing import SAMPLE, parse_times
 
 _MAX_SHAPES = 2000  # Text with more shapes than this is no column of times.
 

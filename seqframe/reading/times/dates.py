@@ -8,8 +8,8 @@ from datetime import datetime
 import polars as pl
 
 from seqframe.errors import InputError
-from seqframe.reading import cycles
 from seqframe.reading.table import Place, refuse_first
+from seqframe.reading.times import cycles
 
 ORDERS = ("dmy", "mdy", "ymd")
 MONTHS = 12

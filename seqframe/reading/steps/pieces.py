@@ -16,15 +16,15 @@ import polars as pl
 from seqframe.arrays import Array, Codes, Mask
 from seqframe.errors import InputError
 from seqframe.reading import nested
-from seqframe.reading.columns import read_columns, unjoined_items
 from seqframe.reading.kept import KEPT
 from seqframe.reading.labels import ABSENT, Labels, recoded
 from seqframe.reading.layout import EMPTY, EVENT, SET, Layout, Roles
 from seqframe.reading.period import extremes, in_period
 from seqframe.reading.schemas import converted
+from seqframe.reading.steps.columns import read_columns, unjoined_items
+from seqframe.reading.steps.witnesses import choose_witnesses, parse_among
 from seqframe.reading.table import Table
-from seqframe.reading.times import parse_times, to_ticks
-from seqframe.reading.witnesses import choose_witnesses, parse_among
+from seqframe.reading.times.parsing import parse_times, to_ticks
 
 
 @attrs.frozen(eq=False)

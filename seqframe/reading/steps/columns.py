@@ -9,7 +9,7 @@ from seqframe.reading.foreign import plain_cells
 from seqframe.reading.labels import Labels
 from seqframe.reading.layout import EMPTY, EVENT, SET, Layout, Roles
 from seqframe.reading.table import Table, column
-from seqframe.reading.times import SAMPLE, join_times, shortcut
+from seqframe.reading.times.parsing import SAMPLE, join_times, shortcut
 
 _TO_KEEP = "value to keep"  # the role of a kept column, as errors name it
 

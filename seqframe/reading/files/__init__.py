@@ -1,0 +1,1 @@
+"""What the plugins of file formats share: opening text, finding a header, listing a folder."""
