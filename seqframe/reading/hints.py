@@ -14,14 +14,14 @@ if TYPE_CHECKING:
 _CLOCK_NAMES = ("hour", "clock", "clocktime", "timeofday", "hhmm", "hhmmss")
 
 
-def lookalike_hints(names: Iterable[Any]) -> tuple[str, ...]:
+def lookalike_hints(names: Iterable[Any], kind: str = "items") -> tuple[str, ...]:
     """Items that differ only in case or spacing may be slips, or distinct codes."""
     groups = lookalikes(names)
     if not groups:
         return ()
     more = f", as are {len(groups) - 1:,} more groups" if groups[1:] else ""
     return (
-        f"{' and '.join(map(repr, groups[0]))} look alike but are mined as distinct items{more}. "
+        f"{' and '.join(map(repr, groups[0]))} look alike but are mined as distinct {kind}{more}. "
         "If they are one, spell them the same in the data.",
     )
 
@@ -49,3 +49,12 @@ def item_hints(names: pl.Series) -> tuple[str, ...]:
         keys = keys.str.normalize("NFKC")
     keys = keys.str.to_uppercase().str.replace_all(r"\s", "").str.strip_chars_end(".")
     return lookalike_hints(names.filter(keys.hash().is_duplicated()))
+
+
+def id_hints(ids: pl.Series) -> tuple[str, ...]:
+    """An id typed in full-width digits splits its sequence. Letter case often tells ids apart."""
+    import polars as pl
+
+    if ids.dtype != pl.String or (ids.str.len_bytes() == ids.str.len_chars()).all():
+        return ()
+    return lookalike_hints(ids.filter(ids.str.normalize("NFKC").is_duplicated()), "sequences")

@@ -133,3 +133,9 @@ def test_long_integers_beside_a_float_stay_apart():
     items = pd.Series([2**60, 2**60 + 1, 0.5], dtype=object)
     database = seqframe.read(pd.DataFrame({"case": 1, "time": [1, 2, 3], "item": items}))
     assert database.names == ("0.5", str(2**60), str(2**60 + 1))
+
+
+def test_ids_that_differ_only_in_width_get_a_hint():
+    rows = pl.DataFrame({"case": ["1", "\uff11", "b", "B"], "time": 1, "item": "a"})
+    (hint,) = seqframe.read(rows).hints
+    assert hint.startswith("'1' and '\uff11' look alike but are mined as distinct sequences. ")

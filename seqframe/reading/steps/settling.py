@@ -19,7 +19,7 @@ from seqframe.arrays import Codes, offsets
 from seqframe.database import Item, Ties
 from seqframe.errors import InputError, OptionError
 from seqframe.reading import kept, nested
-from seqframe.reading.hints import item_hints, unused_clock_hints
+from seqframe.reading.hints import id_hints, item_hints, unused_clock_hints
 from seqframe.reading.kept import KEPT
 from seqframe.reading.labels import ABSENT, Labels
 from seqframe.reading.layout import EVENT, SET, Layout, Roles
@@ -127,7 +127,7 @@ def settle(
     singletons = _singletons(parts.apply(code_piece, codings), names)
     advice = table.advise(roles, wanted) if table.advise else ()
     clock_hints = () if layout.time is not None else unused_clock_hints(roles, table.schema)
-    hints = (*table.hints, *advice, *clock_hints, *item_hints(names))
+    hints = (*table.hints, *advice, *clock_hints, *item_hints(names), *id_hints(ids))
     hints += path_hints(table, roles, names, len(ids), rows=sum(each.kept for each in checked))
     values = {name: columns[KEPT + name].values for name in sources}
     return Settled(ids, names, roles, ties, dropped, singletons, hints, values)
