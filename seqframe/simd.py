@@ -23,7 +23,6 @@ __all__ = [
     "having_16",
     "spread_4",
     "store_counters",
-    "store_sums",
 ]
 
 _WORD = ir.IntType(64)
@@ -65,16 +64,34 @@ having_16 = _lanes_where(
 )
 
 
-@intrinsic
-def bit_counters(typer: Any) -> Any:
-    """64 one-byte counters at zero, which live in registers."""
+def _zeroed(vector: Any) -> Any:
+    """`f()`: 64 counters at zero, which live in registers."""
 
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        counters = cgutils.alloca_once(builder, _BYTES)
-        builder.store(_BYTES(None), counters)
-        return builder.bitcast(counters, cgutils.voidptr_t)
+    @intrinsic
+    def zeroed(typer: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            counters = cgutils.alloca_once(builder, vector)
+            builder.store(vector(None), counters)
+            return builder.bitcast(counters, cgutils.voidptr_t)
 
-    return types.voidptr(), emit
+        return types.voidptr(), emit
+
+    return zeroed
+
+
+bit_counters = _zeroed(_BYTES)  # of 8 bits each, for `add_bits`
+bit_sums = _zeroed(_SUMS)  # of 32 bits each, for `add_where`
+
+
+def _load(builder: Any, counters: Any, vector: Any) -> tuple[Any, Any]:
+    """A typed pointer to the counters, and their values."""
+    pointer = builder.bitcast(counters, vector.as_pointer())
+    return pointer, builder.load(pointer, typ=vector)
+
+
+def _masks(builder: Any, word: Any, vector: Any) -> Any:
+    """Lane `i` is all ones if bit `i` of the word is set, and else zero."""
+    return builder.sext(builder.bitcast(word, ir.VectorType(cgutils.bool_t, 64)), vector)
 
 
 @intrinsic
@@ -82,36 +99,10 @@ def add_bits(typer: Any, counters: Any, word: Any) -> Any:
     """Add bit `i` of the word to counter `i`."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        pointer = builder.bitcast(arguments[0], _BYTES.as_pointer())
-        bits = builder.bitcast(arguments[1], ir.VectorType(cgutils.bool_t, 64))
-        before = builder.load(pointer, typ=_BYTES)
-        builder.store(builder.sub(before, builder.sext(bits, _BYTES)), pointer)
+        pointer, before = _load(builder, arguments[0], _BYTES)
+        builder.store(builder.sub(before, _masks(builder, arguments[1], _BYTES)), pointer)
 
     return types.void(counters, types.uint64), emit
-
-
-@intrinsic
-def store_counters(typer: Any, counters: Any, array: Any) -> Any:
-    """Write the counters to an array of 64 bytes."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        target, _ = _vector_at(context, builder, array, arguments[1], _WORD(0), 64)
-        values = builder.load(builder.bitcast(arguments[0], _BYTES.as_pointer()), typ=_BYTES)
-        builder.store(values, target, align=1)
-
-    return types.void(counters, array), emit
-
-
-@intrinsic
-def bit_sums(typer: Any) -> Any:
-    """64 sums of 32 bits at zero, which live in registers."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        sums = cgutils.alloca_once(builder, _SUMS)
-        builder.store(_SUMS(None), sums)
-        return builder.bitcast(sums, cgutils.voidptr_t)
-
-    return types.voidptr(), emit
 
 
 @intrinsic
@@ -119,24 +110,24 @@ def add_where(typer: Any, sums: Any, word: Any, amount: Any) -> Any:
     """Add the amount to sum `i` if bit `i` of the word is set."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        pointer = builder.bitcast(arguments[0], _SUMS.as_pointer())
-        bits = builder.bitcast(arguments[1], ir.VectorType(cgutils.bool_t, 64))
-        amounts = builder.and_(builder.sext(bits, _SUMS), _splat(builder, _SUMS, arguments[2]))
-        builder.store(builder.add(builder.load(pointer, typ=_SUMS), amounts), pointer)
+        pointer, before = _load(builder, arguments[0], _SUMS)
+        masks = _masks(builder, arguments[1], _SUMS)
+        amounts = builder.and_(masks, _splat(builder, _SUMS, arguments[2]))
+        builder.store(builder.add(before, amounts), pointer)
 
     return types.void(sums, types.uint64, types.uint32), emit
 
 
 @intrinsic
-def store_sums(typer: Any, sums: Any, array: Any) -> Any:
-    """Write the sums to an array of 64 numbers of 32 bits."""
+def store_counters(typer: Any, counters: Any, array: Any) -> Any:
+    """Write counters or sums to an array of 64 numbers of their width."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        target, _ = _vector_at(context, builder, array, arguments[1], _WORD(0), 64)
-        values = builder.load(builder.bitcast(arguments[0], _SUMS.as_pointer()), typ=_SUMS)
+        target, vector = _vector_at(context, builder, array, arguments[1], _WORD(0), 64)
+        _, values = _load(builder, arguments[0], vector)
         builder.store(values, target, align=1)
 
-    return types.void(sums, array), emit
+    return types.void(counters, array), emit
 
 
 @intrinsic

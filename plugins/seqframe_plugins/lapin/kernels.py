@@ -26,7 +26,6 @@ from seqframe.simd import (
     equal_32,
     having_16,
     store_counters,
-    store_sums,
 )
 
 u64: Callable[..., Word] = np.uint64
@@ -159,7 +158,7 @@ def _heavy(
             add_where(sums, bitsets[entry >> ONE] & ~seen, units)
             seen |= bitsets[entry >> ONE]
             unread -= ((u64(units) << shift) - rounding * u64(units != 0)) * (entry & ONE)
-        store_sums(sums, weighing.sums)
+        store_counters(sums, weighing.sums)
         first, best = stop, u32(0)
         for bit in range(64):
             best = max(best, weighing.sums[bit])
