@@ -79,6 +79,19 @@ class ConditionalMatcher(Matcher):
 
         return self._each(of_one, starts, steps)
 
+    def leading_ends(self, starts: Array, steps: Array) -> list[Codes]:
+        """For each rule, a row for each end: that event, and the earliest end of its prefix."""
+
+        def of_one(scratch: Scratch, rule: Codes, regions: Regions) -> Codes:
+            prefix, _ = self._pinned(rule, -2)
+            low, high = self._pinned(rule, -1)
+            out = self._room_for(rule[low:high])
+            rows = self._call(meetings.list_leads, scratch, rule, regions, prefix, low, high, out)
+            pairs = np.unique(out[:rows], axis=0)
+            return pairs[np.diff(pairs[:, 0], prepend=-1) != 0]
+
+        return self._each(of_one, starts, steps)
+
     def occurrence_counts(self, starts: Array, steps: Array, disjoint: bool = False) -> Counts:
         """How many occurrences each pattern has, or how many that share nothing with an earlier."""
 
@@ -167,14 +180,21 @@ class ConditionalMatcher(Matcher):
     def _edges(
         self, scratch: Scratch, pattern: Codes, regions: Regions, element: int, opening: bool
     ) -> Codes:
-        openers = np.flatnonzero(pattern < JOIN).tolist()
-        low, high = list(pairwise([*openers, len(pattern)]))[element]
-        if not self._run.timing.window:
-            high = low + 1  # The element's other steps have the same event.
-        lists, items = self.item_events[0], pattern[low:high] & CODE
-        out = np.empty(((lists[items + 1] - lists[items]).sum(), 2), np.int32)
+        low, high = self._pinned(pattern, element)
+        out = self._room_for(pattern[low:high])
         rows = self._call(meetings.list_edges, scratch, pattern, regions, low, high, opening, out)
         return out[:rows]
+
+    def _pinned(self, pattern: Codes, element: int) -> tuple[int, int]:
+        """The range of an element's steps. With no window they share an event, so one is enough."""
+        openers = np.flatnonzero(pattern < JOIN).tolist()
+        low, high = list(pairwise([*openers, len(pattern)]))[element]
+        return low, high if self._run.timing.window else low + 1
+
+    def _room_for(self, steps: Codes) -> Codes:
+        """A row of two events for each event that holds one of these steps' items."""
+        lists, items = self.item_events[0], steps & CODE
+        return np.empty(((lists[items + 1] - lists[items]).sum(), 2), np.int32)
 
     def _listed(self, scratch: Scratch, pattern: Codes, regions: Regions, most: int) -> Codes:
         """A row for each of each region's first occurrences."""

@@ -100,6 +100,50 @@ def list_edges(
 
 
 @bare_kernel
+def list_leads(
+    tables: Tables,
+    terms: tuple[Array, ...],
+    scratch: tuple[Array, ...],
+    steps: Codes,
+    floors: Codes,
+    untils: Codes,
+    prefix: int,
+    outcome: int,
+    stop: int,
+    out: Codes,
+) -> int:
+    """List the events at which each of the steps `outcome:stop` ends the rule, and count them.
+
+    Each goes in a row of `out` with the earliest end of the steps `prefix:outcome`.
+    """
+    table, space = Terms(*terms), Scratch(*scratch)
+    events, cursors = tables.events, space.cursors
+    rows = 0
+    for pinned in range(outcome, stop):
+        for region in range(len(floors)):
+            floor, until = floors[region], untils[region]
+            open_cursors(tables, steps, cursors)
+            first = find_place(events, cursors, pinned, 0, floor)
+            for place in range(first, find_place(events, cursors, pinned, first, until)):
+                end = earliest = events[place]
+                while True:
+                    length, _ = open_cursors(tables, steps, cursors)
+                    for step in range(prefix, len(steps)):
+                        beyond = earliest if step < outcome else end + 1
+                        cursors[step, STOP] = find_place(events, cursors, step, 0, beyond)
+                    cursors[pinned, AT] = place
+                    if meet(tables, table, space, steps, length, pinned, floor, until) == NEVER:
+                        break
+                    earliest = 0
+                    for step in range(prefix, outcome):
+                        earliest = max(earliest, events[space.places[step]])
+                if earliest < end:
+                    out[rows, 0], out[rows, 1] = end, earliest
+                    rows += 1
+    return rows
+
+
+@bare_kernel
 def list_meetings(
     tables: Tables,
     terms: tuple[Array, ...],

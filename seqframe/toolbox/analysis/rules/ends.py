@@ -12,7 +12,6 @@ from seqframe.batch import CODE
 from seqframe.engine.records import Spans
 from seqframe.engine.run import Run
 from seqframe.matching import ConditionalMatcher, Matcher, following
-from seqframe.matching.leads import leading_ends
 from seqframe.matching.placements import BYTES_EACH, Placements, latest_spans
 from seqframe.reach import Reach, backwards
 from seqframe.toolbox.analysis.finding.weights import weights_of
@@ -134,7 +133,7 @@ def _tally_meetings(run: Run, rules: Rules, whole: bool, tally: Counts) -> None:
     if not whole:
         return
     buckets = np.empty(following.BUCKETS, np.int64)
-    for row, pairs in zip(known, leading_ends(run, *flat), strict=True):
+    for row, pairs in zip(known, matcher.leading_ends(*flat), strict=True):
         last, earliest = pairs.T
         tally[row, [following.RECALLED, following.SEQUENCES]] = weigh(last)
         leads = database.times[last] - database.times[earliest]
