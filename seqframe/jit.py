@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from llvmlite import ir
 from numba import njit, types
-from numba.core import cgutils, event
+from numba.core import cgutils, errors
 from numba.extending import intrinsic
 
+from seqframe.system.compiler import with_deep_stack
 from seqframe.system.kernel_cache import KernelCache
 
 __all__ = ["bare_kernel", "inlined", "kernel", "lowest_bit", "prefetch", "select"]
@@ -34,9 +36,28 @@ def bare_kernel(function: Callable[..., Any]) -> Any:
 
 def _compiled(function: Callable[..., Any], **options: bool) -> Any:
     compiled = njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
+    if compiled is function:  # NUMBA_DISABLE_JIT is set.
+        return function
     with suppress(RuntimeError, OSError):  # No folder for the cache is writable.
         compiled._cache = KernelCache(function)
+    compiled.compile = partial(with_deep_stack, compiled.compile)
+    compiled.get_call_template = partial(_type_call, compiled.get_call_template)
     return compiled
+
+
+def _type_call(template: Callable[..., Any], arguments: Any, keywords: Any) -> Any:
+    """Type a call from another kernel. Numba alone compiles anew for each constant and width."""
+    kinds = map(types.unliteral, arguments)
+    widened = tuple(types.int64 if kind == types.int32 else kind for kind in kinds)
+    with suppress(errors.NumbaError):  # It may need a constant, as to index a mixed tuple.
+        return template(widened, keywords)
+    return template(arguments, keywords)
+
+
+def sparing(function: Any, small: bool) -> Any:
+    """A kernel, or for a small job its Python source, which is done before it could compile."""
+    spared = small and getattr(function, "signatures", None) == []
+    return function.py_func if spared else function
 
 
 def inlined(function: Callable[..., Any]) -> Any:
@@ -78,22 +99,3 @@ def select(typer: Any, condition: Any, chosen: Any, other: Any) -> Any:
         return choice
 
     return types.uint64(types.boolean, types.uint64, types.uint64), emit
-
-
-def compiling() -> bool:
-    """Whether some thread is compiling a kernel now."""
-    return _compilations.depth > 0
-
-
-class _Compilations(event.Listener):
-    depth = 0
-
-    def on_start(self, happening: Any) -> None:
-        self.depth += 1
-
-    def on_end(self, happening: Any) -> None:
-        self.depth -= 1
-
-
-_compilations = _Compilations()
-event.register("numba:compile", _compilations)

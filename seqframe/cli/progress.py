@@ -51,7 +51,7 @@ def _showing(status: Callable[[], tuple[str, int, int]]) -> Iterator[None]:
     from rich.progress_bar import ProgressBar
     from rich.text import Text
 
-    from seqframe.jit import compiling
+    from seqframe.system.compiler import compiling
 
     class Bar(ProgressColumn):
         def render(self, task: Any) -> ProgressBar:

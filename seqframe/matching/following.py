@@ -21,6 +21,7 @@ from seqframe.matching.placements import Placements
 SEQUENCES, PREFIX_SEQUENCES, ENDS, PREFIX_ENDS, RECALLED, LOW_LEAD, HIGH_LEAD = range(7)
 COLUMNS = 7
 BUCKETS = 256  # into which one pass of a median's search divides the values
+_LARGEST = 2**63 - 1
 _LEAP = 8  # a prefix with this many times the ends of its outcome leaps from one to the next
 
 
@@ -213,7 +214,7 @@ def middles(values: Counts, weights: Counts, buckets: Counts) -> tuple[int, int]
         low, width = low + (bucket << shift), (1 << shift) - 1
     if reached > total // 2 or not total:
         return low, low
-    high = np.iinfo(np.int64).max
+    high = _LARGEST
     for row in range(u64(len(values))):
         if values[row] > low and weights[row]:
             high = min(high, values[row])

@@ -5,8 +5,7 @@ from __future__ import annotations
 from numpy import uint64 as u64
 
 from seqframe.arrays import Codes, Counts
-from seqframe.jit import bare_kernel
-from seqframe.results.trie import sparing
+from seqframe.jit import bare_kernel, sparing
 
 _FEW_VALUES = 1 << 12
 

@@ -9,7 +9,7 @@ from numpy import uint64 as u64
 
 from seqframe.arrays import Codes, Counts, offsets
 from seqframe.engine.run import Run
-from seqframe.jit import kernel
+from seqframe.jit import bare_kernel
 from seqframe.reach import Reach, backwards
 
 # The columns of `limits`. For an element that ends at the row's event: the first event at which
@@ -42,7 +42,7 @@ def _build(run: Run) -> Tables:
     sizes = np.bincount(database.items, minlength=len(database.names))
     starts, scales = offsets(sizes), (SLOTS * sizes << 32) // (len(database.times) + 1)
     events = np.zeros((1 + SLOTS) * len(database.items) + 1, np.int32)
-    _list_events(database.items, database.event_starts, starts, scales, events)
+    _list_events(database.items, database.event_starts, starts, scales, starts.copy(), events)
 
     limits = np.zeros((len(database.times), 5), np.int32)
     limits[:, SPAN] = backwards(reach.span_end)
@@ -54,11 +54,11 @@ def _build(run: Run) -> Tables:
     return Tables(starts, events, scales, limits)
 
 
-@kernel
+@bare_kernel
 def _list_events(
-    items: Codes, event_starts: Codes, starts: Counts, scales: Counts, events: Codes
+    items: Codes, event_starts: Codes, starts: Counts, scales: Counts, free: Counts, events: Codes
 ) -> None:
-    free = starts.copy()
+    """`free` is each list's next free place, and begins as a copy of `starts`."""
     for event in range(len(event_starts) - 1):
         for entry in range(u64(event_starts[event]), u64(event_starts[event + 1])):
             events[u64(free[u64(items[entry])])] = event

@@ -9,8 +9,7 @@ import numpy as np
 
 from seqframe.arrays import Array, Codes, Counts, offsets
 from seqframe.batch import CODE, JOIN
-from seqframe.jit import bare_kernel
-from seqframe.results.trie import sparing
+from seqframe.jit import bare_kernel, sparing
 
 if TYPE_CHECKING:
     from seqframe.database import Item

@@ -3,20 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
 from seqframe.arrays import Codes, Counts, offsets
-from seqframe.jit import bare_kernel
+from seqframe.jit import bare_kernel, sparing
 
 STEPS_AT_ONCE = 1 << 17
-
-
-def sparing(function: Any, small: bool) -> Any:
-    """A kernel, or for a small job its Python source, which is done before it could compile."""
-    spared = small and getattr(function, "signatures", None) == []
-    return function.py_func if spared else function
 
 
 def walk(

@@ -1,1 +1,1 @@
-"""What the machine allows: its memory, its cores, forks, and the cache of compiled kernels."""
+"""What the machine allows: its memory, its cores, forks, and compiling and caching kernels."""

@@ -1,6 +1,7 @@
 """What seqframe must not assume of the machine: its disk, processes, console and containers."""
 
 import errno
+import gc
 import importlib
 import io
 import multiprocessing
@@ -10,6 +11,7 @@ from contextlib import redirect_stdout
 from pathlib import Path
 from types import SimpleNamespace
 
+import numpy as np
 import polars as pl
 import pytest
 from numba.core import caching
@@ -18,6 +20,7 @@ from support import ROOT
 import seqframe
 from seqframe import cli
 from seqframe.engine.budget import to_threads
+from seqframe.jit import bare_kernel
 from seqframe.system import cgroups, kernel_cache, memory
 
 SHOP = str(ROOT / "examples" / "shop.csv")
@@ -136,6 +139,29 @@ def test_a_cached_kernel_loads_without_the_compiler(tmp_path):
     command = [sys.executable, str(tmp_path / "hashed.py")]
     runs = [subprocess.run(command, capture_output=True, text=True).stdout for _ in range(2)]
     assert runs == ["2 True\n", "2 False\n"]
+
+
+@bare_kernel
+def doubled(number):
+    return 2 * number
+
+
+@bare_kernel
+def member(values, place):
+    return values[place]
+
+
+@bare_kernel
+def caller(narrow):
+    return doubled(1) + doubled(2) + doubled(narrow) + member((4, 0.5), 1)
+
+
+def test_a_called_kernel_is_compiled_once_and_may_still_take_a_constant(monkeypatch):
+    for each in doubled, member, caller:
+        monkeypatch.setattr(each, "_cache", caching.NullCache())
+    assert caller(np.int32(3)) == 12.5
+    assert len(doubled.signatures) == 1
+    assert gc.isenabled()
 
 
 def flip_a_bit(data):

@@ -79,18 +79,18 @@ def test(
     for row in range(len(prefix)):
         if prefix[row] != parent:
             for place in range(_shared(steps, prefix[row], parent), size):
-                node, edge = path[place], np.int64(steps[prefix[row], place])
+                node, edge = path[place], steps[prefix[row], place]
                 path[place + 1] = node if node < _ROOT else _child(slots, node, edge)
             parent, found, alive = prefix[row], 0, path[size] != _DEAD
             for place in range(size - 2 if alive else -1, -1, -1):
-                dropped, following = steps[parent, place], np.int64(steps[parent, place + 1])
+                dropped, following = steps[parent, place], steps[parent, place + 1]
                 if dropped < JOIN and following < JOIN:
                     repeated = inner and place and dropped == steps[parent, place - 1]
                     if repeated or not (inner or (ends and place == 0)):
                         continue
                 node = _child(slots, path[place], following & CODE if dropped < JOIN else following)
                 for later in range(place + 2, size):
-                    node = _child(slots, node, np.int64(steps[parent, later]))
+                    node = _child(slots, node, steps[parent, later])
                 if node == _DEAD:
                     alive = False
                     break
@@ -124,7 +124,7 @@ def add(
             return row
         if prefix[row] != parent:
             for place in range(_shared(steps, prefix[row], parent), size):
-                edge = np.int64(steps[prefix[row], place])
+                edge = steps[prefix[row], place]
                 node = _child(slots, path[place], edge)
                 if node == _UNKNOWN:
                     used[0] += 1

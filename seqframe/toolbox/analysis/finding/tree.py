@@ -11,9 +11,9 @@ from numpy import uint64 as u64
 from seqframe.arrays import Codes, Counts, Mask, gather, offsets, usable
 from seqframe.batch import CODE, JOIN
 from seqframe.database import Item
-from seqframe.jit import bare_kernel
+from seqframe.jit import bare_kernel, sparing
 from seqframe.results.patterns import Patterns, sort_elements
-from seqframe.results.trie import scatter, sparing
+from seqframe.results.trie import scatter
 
 ROOT = 0  # the node of the empty pattern, which is no node's child and so also stands for none
 _FEW_NODES = 256
