@@ -17,15 +17,16 @@ from seqframe_plugins.shared.timetable import Timetable
 from seqframe_plugins.shared.vertical_kernels import (
     AHEAD,
     NEVER,
-    ONE,
     Families,
     family_at,
     list_of,
     search,
 )
+from seqframe_plugins.shared.words import ONE
 
 # A sequence and its end events, `first` to `last`. They start at `Timetable.events[place]`.
 ENTRY = np.dtype([(name, np.uint32) for name in ("sequence", "last", "first", "place")], align=True)
+_SOONER = AHEAD >> ONE  # What was fetched `AHEAD` has arrived by then.
 LANES = 8  # Vector instructions compare this many cells in the time of one entry of a list.
 
 
@@ -157,6 +158,8 @@ def look_up(
             prefetch(table.last, coming)
             if len(out):
                 prefetch(table.starts, coming)
+                sooner = table.lines[entries[min(place + _SOONER, last_place)].sequence]
+                prefetch(table.events, np.uint64(table.starts[sooner]))
             sequence = np.uint64(entries[place].sequence)
             start = _start(entries, place, after)
             line, end = np.uint64(table.lines[sequence]), np.uint64(table.lines[sequence + ONE])

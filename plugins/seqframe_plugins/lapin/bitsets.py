@@ -76,7 +76,7 @@ def _build(run: Run) -> Tables:
             )
 
     run.map(fill, pieces(starts, _EVENTS_AT_ONCE))
-    first_only = kinds == 1 and not run.timing.limits
+    first_only = not run.timing.limits
     return Tables(slots, words, ranges, follows, first_only, inherits)
 
 
@@ -103,7 +103,7 @@ def _in_stretches(run: Run, slots: Slots, words: int) -> Tables:
             run.check()
             own = starts[first : stop + 1]
             ahead = np.zeros((np.diff(own).max() + 1, words), np.uint64)
-            window, again = np.empty(words, np.uint64), np.empty(alphabet, np.uint64)
+            window, again = np.empty(words, np.uint64), np.full(alphabet, size, np.uint64)
             stretches.look_around(
                 source, own, positions, text, ranges, follows, pairs[share],
                 ahead, np.empty_like(larger), window, again,

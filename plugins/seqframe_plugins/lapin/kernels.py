@@ -27,11 +27,11 @@ from seqframe.simd import (
     having_16,
     store_counters,
 )
+from seqframe_plugins.shared.words import HALF, LOW, ONE, ZERO, u64
 
-u64: Callable[..., Word] = np.uint64
 u32: Callable[..., Word] = np.uint32
-ZERO, ONE, SIX, HALF, LOW = u64(0), u64(1), u64(6), u64(32), u64(0xFFFFFFFF)
-BIT, BYTE = u64(63), u64(255)
+SIX, BIT = u64(6), u64(63)  # A slot is bit `slot & BIT` of word `slot >> SIX`.
+BYTE = u64(255)
 JOINS_ANY = u64(2)  # what can join a position's item, there or later in its sequence
 LEAST_BLOCK, BLOCKS = u64(16), u64(8)  # Weighing may give up after each block of a prefix's ends.
 
@@ -191,12 +191,13 @@ def _count_few(
 ) -> None:
     """Count up to 255 entries into `small`, but give up if no bit can reach `least` any more."""
     counters, lead = bit_counters(), u64(4) + (least >> u64(3))
-    middle = end - least + lead if least > u64(3) * lead else end
-    seen = _add(counters, bitsets, entries, first, middle, ZERO)
-    store_counters(counters, small)
-    if middle < end and at_least_64(small, ZERO, np.uint8(lead)):
-        _add(counters, bitsets, entries, middle, end, seen)
+    stop, seen = end - least + lead if least > u64(3) * lead else end, ZERO
+    while True:
+        seen = _add(counters, bitsets, entries, first, stop, seen)
         store_counters(counters, small)
+        if stop == end or not at_least_64(small, ZERO, np.uint8(lead)):
+            break
+        first, stop = stop, end
 
 
 @inlined

@@ -7,7 +7,7 @@ use the stretches of the events that can follow that end.
 
 An element of one item keeps only its first end in a sequence. `JOINS_ANY` answers for the others.
 To find them, `ranges[1, p] = again << 32 | begin`: the stretch of `p` starts at `begin`, and
-`again` is the item's first position in a later one, or else the end of the sequence.
+`again` is the item's first position in a later one, or else lies past the sequence.
 """
 
 from __future__ import annotations
@@ -17,19 +17,8 @@ from typing import NamedTuple
 from seqframe.arrays import Array, Codes, Counts, Word
 from seqframe.batch import CODE, JOIN
 from seqframe.jit import bare_kernel, lowest_bit, prefetch
-from seqframe_plugins.lapin.kernels import (
-    BIT,
-    HALF,
-    JOINS_ANY,
-    LOW,
-    ONE,
-    SIX,
-    ZERO,
-    having,
-    next_holding,
-    table_of,
-    u64,
-)
+from seqframe_plugins.lapin.kernels import BIT, JOINS_ANY, SIX, having, next_holding, table_of
+from seqframe_plugins.shared.words import HALF, LOW, ONE, ZERO, u64
 
 
 class Source(NamedTuple):
@@ -48,18 +37,16 @@ def look_around(
 ) -> None:  # fmt: skip
     """Write these sequences' stretches at `positions`, and fill in `ranges` and `follows`.
 
-    `pairs[slot, other]` counts the sequences in which the other can join the slot. The rest is
-    scratch space: `ahead[n]` holds the items of a sequence's last `n` events. Of the stretches done
-    so far, `joining[slot]` holds what can join that slot, and `again[slot]` its first position.
+    It goes backwards. `pairs[slot, other]` counts the sequences in which the other can join the
+    slot. The rest is scratch space. `ahead[n]` holds the items of a sequence's last `n` events.
+    `again[slot]` is the slot's first position so far, and starts past the text. If that lies in the
+    current sequence, `joining[slot]` holds what can join the slot from there on.
     """
     words = u64(len(window))
-    for sequence in range(len(sequence_starts) - 1):
-        low, high = u64(sequence_starts[sequence]), u64(sequence_starts[sequence + 1])
-        for at in range(u64(source.positions[low]), u64(source.positions[high])):
-            again[source.text[at]] = positions[high]
-            for word in range(words):
-                joining[source.text[at], word] = 0
-        for done in range(high - low):
+    for sequence in range(len(sequence_starts) - 1, 0, -1):
+        high = u64(sequence_starts[sequence])
+        beyond = u64(positions[high])
+        for done in range(high - u64(sequence_starts[sequence - 1])):
             event = high - ONE - done
             begin, stop = u64(positions[event]), u64(positions[event + ONE])
             origin = u64(source.positions[event])
@@ -68,26 +55,24 @@ def look_around(
             for at in range(begin, stop):
                 text[at] = slot = source.text[origin + at - begin]
                 window[slot >> SIX] |= ONE << (slot & BIT)
+                ranges[1, at] = again[slot] << HALF | begin
             for word in range(words):
                 ahead[done + ONE, word] = ahead[done, word] | window[word]
             for at in range(begin, stop):
                 while source.positions[event + ONE] <= origin + at - begin:
                     event += ONE
                 slot, following = text[at], u64(source.after[event])
-                ranges[0, at] = u64(positions[high]) << HALF | u64(positions[following])
-                ranges[1, at] = again[slot] << HALF | begin
+                ranges[0, at] = beyond << HALF | u64(positions[following])
+                is_met, again[slot] = u64(again[slot] < beyond), min(again[slot], at)
                 for word in range(words):
-                    fresh = window[word] & source.larger[slot, word] & ~joining[slot, word]
-                    joining[slot, word] |= fresh
+                    known = joining[slot, word] * is_met
+                    fresh = window[word] & source.larger[slot, word] & ~known
+                    joining[slot, word] = follows[JOINS_ANY * words + word, at] = known | fresh
+                    follows[word, at] = ahead[high - following, word]
+                    follows[words + word, at] = window[word]
                     while fresh:
                         pairs[slot, word << SIX | lowest_bit(fresh)] += 1
                         fresh &= fresh - ONE
-                    follows[word, at] = ahead[high - following, word]
-                    follows[words + word, at] = window[word]
-                    follows[JOINS_ANY * words + word, at] = joining[slot, word]
-            while stop > begin:
-                stop -= ONE
-                again[text[stop]] = stop
 
 
 @bare_kernel

@@ -8,7 +8,6 @@ stops, and the extensions get a text of their own, with only the frequent items.
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,11 +15,12 @@ import numpy as np
 from seqframe.arrays import Array, Codes, Counts, Word
 from seqframe.jit import bare_kernel, inlined, prefetch, select
 from seqframe.simd import spread_4
+from seqframe_plugins.shared.slots import SLOT
+from seqframe_plugins.shared.words import HALF, LOW, ONE, ZERO, u64
 
-u64: Callable[..., Word] = np.uint64
-ZERO, ONE, FOUR, EIGHT, HALF, LOW = u64(0), u64(1), u64(4), u64(8), u64(32), u64(0xFFFFFFFF)
+FOUR, EIGHT = u64(4), u64(8)
 AHEAD = u64(24)  # entries, whose text is fetched early. Arrays of entries are padded for it.
-SLOT_BITS, SLOT = u64(12), u64(4095)
+SLOT_BITS = u64(12)
 SEQUENCE, OPENS, POSITION = u64((2**25 - 1) << 12), u64(37), u64(38)
 
 

@@ -17,6 +17,7 @@ from seqframe_plugins.shared.extensions import places_of
 from seqframe_plugins.shared.slots import PADDING, Slots
 from seqframe_plugins.shared.table_index import tabled
 from seqframe_plugins.shared.weighing import WEIGHT, summed_weights
+from seqframe_plugins.shared.words import LOW
 
 NO_GAP = -1
 _MAX_ENTRIES = 2**31 - 2
@@ -173,7 +174,7 @@ def _of_items(run: Run, batch: Batch, frequent_only: bool) -> Suffixes:
     starts[known], sizes[known] = offsets[:-1], np.diff(offsets)
     owners = np.empty(0, np.int32)
     if first_only and tracks_sequences(run):
-        positions = (entries[: offsets[-1]] & 0xFFFFFFFF) >> 1
+        positions = (entries[: offsets[-1]] & LOW) >> 1
         owners = np.append(slots.sequence_of[positions], np.int32(0))
     store = Store(run, frequent_only, slots.item_of, widest, slots.text, entries, owners)
     return Suffixes(store, starts, sizes)

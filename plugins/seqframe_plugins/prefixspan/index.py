@@ -87,7 +87,7 @@ class ProjectionIndex:
             return Occurrences(sequences)
         from seqframe.matching import locate
 
-        projected = prefixes.extended(candidates, candidates.notes.get(ENTRIES))
+        projected = prefixes.extended(candidates, candidates.notes.get(ENTRIES), grows=False)
         return locate(run, candidates, projected.end_events())
 
     @hookimpl

@@ -13,7 +13,6 @@ in each group. Disjoint occurrences queue: an item takes the oldest group that i
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -21,9 +20,8 @@ import numpy as np
 from seqframe.arrays import Array, Codes, Counts, Mask, Word
 from seqframe.batch import CODE, JOIN
 from seqframe.jit import bare_kernel, inlined, prefetch
+from seqframe_plugins.shared.words import HALF, LOW, ONE, ZERO, u64
 
-u64: Callable[..., Word] = np.uint64
-ONE, HALF, LOW = u64(1), u64(32), u64(0xFFFFFFFF)
 END = u64(2**64 - 1)
 
 
@@ -126,17 +124,17 @@ def tally(
 
     With `groups`, it takes `least` ends, the third row counts groups, and a fifth gets sequences.
     """
-    size, sequence, tallied = 0, u64(0), u64(0)
-    oldest = opening = u64(0)  # the first group in the queue, and in the sequence
+    size, sequence, tallied = 0, ZERO, ZERO
+    oldest = opening = ZERO  # the first group in the queue, and in the sequence
     for prefix in range(len(starts) - 1):
         if size + 2 * rules.alphabet > found.shape[1]:
             return prefix, size, np.int64(tallied)
         first, end = u64(starts[prefix]), u64(starts[prefix + 1])
         read[prefix] = 0
         for joining in range(1 + rules.together if first < end else 0):
-            frequent = at = words = u64(0)
+            frequent = at = words = ZERO
             before = sequence  # what `seen` holds for an item not met since then is stale
-            lowest = (text[_position(entries[first])] & LOW) + ONE if joining else u64(0)
+            lowest = (text[_position(entries[first])] & LOW) + ONE if joining else ZERO
             for row in range(first, end):
                 _fetch_ahead(text, entries, row)
                 sequence += entries[row] & ONE
@@ -199,7 +197,7 @@ def shrink(
     copy: Array, moved: Array, wanted: Array,
 ) -> None:  # fmt: skip
     """Copy the suffixes of the `needed` prefixes, keeping only the items of their steps."""
-    size, high, base = u64(0), 0, u64(starts[0])
+    size, high, base = ZERO, 0, u64(starts[0])
     while high < len(prefix):
         low, parent = high, prefix[high]
         while high < len(prefix) and prefix[high] == parent:
@@ -239,14 +237,14 @@ def project(
     `cursor` holds an item's room in its high half and its next place in the low.
     """
     spare = u64(len(children) - 1)  # takes the unwanted entries, which saves a branch
-    high, sequence, oldest = 0, u64(0), u64(0)
+    high, sequence, oldest = 0, ZERO, ZERO
     while high < len(prefix):
         low, parent, joining = high, prefix[high], step[high] // JOIN
         while high < len(prefix) and prefix[high] == parent and step[high] // JOIN == joining:
             room = child_starts[high + 1] - child_starts[high]
             cursor[step[high] & CODE] = room << 32 | child_starts[high]
             high += 1
-        at = u64(0)
+        at = ZERO
         end = u64(starts[parent + 1]) if child_starts[high] > child_starts[low] else at
         for row in range(u64(starts[parent]), end):
             _fetch_ahead(text, entries, row)
@@ -276,18 +274,18 @@ def sum_weights(
     sequence_of: Codes, weights: Counts, sums: Counts, by_item: Array, last: Array,
 ) -> None:  # fmt: skip
     """Add up the weights of the sequences that hold each (prefix, step)."""
-    high, sequence = 0, u64(0)
+    high, sequence = 0, ZERO
     while high < len(prefix):
         low, parent, joining = high, prefix[high], step[high] // JOIN
         while high < len(prefix) and prefix[high] == parent and step[high] // JOIN == joining:
             by_item[step[high] & CODE] = 0
             high += 1
-        at, end = u64(0), u64(starts[parent + 1])
+        at, end = ZERO, u64(starts[parent + 1])
         for row in range(u64(starts[parent]), end):
             _fetch_ahead(text, entries, row)
             sequence += entries[row] & ONE
             at, stop = _stretch(text, entries, row, end, at, rules, joining)
-            weight = u64(weights[sequence_of[text[at] >> HALF]]) if text[at] < stop else u64(0)
+            weight = u64(weights[sequence_of[text[at] >> HALF]]) if text[at] < stop else ZERO
             while weight and text[at] < stop:
                 item = text[at] & LOW
                 by_item[item] += weight * u64(last[item] != sequence)
@@ -303,15 +301,15 @@ def crowded(
     ends: Codes,
 ) -> None:  # fmt: skip
     """Count each pattern's sequences of one group in `alone`, and list its ends in the others."""
-    size = u64(0)
+    size = ZERO
     for pattern in range(len(alone)):
-        before, head, groups, previous = size, size, u64(0), -1
+        before, head, groups, previous = size, size, ZERO, -1
         for row in range(u64(starts[pattern]), u64(starts[pattern + 1])):
             event = text[_position(entries[row])] >> HALF
             if sequence_of[event] != previous:
                 alone[pattern] += groups == ONE
                 head = size = head if groups == ONE else size
-                groups, previous = u64(0), sequence_of[event]
+                groups, previous = ZERO, sequence_of[event]
             ends[size] = event
             size, groups = size + ONE, groups + (entries[row] & ONE)
         alone[pattern] += groups == ONE

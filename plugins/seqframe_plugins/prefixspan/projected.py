@@ -15,6 +15,7 @@ from seqframe_plugins.prefixspan import kernels
 from seqframe_plugins.shared.extensions import holders_of_ends, places_of
 from seqframe_plugins.shared.tallying import Kind, tallied_kind
 from seqframe_plugins.shared.weighing import summed_weights
+from seqframe_plugins.shared.words import LOW
 
 _NONE = np.empty(0, np.int32)
 _MAX_WORDS = 2**31 - 1
@@ -36,8 +37,8 @@ class Tally(NamedTuple):
         """Some of the extensions."""
         rows = np.flatnonzero(chosen)
         columns = ("prefix", "step", "sequences", "ends", "weights", "groups")
-        present = {name: getattr(self, name) for name in columns}
-        return self._replace(**{k: v[rows] for k, v in present.items() if v is not None})
+        present = [name for name in columns if getattr(self, name) is not None]
+        return self._replace(**{name: getattr(self, name)[rows] for name in present})
 
 
 @attrs.frozen(eq=False)
@@ -52,6 +53,7 @@ class Projection:
     starts: Counts
     entries: Array
     frequent_only: bool  # whether items may be dropped where they are infrequent
+    kind: Kind | None  # the occurrences that are tallied, if any are
     empty_pattern: bool = False  # whether this is the whole database, which no gap limits
 
     @staticmethod
@@ -64,7 +66,8 @@ class Projection:
         entries = (ends << 32 | heads[:-1] << 1 | 1)[heads[:-1] < heads[1:]]
         text = _words(run, len(database.items) + 2)
         kernels.spell_out(database.items, database.event_starts, text)
-        return Projection(run, text, np.array([0, len(entries)]), entries, frequent_only, True)
+        starts, kind = np.array([0, len(entries)]), tallied_kind(run)
+        return Projection(run, text, starts, entries, frequent_only, kind, empty_pattern=True)
 
     def __getitem__(self, rows: slice) -> Projection:
         low, high, _ = rows.indices(len(self.starts) - 1)
@@ -80,11 +83,6 @@ class Projection:
                 alphabet=rules.alphabet, together=False, first_only=first_only, hands_over=False,
             )  # fmt: skip
         return rules
-
-    @property
-    def kind(self) -> Kind | None:
-        """The occurrences that are tallied, if any are."""
-        return self.run.memo(tallied_kind, lambda: tallied_kind(self.run))
 
     def _groups(self) -> kernels.Groups | None:
         if not self.kind:
@@ -164,7 +162,7 @@ class Projection:
         )  # fmt: skip
         if self.empty_pattern and self.kind:
             entries |= 1  # Each of an item's events is an occurrence that counts.
-        return Projection(run, parent.text, starts, entries, self.frequent_only)
+        return Projection(run, parent.text, starts, entries, self.frequent_only, self.kind)
 
     def _shrunk(self, batch: Batch) -> Projection:
         """A copy of the batch's prefixes' suffixes, with only their frequent items."""
@@ -184,7 +182,7 @@ class Projection:
 
     def end_events(self) -> tuple[Counts, Codes]:
         """Each pattern's ends as event numbers."""
-        positions = (self.entries[self.starts[0] : self.starts[-1]] & kernels.LOW) >> 1
+        positions = (self.entries[self.starts[0] : self.starts[-1]] & LOW) >> 1
         return self.starts - self.starts[0], (self.text[positions] >> 32).astype(np.int32)
 
     def sum_weights(self, prefix: Codes, step: Codes, weights: Counts) -> Counts:

@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from functools import cached_property
 
 import attrs
 import numpy as np
 
 from seqframe import Run
-from seqframe.arrays import Array, Codes, Counts, Word, offsets, owners
+from seqframe.arrays import Array, Codes, Counts, offsets, owners
 from seqframe.jit import bare_kernel
+from seqframe_plugins.shared.words import HALF, ONE, ZERO, u64
 
-u64: Callable[..., Word] = np.uint64
-ONE = u64(1)
-SLOT = 4095  # the bits of a position that hold its slot; an index may use the others
+SLOT = u64(4095)  # the bits of a position that hold its slot; an index may use the others
 PADDING = 64  # what a kernel may read past the end of an array
 
 
@@ -78,7 +76,7 @@ class Slots:
 def _spell_out(
     items: Codes, event_starts: Codes, slot_of: Codes, text: Array, positions: Array, totals: Counts
 ) -> None:
-    size = at = u64(0)
+    size = at = ZERO
     for event in range(u64(len(event_starts) - 1)):
         positions[event] = size
         while at < u64(event_starts[event + ONE]):
@@ -95,7 +93,7 @@ def _list_entries(
 ) -> None:
     """Write each slot's entries from `cursor[slot]` on, unless that is negative."""
     for sequence in range(1, len(heads)):
-        stop = u64(heads[sequence]) << u64(32)
+        stop = u64(heads[sequence]) << HALF
         for at in range(u64(heads[sequence - 1]), u64(heads[sequence])):
             slot = text[at] & SLOT
             opens = u64(last[slot] != sequence)

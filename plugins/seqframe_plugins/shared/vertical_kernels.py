@@ -9,9 +9,9 @@ import numpy as np
 from seqframe import CODE, JOIN
 from seqframe.arrays import Array, Counts, Word
 from seqframe.jit import bare_kernel, inlined, kernel, prefetch
+from seqframe_plugins.shared.words import ONE
 
 NEVER = np.uint32(0xFFFFFFFF)  # This is later than every event, and is no sequence.
-ONE = np.uint64(1)  # Adding a plain 1 would make an unsigned number signed.
 AHEAD = np.uint64(16)  # Memory is fetched this many entries before it is needed.
 
 # These are the columns of `Reachable.reach`, and those of `tally`'s scratch.
