@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import math
 import sys
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
 from tempfile import TemporaryDirectory
 
 import attrs
@@ -20,9 +20,32 @@ from benchmarks.results import Figure, Result, ratio
 from benchmarks.workloads import HERE, SCRATCH, Workload, listed
 from seqframe.toolbox.comparison.stopwatch import Task
 
-_EXAMPLE = [SEQFRAME, "mine", HERE.parent / "examples" / "shop.csv", "--min-support", "50%"]
-_EXAMPLE += ["--max-gap", "14d"]
 _ROWS = 10_000_000
+_SHOP = HERE.parent / "examples" / "shop.csv"
+_CUSTOMERS = HERE.parent / "examples" / "customers.csv"
+_EXAMPLE = [SEQFRAME, "mine", _SHOP, "--min-support", "50%", "--max-gap", "14d"]
+_SUMMARISE = [SEQFRAME, "summarise", _CUSTOMERS]
+_MINE = "mine visits.csv --min-support 20"
+_FEATURES = {
+    "window": f"{_MINE} --window 1d",
+    "closed": f"{_MINE} --closed",
+    "minimal": f"{_MINE} --minimal",
+    "top-k": "mine visits.csv --top-k 20",
+    "cwin": "mine visits.csv --min-support 200 --counting cwin --max-span 7d --step 1d",
+    "cdist": f"{_MINE} --counting cdist --max-span 7d",
+    "cdist-o": f"{_MINE} --counting cdist-o --max-span 7d",
+    "gsp": f"{_MINE} --algorithm gsp",
+    "spade": f"{_MINE} --algorithm spade",
+    "camls": f"{_MINE} --algorithm camls",
+    "weight": f"{_MINE} --weight visitors",
+    "same": f"{_MINE} --same device",
+    "report": f"{_MINE} --report visits.html",
+    "match": "match visits.seqframe visits.csv",
+    "rules": "rules visits.seqframe visits.csv",
+    "contrast": "contrast visits.csv --group plan",
+    "significance": "significance visits.seqframe visits.csv",
+    "steps": "steps visits.seqframe visits.csv",
+}
 
 
 def io(bench: Bench) -> Iterator[Row]:
@@ -78,20 +101,41 @@ def startup(bench: Bench) -> Iterator[Row]:
     for name, command, target in (
         ("import", [sys.executable, "-c", "import seqframe"], "< 0.3"),
         ("help", [SEQFRAME, "--help"], "< 0.3"),
-        ("example", _EXAMPLE, "< 1.5"),
+        ("example", _EXAMPLE, "< 0.7"),
+        ("summarise", _SUMMARISE, "< 0.7"),
     ):
         if bench.wants(name):
             runs = [commands.run(command, 60) for _ in range(5)]
             best = min(runs, key=lambda run: run.time if run.status == "ok" else math.inf)
             yield _timed(name, best, target)
-    for name, caches in (
-        ("first-example-pip", ["NUMBA_CACHE_DIR"]),
-        ("first-example-uv", ["NUMBA_CACHE_DIR", "PYTHONPYCACHEPREFIX"]),
-    ):
+    for name, command in ("first-example", _EXAMPLE), ("first-summarise", _SUMMARISE):
         if bench.wants(name):
-            with TemporaryDirectory() as empty:
-                first = commands.run(_EXAMPLE, 60, variables=dict.fromkeys(caches, empty))
-            yield _timed(name, first, "< 10")
+            yield _timed(name, _first_run(command), "< 4")
+    if bench.wants("first-example-uv"):
+        yield _timed("first-example-uv", _first_run(_EXAMPLE, "PYTHONPYCACHEPREFIX"), "< 10")
+    for name, words in _FEATURES.items():
+        if bench.wants(f"first-{name}"):
+            _write_visits()
+            yield _timed(f"first-{name}", _first_run([SEQFRAME, *words.split()]), "< 6")
+
+
+def _first_run(command: Sequence[object], *caches: str) -> Result:
+    """A run with no kernels, and with an empty folder in each of these variables too."""
+    with TemporaryDirectory() as empty:
+        variables = dict.fromkeys(["NUMBA_CACHE_DIR", *caches], empty)
+        return commands.run(command, 60, variables=variables)
+
+
+@cache
+def _write_visits() -> None:
+    """The example's customers with three more columns, and their frequent patterns."""
+    visits = pl.read_csv(_CUSTOMERS).with_columns(
+        visitors=pl.col("customer") % 3 + 1,
+        plan=pl.col("customer") % 2,
+        device=pl.int_range(pl.len()) % 2,
+    )
+    visits.write_csv(SCRATCH / "visits.csv")
+    seqframe.write(seqframe.mine(_CUSTOMERS, "20%"), SCRATCH / "visits.seqframe")
 
 
 def _timed(name: str, result: Result, target: str) -> Row:
