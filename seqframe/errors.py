@@ -38,5 +38,7 @@ class Interrupted(Stopped, KeyboardInterrupt):
 def suggest(name: object, known: Iterable[object]) -> str:
     """A sentence that offers the known names nearest to a mistyped one, or nothing."""
     spellings = {str(each).casefold(): each for each in known}
-    near = get_close_matches(str(name).casefold(), spellings)
+    wanted = str(name).casefold()
+    qualified = sorted(each for each in spellings if each.endswith(f":{wanted}"))  # as level:name
+    near = qualified[:3] or get_close_matches(wanted, spellings)
     return f" Did you mean {' or '.join(repr(spellings[n]) for n in near)}?" if near else ""

@@ -128,8 +128,8 @@ def _by_sequence(database: Database, name: str, blanks: bool) -> Column:
         first, second = ("a blank" if value is None else repr(value) for value in both)
         raise InputError(
             f"{name!r} must have one value in each sequence, but has {first} and {second} in the "
-            f"sequence {database.ids[sequence]!r}. Give all its rows the same, or in Python give "
-            "the values by id."
+            f"sequence {database.ids[sequence]!r}. Give all its rows the same, as `prepare "
+            "--first-value` and `--last-value` do, or in Python give the values by id."
         )
     return Column(labels, highest)
 

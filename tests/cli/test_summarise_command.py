@@ -15,8 +15,8 @@ def run(*arguments):
 
 def test_the_screen_is_short_and_explains_the_gain():
     done = run("summarise", CUSTOMERS, "--top", "2")
-    _, _, second = done.stdout.splitlines()
-    assert second.endswith(STORY)
+    _, first, _ = done.stdout.splitlines()
+    assert first.endswith(STORY)
     assert "gain:" in done.stderr
     assert "missing" not in done.output
 
@@ -33,7 +33,7 @@ def test_other_commands_take_a_saved_summary(tmp_path):
 
 def test_an_empty_summary_and_one_stream_say_what_to_try(tmp_path):
     log = tmp_path / "log.csv"
-    for repeats, advice in (1, "--top-k"), (30, "--counting cminwin"):
+    for repeats, advice in (1, "`significance`"), (30, "--counting cminwin"):
         rows = (f"1,{time},{item}\n" for time, item in enumerate("abcd" * repeats))
         log.write_text("sequence,time,item\n" + "".join(rows))
         assert advice in run("summarise", log).stderr
@@ -42,7 +42,7 @@ def test_an_empty_summary_and_one_stream_say_what_to_try(tmp_path):
 def test_a_stopped_run_leaves_a_partial_file(tmp_path):
     done = run("summarise", CUSTOMERS, "--time-limit", "0.000001", "-o", tmp_path / "out.csv")
     assert done.exit_code == 1
-    assert "Raise time_limit, or lower top" in done.stderr
+    assert "Raise time_limit, or give less data" in done.stderr
     assert [path.name for path in tmp_path.iterdir()] == ["out.csv.partial"]
 
 

@@ -5,6 +5,7 @@ import random
 from collections import Counter
 from itertools import pairwise
 
+import numpy as np
 import polars as pl
 import pytest
 from hypothesis import given
@@ -68,11 +69,12 @@ def length(timelines, patterns, window=0):
         items = [item for element in pattern for item in element]
         bits += sum(math.log2(counts.total() / counts[item]) + 2 for item in items)
         bits += choice(len(uses), len(events))
+        gaps = []
         for sequence, placed in uses:
             explained.update(items)
             timeline, rest = timelines[sequence], iter(placed)
             by_element = [[next(rest) for _ in element] for element in pattern]
-            bits += sum(skipping(min(b) - max(a) - 1) for a, b in pairwise(by_element))
+            gaps += [min(b) - max(a) - 1 for a, b in pairwise(by_element)]
             for number, (element, own) in enumerate(zip(pattern, by_element, strict=True)):
                 for earlier, (item, event) in enumerate(zip(element, own, strict=True)):
                     if window and len(element) > 1:
@@ -80,6 +82,8 @@ def length(timelines, patterns, window=0):
                     if number or earlier:
                         width = len(timeline[event][1]) - earlier
                         bits += math.log2(max(1, width / mean_width)) + habit(timeline, item)
+        which_are_direct = math.log2(len(gaps) + 1) + choice(gaps.count(0), len(gaps))
+        bits += min(len(gaps), which_are_direct) + sum(skipping(gap) - 1 for gap in gaps)
     return bits + sum(
         choice(n - explained[i], len(events) - explained[i]) for i, n in counts.items()
     )
@@ -292,3 +296,9 @@ def test_a_stopped_summary_carries_its_first_patterns():
 def test_what_makes_no_sense_is_refused_by_name(question):
     with pytest.raises(OptionError, match=next(iter(question))):
         seqframe.summarise(DATA, **question)
+
+
+def test_a_direct_pair_of_common_items_is_found():
+    visits = np.random.default_rng(1).integers(8, size=(400, 6))
+    visits[::3, 1:3] = 5, 2
+    assert [pattern.elements for pattern in seqframe.summarise(visits.tolist())] == [((5,), (2,))]

@@ -19,6 +19,9 @@ where n and E already leave out that item's entries in earlier patterns. In retu
     each offset     the same under a window, for each item of an element of several, where g is
                     counted from the element's first event
 
+So one bit of each gap says whether it is *direct*, with g = 0. Where that is cheaper, a pattern
+with G gaps, z of them direct, pays log (G + 1) + choice(z, G) in place of those G bits.
+
 Two more charges take back what chance explains. They fall on each entry of a use but the first, and
 only where they are positive.
 
@@ -100,7 +103,7 @@ class Description:
         """
         self._run.check()
         occurrences = self.unexplained.occurrences(pattern)
-        bits = self._placing(pattern, occurrences)
+        bits, direct = self._placing(pattern, occurrences)
         meets = self.unexplained.meet_conditions(occurrences)
         order = np.lexsort((bits, ~meets))
         disjoint = np.empty(len(order), np.bool_)
@@ -112,6 +115,8 @@ class Description:
         ends = np.flatnonzero(np.diff(bits[meets], append=np.inf))
         weights = self.weights[self._run.database.event_of[occurrences[:, 0]]]
         uses, placing = weights.cumsum()[ends], (weights * bits).cumsum()[ends]
+        direct_gaps = (weights * direct[order]).cumsum()[ends]
+        placing -= _saved_on_gaps(direct_gaps, uses * (len(pattern) - 1))
         gains = self._gains(pattern, uses, placing, self.left if repriced else self._counts)
         gain = float(gains.max(initial=-np.inf))
         used = ends[gains.argmax()] + 1 if gain > 0 else 0
@@ -147,16 +152,18 @@ class Description:
         paid = spelling + _choice(uses, self.events) + placing
         return saved.sum(axis=0) - paid
 
-    def _placing(self, pattern: Pattern, occurrences: Counts) -> Array:
-        """The bits for each occurrence's habits, gaps, offsets and crowding."""
+    def _placing(self, pattern: Pattern, occurrences: Counts) -> tuple[Array, Array]:
+        """For each occurrence, its bits, and how many of its gaps are direct."""
         run = self._run
         events = run.database.event_of[occurrences.T]
         bits = np.log2(self._habits[occurrences.T[1:]]).sum(axis=0)
+        direct = np.zeros(len(occurrences))
         allowed = None
         for own in by_element(pattern, events):
             first = own.min(axis=0)
             if allowed is not None:
                 bits += _skipping(first - allowed)
+                direct += first == allowed
             if run.timing.window and len(own) > 1:
                 bits += _skipping(own - first).sum(axis=0)
             allowed = Reach.of(run).after[own.max(axis=0)]
@@ -164,7 +171,7 @@ class Description:
             earlier = np.array([place for element in pattern for place in range(len(element))])
             widths = self._widths[events[1:]] - earlier[1:, None]
             bits += np.log2(np.maximum(widths / self._mean_width, 1)).sum(axis=0)
-        return bits.round(9)  # so that equal costs are equal in whatever order they were added
+        return bits.round(9), direct  # Equal costs must be equal in whatever order they were added.
 
 
 def _event_weights(run: Run) -> Array:
@@ -189,6 +196,11 @@ def _choice(chosen: Array, among: Array | float) -> Array:
     others = np.maximum(among - chosen, 0)
     chosen = np.maximum(chosen, 0)
     return among * _log(among) - chosen * _log(chosen) - others * _log(others)
+
+
+def _saved_on_gaps(direct: Array, gaps: Array) -> Array:
+    """The bits that are saved by stating how many gaps are direct, where that pays."""
+    return np.maximum(gaps - _choice(direct, gaps) - np.log2(gaps + 1), 0)
 
 
 def _skipping(events: Array) -> Array:

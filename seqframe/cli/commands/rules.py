@@ -16,7 +16,8 @@ from seqframe.cli.progress import showing_rounds
 _BRIEF = """\
 followed: of the times the earlier steps happened, how many led to the last.
 recall: the share of all the last step's events that the rule warned of.
-lead_time: how long before them the first warning came, as a median."""
+lead_time: how long before them the first warning came, as a median.
+end_lift: how much likelier the last step is after the others than after any event."""
 _FULL = """\
 confidence: of the sequences that hold the prefix, those that hold the rule.
 end_confidence: of the events at which the prefix ends, those that the outcome follows.
@@ -24,6 +25,9 @@ lift, end_lift: each against the outcome's share of all sequences, and of all ev
 recall: of the events that hold the outcome, those at which the rule ends.
 lead_time: the median time to those from the earliest end of the prefix."""
 _ORDER = "\norder_lift: against the same events shuffled. Near 1, the order means nothing."
+_NOTHING = (
+    "No rule is left. A rule has two or more steps, and meets --outcome and --min-confidence."
+)
 
 
 @click.command(epilog=EPILOG)
@@ -62,5 +66,7 @@ def command(outcome: tuple[str, ...], brief: bool | None, top: int | None, **fla
         )
     else:
         table.write(found[:top], _FULL + order)
+    if not len(found):
+        click.echo(_NOTHING, err=True)
     if table.report:
         table.write_report(best_warnings_first(found)[:top], patterns, database, flags)

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from seqframe.results.patterns import Patterns
 
 _GAIN = "gain: how much a pattern explains that those above it do not, in bits."
-_NOTHING = "Nothing stands out from chance. `seqframe mine --top-k 20` lists what is merely common."
+_NOTHING = "No pattern is strong enough to list. For weaker ones, use `mine`, then `significance`."
 _ONE_SEQUENCE = "A count is of sequences, and there is one. --counting cminwin counts occurrences."
 
 
@@ -39,8 +39,8 @@ _ONE_SEQUENCE = "A count is of sequences, and there is one. --counting cminwin c
 def command(file: str, **flags: Any) -> None:
     """List the patterns that best describe FILE. It needs no threshold.
 
-    Each explains something that those above it do not, and the list ends when the rest looks like
-    chance.
+    Each explains something that those above it do not, and the list ends when no pattern is
+    strong enough.
     """
     output = PatternOutput.take(flags)
     output.check()

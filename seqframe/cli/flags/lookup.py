@@ -1,4 +1,4 @@
-"""What match, rules and contrast share: their arguments and their flags."""
+"""What the commands about given patterns share: their arguments and their flags."""
 
 from __future__ import annotations
 
@@ -58,9 +58,19 @@ def take_inputs(
     database = read_for(patterns, file, flags, take_source(flags))
     if saved and not patterns.config:
         click.echo(f"{saved[0]} {RECORDS_NOTHING}, so only the flags apply.", err=True)
-    if not saved and "taxonomy" not in flags:
-        held = set(map(str, database.names))
-        for name in patterns.names:
-            if str(name) not in held and not is_wildcard(name):
-                click.echo(f"The data holds no item {name!r}.{suggest(name, held)}", err=True)
+    if not saved and not set(patterns.names) <= set(database.names):
+        _mention_unknown(patterns, database, flags)
     return patterns, database
+
+
+def _mention_unknown(
+    patterns: seqframe.Patterns, database: seqframe.Database, flags: dict[str, Any]
+) -> None:
+    """Name the items that neither the data nor a taxonomy holds, as they may be mistyped."""
+    from seqframe.toolbox.analysis.finding.lookup import Lookup
+
+    counting = {key: flags[key] for key in CountingKeywords.__annotations__ if key in flags}
+    held = set(map(str, Lookup.start(patterns[:0], database, counting).run.database.names))
+    for name in patterns.names:
+        if str(name) not in held and not is_wildcard(name):
+            click.echo(f"The data holds no item {name!r}.{suggest(name, held)}", err=True)

@@ -71,7 +71,7 @@ def summarise(
     on_start = options.pop("on_start", None)
 
     def start(plan: Plan) -> None:
-        pace = _PatternPace(seconds=plan.run.budget.seconds, remedy="lower top")
+        pace = _PatternPace(seconds=plan.run.budget.seconds, remedy="give less data")
         pace.progress.begin("patterns", top)
         plan.run.budget = pace
         if on_start:

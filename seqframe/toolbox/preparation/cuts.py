@@ -1,4 +1,4 @@
-"""Steps that take events out of sequences. None of them loses a sequence."""
+"""Steps that take events out of sequences. Only `going_on` loses a sequence."""
 
 from __future__ import annotations
 
@@ -22,6 +22,7 @@ from seqframe.toolbox.preparation.timeline import (
 
 NO_OUTCOME = "none"
 _MOST_LABELS_SHOWN = 12
+_WAIT = "wait for the outcome"  # a column: the ticks from a sequence's start, if it has an outcome
 
 logger = logging.getLogger("seqframe")
 
@@ -29,7 +30,7 @@ logger = logging.getLogger("seqframe")
 def cut_at_outcome(log: Log, outcomes: Sequence[Any], name: str | None, by_row: bool) -> Log:
     """Each sequence up to its first event with an outcome, labelled with that outcome or `name`."""
     items = log.rows["item"].cast(pl.String)
-    events = log.rows.select("sequence").with_columns(
+    events = log.rows.select("sequence", "tick").with_columns(
         event=log.event_numbers(by_row), label=items if name is None else pl.lit(name)
     )
     found = events.filter(log.holds(outcomes))
@@ -41,7 +42,7 @@ def cut_at_outcome(log: Log, outcomes: Sequence[Any], name: str | None, by_row: 
     firsts = found.filter(pl.col("event") == pl.col("event").min().over("sequence"))
     firsts = firsts.unique().sort("label")
     firsts = firsts.group_by("sequence").agg(
-        pl.col("label").str.join("+"), end=pl.col("event").first()
+        pl.col("label").str.join("+"), end=pl.col("event").first(), reached=pl.col("tick").first()
     )
     others = found.join(firsts, on="sequence").filter(
         pl.col("event") > pl.col("end"), pl.col("label") != pl.col("label_right")
@@ -50,14 +51,15 @@ def cut_at_outcome(log: Log, outcomes: Sequence[Any], name: str | None, by_row: 
         logger.warning("Sequences with several outcomes, labelled by the first: %s.", f"{mixed:,}")
 
     ends = events.drop("label").join(firsts, on="sequence", how="left", maintain_order="left")
-    labelled = log.rows.with_columns(ends["label"].fill_null(NO_OUTCOME).alias(OUTCOME))
+    labels = ends["label"].fill_null(NO_OUTCOME).alias(OUTCOME)
+    waits = pl.lit(ends["reached"]) - pl.col("tick").min().over("sequence")
+    labelled = log.rows.with_columns(labels, waits.alias(_WAIT))
     is_earlier = (ends["event"] < ends["end"]).fill_null(True)
-    cut = _only(log.with_rows(labelled), is_earlier)
-    _report_outcomes(cut.rows)
-    return cut
+    return _only(log.with_rows(labelled), is_earlier)
 
 
-def _report_outcomes(rows: pl.DataFrame) -> None:
+def report_outcomes(rows: pl.DataFrame) -> None:
+    """Log how many sequences have each label."""
     is_empty = pl.col("item").count() == 0
     sequences = rows.group_by("sequence").agg(pl.col(OUTCOME).first(), is_empty=is_empty)
     labels = sequences.group_by(OUTCOME).agg(size=pl.len(), empty=pl.col("is_empty").sum())
@@ -80,6 +82,25 @@ def merged_runs(log: Log, by_row: bool) -> Log:
         members = members.group_by("event", maintain_order=True).agg(pl.first("sequence"), items)
     repeats = members.filter(~starts_sequence(), pl.col("item") == pl.col("item").shift())
     return _only(log, ~rows["event"].is_in(repeats["event"].implode()))
+
+
+def going_on(log: Log, count: int | None, span: Duration | None, by_row: bool) -> Log:
+    """The sequences that have an event or their outcome after the first `count` or `span`."""
+    wait = pl.col(_WAIT).max() if _WAIT in log.rows else pl.lit(None, pl.Int64)
+    signs = []
+    if count is not None:
+        events = pl.col("position").max() + wait.is_not_null()
+        signs.append(events > min(count, len(log.rows) + 1))
+    if span is not None:
+        lasts = pl.max_horizontal(pl.col("tick").max() - pl.col("tick").min(), wait)
+        signs.append(lasts >= math.ceil(log.length(span, "first_span")))
+    rows = log.rows.with_columns(position=log.positions(by_row))
+    rows = rows.filter(pl.any_horizontal(signs).over("sequence")).drop("position")
+    if rows.is_empty():
+        raise OptionError("No sequence goes on that long. Lower first_events or first_span.")
+    ended = log.rows["sequence"].n_unique() - rows["sequence"].n_unique()
+    logger.warning("Sequences that end too soon, and are left out: %s.", f"{ended:,}")
+    return log.with_rows(rows)
 
 
 def first_events_of(log: Log, count: int, by_row: bool) -> Log:

@@ -15,7 +15,7 @@ from seqframe.database import Database, Item
 from seqframe.database.clock import Clock, Duration
 from seqframe.errors import InputError, OptionError
 from seqframe.reading import EVENT, SET, Events, Layout, Table
-from seqframe.reading.kept import kept_among
+from seqframe.reading.kept import KEPT, kept_among
 from seqframe.reading.keywords import ReadKeywords
 from seqframe.reading.logs import finished_log
 from seqframe.reading.sources import Data, log_hints, open_source, require_events
@@ -38,6 +38,7 @@ _NEEDS = {
     "time_zone": ["round", "period", "filter"],
     "path_separator": ["path"],
     "outcome_as": ["outcome"],
+    "ongoing": ["first_events", "first_span"],
 }
 _RIVALS = [("path", "states"), ("before", "outcome")]
 _LEAST = {"controls": 0, "seed": 0, "first_events": 1}
@@ -59,6 +60,8 @@ def prepare(
     lookback: Duration | None = None,
     controls: int = 0,
     seed: int = 0,
+    first_value: str | Sequence[str] = (),
+    last_value: str | Sequence[str] = (),
     outcome: Item | Sequence[Item] = (),
     outcome_as: str | None = None,
     round: Duration | None = None,
@@ -66,6 +69,7 @@ def prepare(
     merge_runs: bool = False,
     first_events: int | None = None,
     first_span: Duration | None = None,
+    ongoing: bool = False,
     number: bool | str = False,
     order_ties: bool = False,
     format: PartSpec = None,
@@ -104,6 +108,8 @@ def prepare(
         `group` tells them apart.
     seed
         The same seed draws the same controls.
+    first_value, last_value
+        Columns to keep, with each sequence's first or last value in all its rows.
     outcome
         Items. The first to occur labels its sequence in the column `outcome`, and is cut off with
         all that follows it. The other sequences are labelled "none".
@@ -119,6 +125,8 @@ def prepare(
         Keep only this many events of each sequence.
     first_span
         Keep only the events that come less than this after their sequence's first.
+    ongoing
+        Keep only the sequences that go on past that cut, so that all have the same length.
     number
         True makes the times 1, 2, 3 in each sequence, and "shared" on one calendar for all.
     order_ties
@@ -140,6 +148,8 @@ def prepare(
         outcome=outcomes or None,
         outcome_as=outcome_as,
         first_events=first_events,
+        first_span=first_span,
+        ongoing=ongoing or None,
         before=targets or None,
         filter=conditions or None,
         discretise=discretise or None,
@@ -155,6 +165,11 @@ def prepare(
     )
     if _is_same_file(source, save_bins):
         raise OptionError(f"save_bins is the input {source}, which would be lost. Choose another.")
+    firsts, lasts = listed(first_value), listed(last_value)
+    for name in set(firsts) & set(lasts):
+        raise OptionError(f"{name!r} is both a first_value and a last_value. Choose one.")
+    if firsts or lasts:
+        options["keep"] = [*dict.fromkeys([*listed(options.get("keep")), *firsts, *lasts])]
     table, layout = _open(source, format, options, needs_table=path is not None or bool(periods))
     if path is not None:
         table, layout = spread_paths(table, layout, path, path_separator)
@@ -181,6 +196,8 @@ def prepare(
         log = _split(log, pl.lit(starts).diff() != 0)
     if lookback is not None:
         log = cut_windows(log, targets, lookback, controls, seed)
+    if firsts or lasts:
+        log = _with_one_value(log, firsts, lasts)
     if outcomes:
         log = cuts.cut_at_outcome(log, outcomes, outcome_as, order_ties)
     if round is not None:
@@ -188,10 +205,14 @@ def prepare(
         log = log.with_rows(log.rows.drop(EVENT, strict=False))
     if merge_runs:
         log = cuts.merged_runs(log, order_ties)
+    if ongoing:
+        log = cuts.going_on(log, first_events, first_span, order_ties)
     if first_events is not None:
         log = cuts.first_events_of(log, first_events, order_ties)
     if first_span is not None:
         log = cuts.first_span_of(log, first_span)
+    if outcomes:
+        cuts.report_outcomes(log.rows)
     if number or order_ties:
         log = _numbered(log, number == "shared", order_ties)
 
@@ -219,6 +240,13 @@ def _split(log: Log, starts: pl.Expr) -> Log:
     rows = log.rows.with_columns(part=(starts_sequence() | starts).fill_null(False))
     part = pl.col("part").cum_sum().over("sequence")
     return log.with_rows(rows.with_columns(sequence=pl.format("{} #{}", "sequence", part)))
+
+
+def _with_one_value(log: Log, firsts: list[str], lasts: list[str]) -> Log:
+    """Blanks are passed over."""
+    values = [pl.col(KEPT + name).drop_nulls().first() for name in firsts]
+    values += [pl.col(KEPT + name).drop_nulls().last() for name in lasts]
+    return log.with_rows(log.rows.with_columns(value.over("sequence") for value in values))
 
 
 def _numbered(log: Log, shared: bool, by_row: bool) -> Log:

@@ -267,11 +267,11 @@ def test_the_brief_table_puts_the_best_warning_first(alarms):
     assert run(*given).stdout.splitlines()[1].startswith("bang ")
     brief = run(*given, "--brief", "--shuffles", 0)
     assert [" ".join(line.split()) for line in brief.stdout.splitlines()] == [
-        "followed recall lead_time rule",
-        "10 of 11 100.0% 1 d hum -> fail",
-        "1 of 1 10.0% 1 d bang -> fail",
-        "0 of 9 0.0% - fix -> hum",
-        "9 of 11 100.0% 1 d hum -> (fail + fix)",
+        "followed recall lead_time end_lift rule",
+        "10 of 11 100.0% 1 d 1.9 hum -> fail",
+        "1 of 1 10.0% 1 d 2.1 bang -> fail",
+        "0 of 9 0.0% - - fix -> hum",
+        "9 of 11 100.0% 1 d 1.9 hum -> (fail + fix)",
     ]
     assert "lead_time: " in brief.stderr and "order_lift" not in brief.stderr
 

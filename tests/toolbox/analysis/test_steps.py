@@ -6,12 +6,14 @@ import numpy as np
 import polars as pl
 import pytest
 from analysed import SHOP, logs, run
+from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import timings
 
 import seqframe
 from seqframe import Stopped
+from seqframe.cli import main
 from seqframe.notation import show
 from seqframe.testing import oracle
 from seqframe.toolbox.analysis import steps as steps_module
@@ -89,3 +91,13 @@ def test_the_screen_names_the_largest_drop_and_the_longest_wait():
 def test_time_limit():
     with pytest.raises(Stopped, match="time_limit"):
         seqframe.steps("laptop -> sleeve", SHOP, time_limit="1us")
+
+
+def test_the_command_names_an_item_that_the_taxonomy_lacks_too(tmp_path):
+    (data := tmp_path / "log.csv").write_text("sequence,time,item\n1,1,tea\n1,2,bun\n")
+    (kinds := tmp_path / "kinds.csv").write_text("child,parent\ntea,kind:drink\nbun,kind:food\n")
+    done = CliRunner().invoke(
+        main, ["steps", "kind:drink -> food", str(data), f"--taxonomy={kinds}"]
+    )
+    assert "The data holds no item 'food'. Did you mean 'kind:food'?" in done.stderr
+    assert done.stderr.count("holds no item") == 1

@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+import numpy as np
 import polars as pl
 import pytest
 from click.testing import CliRunner
@@ -129,3 +130,42 @@ def test_sepsis_returns_are_labelled_long_after_the_cut():
     sizes = dict(log.unique("sequence")["outcome"].value_counts().rows())
     assert sizes == {"none": 756, "Return ER": 294}
     assert "Return ER" not in log["item"]
+
+
+@pytest.mark.parametrize(
+    "cut",
+    [
+        {"first_events": 1},
+        {"first_events": 2},
+        {"first_span": 8},
+        {"first_span": 9, "first_events": 2},
+    ],
+)
+def test_ongoing_keeps_the_sequences_that_are_open_at_the_cut(cut):
+    log = prepare(CASES, outcome=["home", "died"], ongoing=True, **cut)
+    assert dict(log.select("sequence", "outcome").rows()) == {"a": "home"}
+
+
+@pytest.mark.parametrize("cut", [{"first_events": 3}, {"first_span": 9}])
+def test_ongoing_drops_a_sequence_whose_outcome_falls_within_the_cut(cut):
+    assert set(prepare(CASES, ongoing=True, **cut)["sequence"]) == {"a"}
+    with pytest.raises(OptionError, match="No sequence goes on"):
+        prepare(CASES, outcome="home", ongoing=True, **cut)
+
+
+def test_a_cut_that_shortens_one_group_is_named_and_cured(caplog):
+    visits = np.random.default_rng(0).integers(12, size=(600, 10)).tolist()
+    biased = seqframe.contrast(prepare(visits, outcome=0), group="outcome")
+    assert biased["p_value"].min() <= 0.05
+    assert "The sequences of 'none' have 10.0 events on average" in caplog.text
+    caplog.clear()
+    equal = prepare(visits, outcome=0, first_events=4, ongoing=True)
+    assert seqframe.contrast(equal, group="outcome").filter(pl.col("p_value") <= 0.05).is_empty()
+    assert "on average" not in caplog.text
+
+
+def test_a_changing_column_gets_one_value_in_each_sequence():
+    cases = CASES.with_columns(ward=pl.Series([None, "x", "y", "z", "x", None]))
+    for option, value in ("first_value", "x"), ("last_value", "z"):
+        log = prepare(cases, first_events=1, **{option: "ward"})
+        assert log.select("sequence", "ward").rows() == [("a", value), ("b", "x"), ("c", None)]

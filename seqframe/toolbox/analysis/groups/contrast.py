@@ -2,6 +2,7 @@
 
 # `takes` reads the annotations of `ContrastKeywords`, so they are not postponed.
 
+import logging
 import os
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Annotated, Any, TypeAlias, Unpack
@@ -35,6 +36,10 @@ if TYPE_CHECKING:
     from seqframe.reading.sources import Data
 
 Groups: TypeAlias = "Mapping[Any, Any] | Iterable[Any] | str | os.PathLike[str] | IntoFrame"
+
+_FAR_LONGER = 1.5
+
+log = logging.getLogger("seqframe")
 
 
 class ContrastKeywords(QuestionKeywords, ThreadKeywords, SourceKeywords, total=False):
@@ -126,6 +131,7 @@ def contrast(
     else:
         labels = labels_of(database, groups, group, ids)
     grouping = Grouping.of(labels, target)
+    _mention_lengths(database, grouping)
 
     if given is None:
         found, chosen, p_values = differences(engine, database, grouping, rounds, threads)
@@ -138,6 +144,22 @@ def contrast(
     chosen = tally.highest(grouping)
     p_values = p_values_of(given, lookup, grouping, chosen, rounds) if shuffles else None
     return _table(found, tally, grouping, chosen, p_values)
+
+
+def _mention_lengths(database: Database, grouping: Grouping) -> None:
+    """Longer sequences hold more of everything, which is easily taken for a finding."""
+    lengths = np.diff(database.sequence_starts)
+    sizes, events = np.bincount(grouping.member), np.bincount(grouping.member, lengths)
+    inside, outside = events / sizes, (events.sum() - events) / (sizes.sum() - sizes)
+    for group in np.flatnonzero(inside > _FAR_LONGER * outside)[:1]:
+        log.warning(
+            "The sequences of %r have %.1f events on average, and the others %.1f, so most "
+            "patterns are commoner there for that alone. To compare equal starts, use `prepare "
+            "--first-events N --ongoing`.",
+            grouping.labels[group],
+            inside[group],
+            outside[group],
+        )
 
 
 def _refuse_search(keywords: Mapping[str, Any]) -> None:

@@ -13,7 +13,8 @@ from seqframe.results.numbers import with_commas
 from seqframe.results.patterns import Pattern, Patterns
 
 _SUMMARY = "This is a summary: each pattern explains something that those above it do not."
-_EMPTY_SUMMARY = "This summary is empty: no pattern stands out from chance."
+_EMPTY_SUMMARY = "This summary is empty: no pattern is strong enough to list."
+_FIRST_OF_A_RULE = "ends", "prefix_ends", "end_confidence", "recall", "lead_time", "end_lift"
 
 
 @attrs.frozen
@@ -62,6 +63,7 @@ def sheet_of_frame(frame: Any, most: int) -> Sheet:
     head = frame.head(most)
     patterns = [sum(map(parse, texts), ()) for texts in head.select(named).iter_rows()]
     columns = head.drop(*named, pl.selectors.nested()).to_dict(as_series=False)
+    columns = {name: columns[name] for name in _FIRST_OF_A_RULE if name in columns} | columns
     widths = [name for name in ("ends", "sequences", "count", "difference") if name in columns]
     sheet = Sheet(patterns, columns, len(frame), thickness=next(iter(widths), None))
     if "prefix" in named:

@@ -36,7 +36,7 @@ def _at_least(share: pl.Expr, trials: pl.Expr) -> pl.Expr:
 def rules_text(rules: pl.DataFrame, only_first: bool) -> Iterator[str]:
     """Aligned columns: if `only_first`, for only the first rules."""
     shown = rules.head(_ON_A_TERMINAL) if only_first else rules
-    lift = ["order_lift"] if "order_lift" in rules.columns else []
+    lift = [name for name in ("end_lift", "order_lift") if name in rules.columns]
     cells = [["followed", "recall", "lead_time", *lift, "rule"]]
     for row in shown.iter_rows(named=True):
         followed = f"{with_commas(row['ends'])} of {with_commas(row['prefix_ends'])}"

@@ -101,7 +101,7 @@ function drawBars(drawn, colours) {
     bar.style.setProperty("--accent", colours.get(row));
     find("#bars").append(make("tr", {}, pattern, bar, make("td", {}, column.texts[row.place])));
   }
-  return `Bars give the “${column.name}” of the first rows that have one step, or more than ${MOST_STEPS}.`;
+  return `Bars give the “${column.name}” of the first rows that are too short or too long for a band.`;
 }
 
 // The first rows that restate none before. Where rows extend each other, the longer stays.
