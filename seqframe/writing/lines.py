@@ -22,4 +22,5 @@ def peek(batches: Iterable[Patterns]) -> tuple[Patterns, Iterator[Patterns]]:
 
 def write_lines(file: IO[bytes], batches: Iterable[Patterns], style: Style, around: Around) -> None:
     """Write each pattern in UTF-8, between the two texts of `around(count, support, measures)`."""
-    file.writelines(lines(batches, style, around))
+    for chunk in lines(batches, style, around):
+        file.write(chunk)  # `writelines` would pass by a subclass's own `write`.
