@@ -14,9 +14,12 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+import numpy as np
+
 from seqframe.arrays import Array, Codes, Counts, Word
 from seqframe.batch import CODE, JOIN
-from seqframe.jit import bare_kernel, lowest_bit, prefetch
+from seqframe.jit import bare_kernel, inlined, lowest_bit, prefetch
+from seqframe.simd import equal_32
 from seqframe_plugins.lapin.kernels import BIT, JOINS_ANY, SIX, having, next_holding, table_of
 from seqframe_plugins.shared.words import HALF, LOW, ONE, ZERO, u64
 
@@ -111,7 +114,7 @@ def project(
                 number = block + lowest_bit(chosen)
                 chosen &= chosen - ONE
                 if not kind:
-                    children[size] = next_holding(text, reach[number] & LOW, slot) << ONE | ONE
+                    children[size] = _next_far(text, reach[number] & LOW, slot) << ONE | ONE
                     size += ONE
                     continue
                 end, beyond = u64(ends[number] >> ONE), reach[number] >> HALF
@@ -126,3 +129,14 @@ def project(
             block += u64(64)
         child_starts[child + 1] = size
     return len(prefix)
+
+
+@inlined
+def _next_far(text: Array, at: Word, slot: Word) -> Word:
+    """As `next_holding`, in steps twice as long. Stretches put the next element further away."""
+    wanted = np.uint16(slot)
+    while True:
+        hits = equal_32(text, at, wanted) | equal_32(text, at + HALF, wanted) << HALF
+        if hits:
+            return at + lowest_bit(hits)
+        at += u64(64)
