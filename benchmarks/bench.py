@@ -49,8 +49,12 @@ class Bench:
         return self.task(tasks.mine, workload.using(**{"threads": THREADS} | keywords), limit)
 
     def checked(self, workload: Workload) -> Result:
-        """Our result for a question with no listed answer. It must be SPADE's."""
-        return self.mine(workload).checked(self.mine(workload, 15, algorithm="spade").answer)
+        """Our result, which must be SPADE's or, where that is slow, that of the index `scan`."""
+        other = self.mine(workload, 5, algorithm="spade")
+        other = (
+            self.mine(workload, 30, algorithm="prefixspan", use=["scan"]) if other.late else other
+        )
+        return self.mine(workload).checked(other.answer)
 
     def floor(self, workload: Workload, threads: int = THREADS) -> Result:
         return self.task(tasks.floor, workload.using(threads=threads))

@@ -19,8 +19,8 @@ from benchmarks.suites.mining import GROUPS
 from benchmarks.workloads import Workload
 from seqframe.toolbox.comparison.stopwatch import Task
 
-# Each workload's threshold. Where a window is allowed, many more patterns reach it.
-_WINDOWS = {"kosarak": 300, "fifa": 4000, "sign": 220, "quest": 2500}
+# Each workload's threshold: the listed one, unless a window would make the answer huge.
+_WINDOWS = {"kosarak": 140, "leviathan": 100, "bms1": 50, "fifa": 4000, "sign": 220, "quest": 2500}
 _SPANS = {"quest": (600, 3), "bms1": (40, 10), "kosarak": (140, 10)}  # and `max_span`
 _CONDITIONS = {"sign": 110, "bms1": 50, "kosarak": 200}
 _LONG_RUN = 0.5  # seconds
