@@ -116,7 +116,8 @@ def startup(bench: Bench) -> Iterator[Row]:
     for name, words in _FEATURES.items():
         if bench.wants(f"first-{name}"):
             _write_visits()
-            yield _timed(f"first-{name}", _first_run([SEQFRAME, *words.split()]), "< 6")
+            command = [SEQFRAME, *words.split(), "--sequence", "customer", "--item", "event"]
+            yield _timed(f"first-{name}", _first_run(command), "< 6")
 
 
 def _first_run(command: Sequence[object], *caches: str) -> Result:
