@@ -76,10 +76,11 @@ def test_a_stopped_command_keeps_both_the_old_file_and_the_partial(endless, tmp_
 
 @pytest.mark.parametrize("flags", [[], ["--unordered"]])
 def test_ctrl_c(endless, tmp_path, flags):
+    """The predicate fills the pipe, and so holds the run until the signal has been sent."""
     slow = (
-        "import sys, time, seqframe; from seqframe.cli import main\n"
+        "from seqframe.cli import main\n"
         "def holds(pattern):\n"
-        "    if len(pattern) > 2: print('deep', flush=True); time.sleep(0.0001)\n"
+        "    if len(pattern) > 2: print('deep', flush=True)\n"
         "    return True\n"
         "import signal; signal.signal(signal.SIGINT, signal.default_int_handler); main()"
     )
