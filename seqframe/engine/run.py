@@ -88,6 +88,11 @@ class Run:
         return self.weights.fewest_sequences(least) if self.weights else least
 
     @property
+    def idle_threads(self) -> int:
+        """How many threads have no unit of work just now."""
+        return max(0, self.threads - self.workers.tasks)
+
+    @property
     def wanted_items(self) -> Codes:
         """The codes of the items that no part has excluded."""
         codes = np.arange(len(self.database.names), dtype=np.int32)

@@ -43,6 +43,11 @@ class Workers:
         self._jobs: list[_Job] = []
         self._changed = Condition()
 
+    @property
+    def tasks(self) -> int:
+        """How many of the outermost job's tasks are waiting or being done."""
+        return sum(len(job.stack) + len(job.busy) for job in self._jobs[:1])
+
     def drain(
         self,
         tasks: Iterable[Task],

@@ -72,10 +72,12 @@ def _growth(run: Run, work: int) -> int:
     """How many times the usual size a unit gets.
 
     Large units spend less on hooks, but every thread needs some. Once a run has found many
-    patterns, enough units are waiting.
+    patterns, enough units are usually waiting.
     """
     shares = 1 + _UNITS_PER_THREAD * (run.threads - 1)
     shared = work // (shares * UNIT_WEIGHT) + 1
     grown = 2 + run.statistics.total.frequent // _PATTERNS_PER_GROWTH
     most = _MOST_GROWTH if run.timing.max_gap is None else _MOST_GROWTH_UNDER_GAP
+    if idle := run.idle_threads:
+        most = min(most, work // ((idle + 1) * UNIT_WEIGHT) + 1)
     return min(max(shared, grown), most)
