@@ -110,6 +110,7 @@ def expand(
             continue
 
         _sort(chosen, frequent)
+        before = written
         for slot in chosen[:frequent]:
             sequences = cursor[slot] & LOW
             ends = sequences if widest < 0 else cursor[slot] >> HALF
@@ -119,14 +120,15 @@ def expand(
                 weighing.found[size] = weighing.kept[slot]
             cursor[slot], seen[slot] = written, ONE
             size, written = size + ONE, written + ends
-        count = _keep_wanted(near, count, seen)
+        if widest < 0 or (written - before) * FOUR < count:
+            count = _keep_wanted(near, count, seen)
         if widest < 0:
             own = owners[first:]
             copied = _hand_out_suffixes(
                 near, count, cursor, children, copy, copied, own, child_owners
             )
         else:
-            _hand_out_ends(near, count, cursor, children)
+            _hand_out_ends(near, count, seen, cursor, children)
         for slot in chosen[:frequent]:
             seen[slot] = ZERO
     return np.int64(size), np.int64(tallied)
@@ -200,12 +202,14 @@ def _keep_wanted(near: Array, count: Word, wanted: Array) -> Word:
 
 
 @inlined
-def _hand_out_ends(near: Array, count: Word, cursor: Array, children: Array) -> None:
+def _hand_out_ends(near: Array, count: Word, wanted: Array, cursor: Array, children: Array) -> None:
+    spare = u64(len(children) - 1)  # takes the unwanted words, which saves a branch
     for at in range(count):
         word = near[at]
-        place = cursor[word & SLOT]
-        cursor[word & SLOT] = place + ONE
-        children[place] = word >> OPENS
+        slot = word & SLOT
+        place = cursor[slot]
+        cursor[slot] = place + ONE
+        children[select(wanted[slot] != ZERO, place, spare)] = word >> OPENS
 
 
 @inlined
