@@ -18,7 +18,7 @@ from seqframe.toolbox.comparison.stopwatch import Stopwatch, Task
 
 THREADS = 2
 _LIMIT = 60  # seconds, for a run that should finish
-_REPEATS, _ENOUGH = 5, 1.0  # the best of this many calls, or of fewer that take these seconds
+_REPEATS, _ENOUGH = 5, 3.0  # the best of this many calls, or of fewer that take these seconds
 
 
 @attrs.define

@@ -34,14 +34,16 @@ def analysis(bench: Bench) -> Iterator[Row]:
     """Each analysis of the patterns just mined, on the same data, beside the mining.
 
     Each must give back the mined counts: as counts, as a matrix's column sums, as numbers of
-    matches, as the sums over two groups, and as the rules' sequences. Nothing is shuffled.
+    matches, as the sums over two groups, and as the rules' sequences.
+    Only the last shuffles the data, as often as it does by default.
     """
     contenders: dict[str, tuple[Callable[[Workload], Task], str]] = {
         "count": (_count, "≤ 2"),
         "matrix": (_matrix, "≤ 5"),
         "match": (_match, ""),
         "contrast": (_contrast, "≤ 3"),
-        "rules": (_rules, "≤ 5"),
+        "rules": (partial(_rules, shuffles=0), "≤ 5"),
+        "rules with shuffles": (_rules, "≤ 25"),
     }
     for workload in bench.each(_WORKLOADS):
         if threshold := _WORKLOADS[workload.name]:
@@ -113,7 +115,7 @@ def _contrast(workload: Workload) -> Task:
     return mined.task(partial(seqframe.contrast, groups=groups, shuffles=0), counts_in)
 
 
-def _rules(workload: Workload) -> Task:
+def _rules(workload: Workload, **keywords: int) -> Task:
     mined = _Mined.of(workload)
     starts, steps = mined.patterns.flat()
     has_no_rule = np.add.reduceat(steps < seqframe.JOIN, starts[:-1], dtype=np.int64) == 1
@@ -123,4 +125,4 @@ def _rules(workload: Workload) -> Task:
         counts = mined.by_text(texts.to_list(), frame["sequences"].to_numpy())
         return np.where(has_no_rule, mined.patterns.counts, counts)
 
-    return mined.task(partial(seqframe.rules, shuffles=0), counts_in)
+    return mined.task(partial(seqframe.rules, **keywords), counts_in)

@@ -91,20 +91,27 @@ def cluster(bench: Bench) -> Iterator[Row]:
             "Spark ÷ 2 workers": ratio(spark, two, "≥ 3"),
         }
     if bench.wants("long"):
-        workload = listed()["fifa"].asking(min_support=_LONG_RUN)
-        local = bench.mine(workload)
-        two = bench.task(partial(_on_dask, 2), workload.expecting(local.answer))
-        figure = ratio(two, local, "≤ 1.2")
-        yield {
-            "a long run": "fifa",
-            "2 threads": local,
-            "2 workers": two,
-            "workers ÷ threads": figure,
-        }
+        yield _long_run(bench, listed()["fifa"].asking(min_support=_LONG_RUN))
     for workload in bench.each(["fifa"]):
         workload = workload.asking(min_support=6000)
         gsp = workload.expecting(bench.floor(workload).answer).using(algorithm="gsp")
         yield {"GSP at 6,000": workload.name, **_spread(bench, gsp)}
+
+
+def _long_run(bench: Bench, workload: Workload) -> Row:
+    """The threads and the workers check each other."""
+    local = bench.mine(workload)
+    workload = workload.expecting(local.answer)
+    two = bench.task(partial(_on_dask, 2), workload)
+    untrimmed = bench.task(partial(_on_dask, 2, trim=False), workload)
+    return {
+        "a long run": workload.name,
+        "2 threads": local.checked(two.answer),
+        "2 workers": two,
+        "2 workers, untrimmed": untrimmed,
+        "2 workers ÷ 2 threads": ratio(two, local, "≤ 1.2"),
+        "untrimmed ÷ 2 threads": ratio(untrimmed, local),
+    }
 
 
 def _spread(bench: Bench, workload: Workload) -> dict[str, Result]:
