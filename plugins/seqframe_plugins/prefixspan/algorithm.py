@@ -60,7 +60,8 @@ def _units(run: Run, parents: Kept, extensions: Extensions, prefixes: Kept) -> I
     # Where patterns branch widely, memory limits a unit. The deeper it is, the more wait above it.
     mean_sequence = len(run.database.items) // len(run.database)
     branches = max(1, min(len(prefixes) // len(parents), mean_sequence, _MOST_BRANCHES))
-    most_rows = max(1, _MOST_STEPS // (branches * (prefixes.patterns.size + 1)))
+    held = (branches - 0.5) * (prefixes.patterns.size + 1)  # A lone extension leaves none waiting.
+    most_rows = max(1, int(_MOST_STEPS / held))
     for unit in prefixes.split(work):
         if len(unit) <= most_rows:
             yield unit
