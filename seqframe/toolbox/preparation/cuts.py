@@ -11,6 +11,7 @@ import polars as pl
 
 from seqframe.database.clock import Duration
 from seqframe.errors import OptionError
+from seqframe.reading import EVENT
 from seqframe.reading.kept import kept_among
 from seqframe.toolbox.preparation.timeline import (
     LABELS,
@@ -22,7 +23,7 @@ from seqframe.toolbox.preparation.timeline import (
 
 NO_OUTCOME = "none"
 _MOST_LABELS_SHOWN = 12
-_WAIT = "wait for the outcome"  # a column: the ticks from a sequence's start, if it has an outcome
+_REACHED = "reached"  # a column: the tick of the sequence's outcome, if that is a further event
 
 logger = logging.getLogger("seqframe")
 
@@ -42,7 +43,9 @@ def cut_at_outcome(log: Log, outcomes: Sequence[Any], name: str | None, by_row: 
     firsts = found.filter(pl.col("event") == pl.col("event").min().over("sequence"))
     firsts = firsts.unique().sort("label")
     firsts = firsts.group_by("sequence").agg(
-        pl.col("label").str.join("+"), end=pl.col("event").first(), reached=pl.col("tick").first()
+        pl.col("label").str.join("+"),
+        end=pl.col("event").first(),
+        **{_REACHED: pl.col("tick").first()},
     )
     others = found.join(firsts, on="sequence").filter(
         pl.col("event") > pl.col("end"), pl.col("label") != pl.col("label_right")
@@ -52,8 +55,7 @@ def cut_at_outcome(log: Log, outcomes: Sequence[Any], name: str | None, by_row: 
 
     ends = events.drop("label").join(firsts, on="sequence", how="left", maintain_order="left")
     labels = ends["label"].fill_null(NO_OUTCOME).alias(OUTCOME)
-    waits = pl.lit(ends["reached"]) - pl.col("tick").min().over("sequence")
-    labelled = log.rows.with_columns(labels, waits.alias(_WAIT))
+    labelled = log.rows.with_columns(labels, ends[_REACHED])
     is_earlier = (ends["event"] < ends["end"]).fill_null(True)
     return _only(log.with_rows(labelled), is_earlier)
 
@@ -73,6 +75,18 @@ def report_outcomes(rows: pl.DataFrame) -> None:
     logger.warning("%s", "\n".join(lines))
 
 
+def rounded(log: Log, step: Duration, time_zone: str | None) -> Log:
+    """With the times rounded down, an outcome's too. Rows that then tie are one event."""
+    floored = log.floor(step, "round", time_zone)
+    rows = floored.rows.drop(EVENT, strict=False)
+    if _REACHED in rows:
+        outcomes = log.with_rows(log.rows.select(tick=_REACHED))
+        reached = pl.lit(outcomes.floor(step, "round", time_zone).rows["tick"])
+        is_further = reached > pl.col("tick").max().over("sequence")
+        rows = rows.with_columns(pl.when(is_further).then(reached).alias(_REACHED))
+    return floored.with_rows(rows)
+
+
 def merged_runs(log: Log, by_row: bool) -> Log:
     """Without each event that holds the same items as the last one that held any."""
     rows = log.rows.select("sequence", "item").with_columns(event=log.event_numbers(by_row))
@@ -84,18 +98,25 @@ def merged_runs(log: Log, by_row: bool) -> Log:
     return _only(log, ~rows["event"].is_in(repeats["event"].implode()))
 
 
-def going_on(log: Log, count: int | None, span: Duration | None, by_row: bool) -> Log:
-    """The sequences that have an event or their outcome after the first `count` or `span`."""
-    wait = pl.col(_WAIT).max() if _WAIT in log.rows else pl.lit(None, pl.Int64)
-    signs = []
+def going_on(
+    log: Log, unmerged: Log, count: int | None, span: Duration | None, by_row: bool
+) -> Log:
+    """The sequences that have an event or their outcome after the first `count` or `span`.
+
+    A run is one event, but it lasts as long as it does in the `unmerged` log.
+    """
+    reached = pl.col(_REACHED).max() if _REACHED in log.rows else pl.lit(None, pl.Int64)
+    found = []
     if count is not None:
-        events = pl.col("position").max() + wait.is_not_null()
-        signs.append(events > min(count, len(log.rows) + 1))
+        events = pl.col("position").max() + reached.is_not_null()
+        numbered = log.rows.with_columns(position=log.positions(by_row))
+        found.append(numbered.filter((events > min(count, len(log.rows) + 1)).over("sequence")))
     if span is not None:
-        lasts = pl.max_horizontal(pl.col("tick").max() - pl.col("tick").min(), wait)
-        signs.append(lasts >= math.ceil(log.length(span, "first_span")))
-    rows = log.rows.with_columns(position=log.positions(by_row))
-    rows = rows.filter(pl.any_horizontal(signs).over("sequence")).drop("position")
+        lasts = pl.max_horizontal(pl.col("tick").max(), reached) - pl.col("tick").min()
+        length = math.ceil(log.length(span, "first_span"))
+        found.append(unmerged.rows.filter((lasts >= length).over("sequence")))
+    wanted = pl.concat(each["sequence"] for each in found)
+    rows = log.rows.filter(pl.col("sequence").is_in(wanted.implode()))
     if rows.is_empty():
         raise OptionError("No sequence goes on that long. Lower first_events or first_span.")
     ended = log.rows["sequence"].n_unique() - rows["sequence"].n_unique()

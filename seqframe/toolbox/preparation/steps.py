@@ -201,12 +201,12 @@ def prepare(
     if outcomes:
         log = cuts.cut_at_outcome(log, outcomes, outcome_as, order_ties)
     if round is not None:
-        log = log.floor(round, "round", time_zone)
-        log = log.with_rows(log.rows.drop(EVENT, strict=False))
+        log = cuts.rounded(log, round, time_zone)
+    unmerged = log
     if merge_runs:
         log = cuts.merged_runs(log, order_ties)
     if ongoing:
-        log = cuts.going_on(log, first_events, first_span, order_ties)
+        log = cuts.going_on(log, unmerged, first_events, first_span, order_ties)
     if first_events is not None:
         log = cuts.first_events_of(log, first_events, order_ties)
     if first_span is not None:

@@ -153,6 +153,23 @@ def test_ongoing_drops_a_sequence_whose_outcome_falls_within_the_cut(cut):
         prepare(CASES, outcome="home", ongoing=True, **cut)
 
 
+@settings(max_examples=40)
+@given(
+    times=st.lists(st.integers(0, 40), min_size=2, max_size=5, unique=True),
+    cut=st.sampled_from([{"first_events": 2}, {"first_span": 20}, {"first_span": 7}]),
+    step=st.sampled_from([None, 10]),
+)
+def test_ongoing_treats_an_outcome_as_any_other_last_event(times, cut, step):
+    *earlier, last = sorted(times)
+    rows = [(case, time, "a") for case in ("with", "without") for time in earlier]
+    rows += [("with", last, "end"), ("without", last, "a")]
+    rows += [("long", time, str(time)) for time in (0, 50, 100)]
+    frame = pl.DataFrame(rows, ["case", "time", "item"], orient="row")
+    merges = "first_span" in cut
+    log = prepare(frame, outcome="end", ongoing=True, round=step, merge_runs=merges, **cut)
+    assert set(log["sequence"]) in ({"long"}, {"long", "with", "without"})
+
+
 def test_a_cut_that_shortens_one_group_is_named_and_cured(caplog):
     visits = np.random.default_rng(0).integers(12, size=(600, 10)).tolist()
     biased = seqframe.contrast(prepare(visits, outcome=0), group="outcome")
