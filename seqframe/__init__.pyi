@@ -35,6 +35,7 @@ from .engine.records import Occurrences as Occurrences
 from .engine.records import Outcome as Outcome
 from .engine.records import Spans as Spans
 from .engine.records import Support as Support
+from .engine.records import Tallied as Tallied
 from .engine.records import Verdict as Verdict
 from .engine.run import Run as Run
 from .errors import InputError as InputError

@@ -44,6 +44,7 @@ if TYPE_CHECKING:
         Occurrences,
         Outcome,
         Support,
+        Tallied,
         Verdict,
     )
     from seqframe.engine.run import Run
@@ -130,6 +131,14 @@ def locate_occurrences(run: Run, candidates: Candidates) -> Occurrences | None:
 
 
 @hookspec(firstresult=True)
+def tally_occurrences(run: Run, candidates: Candidates) -> Tallied | None:
+    """Return how many occurrences of the kind `run.tallies` each candidate has.
+
+    A scheme asks for this with `run.tally(candidates)`. None leaves it to the next index.
+    """
+
+
+@hookspec(firstresult=True)
 def list_holders(run: Run, kept: Kept) -> Holders | None:
     """Return which sequences hold each pattern. An infrequent one may be given none.
 
@@ -198,4 +207,6 @@ def read_patterns(path: Path) -> Any:
 
 HOOKS = tuple(name for name, spec in dict(globals()).items() if hasattr(spec, "seqframe_spec"))
 CHAINED_HOOKS = ("rewrite_database", "condense_patterns")
-INDEX_HOOKS = frozenset({"find_extensions", "locate_occurrences", "list_holders", "sum_weights"})
+INDEX_HOOKS = frozenset(
+    {"find_extensions", "locate_occurrences", "tally_occurrences", "list_holders", "sum_weights"}
+)

@@ -21,6 +21,7 @@ from seqframe.engine.records import (
     Occurrences,
     Spans,
     Support,
+    Tallied,
     Verdict,
 )
 
@@ -177,6 +178,15 @@ def _occurrences(run: Run, result: Any, rows: int) -> Occurrences:
     return attrs.evolve(found, sequences=sequences, spans=spans)
 
 
+def _tallied(run: Run, result: Any, rows: int) -> Tallied:
+    tallied = expect(result, Tallied)
+    starts = _offsets(tallied.starts, rows)
+    ends = _array(tallied.ends, starts[-1], "iu", "events")
+    if len(ends) and (ends.min() < 0 or ends.max() >= len(run.database.times)):
+        raise Breach("ends outside the database's events")
+    return Tallied(_counts(tallied.counts, rows, "counts"), starts, usable(ends, np.int32))
+
+
 def _support(run: Run, result: Any, rows: int) -> Support:
     support = expect(result, Support)
     counts = _counts(support.counts, rows, "counts")
@@ -204,6 +214,7 @@ _CHECKS: dict[str, Callable[[Run, Any, int], Any]] = {
     "limit_timing": _instance(Timing),
     "declare_counting": _counting,
     "find_extensions": _extensions,
+    "tally_occurrences": _tallied,
     "list_holders": _holders,
     "verify_holders": _holders,
     "restrict_occurrences": _conditions,

@@ -49,7 +49,9 @@ def plan_search(
     _settle_generator(run, fallbacks)
     _settle_indexes(run)
     _name_measures(run)
-    run.connect().start()
+    run.connect()
+    _settle_tallying(run)
+    run.start()
 
 
 def plan_counting(run: Run, timing: Timing | None = None) -> None:
@@ -141,6 +143,16 @@ def _settle_indexes(run: Run) -> None:
     only_locates = "find_extensions" not in first.answers and not first.objection(run, hook)
     wrapped = any(hook in part.hooks - part.answers for part in run.parts)
     run.relocates = only_locates or wrapped
+
+
+def _settle_tallying(run: Run) -> None:
+    """Spare the run its spans, if patterns grow by prefix and an index can count for the scheme."""
+    kinds = run.declared("tallies", "count_support")
+    is_offered = any("tally_occurrences" in part.answers for part in run.parts)
+    is_plain = not (run.timing.window or run.conditions or run.weights or run.relocates)
+    if is_offered and is_plain and run.joins is None and len(kinds) == 1 and kinds[0]:
+        run.tallies = kinds[0]
+        run.counting = attrs.evolve(run.counting, needs="sequences")
 
 
 def _name_measures(run: Run) -> None:

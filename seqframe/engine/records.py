@@ -62,6 +62,18 @@ class Occurrences:
 
 
 @attrs.frozen(eq=False)
+class Tallied:
+    """The candidates' counts, but for the sequences that the scheme must match itself.
+
+    In those, candidate `c` ends at the events `ends[starts[c]:starts[c + 1]]`.
+    """
+
+    counts: Counts
+    starts: Counts
+    ends: Codes
+
+
+@attrs.frozen(eq=False)
 class Holders:
     """Pattern `r` is held by the ascending `sequences[starts[r]:starts[r + 1]]`."""
 

@@ -16,7 +16,15 @@ from seqframe.database.timing import Timing
 from seqframe.engine.budget import Budget
 from seqframe.engine.measuring import measure
 from seqframe.engine.part import Part
-from seqframe.engine.records import Closure, Counting, Extensions, Holders, Occurrences, Support
+from seqframe.engine.records import (
+    Closure,
+    Counting,
+    Extensions,
+    Holders,
+    Occurrences,
+    Support,
+    Tallied,
+)
 from seqframe.engine.weights import Weights
 from seqframe.engine.wiring import connect
 from seqframe.engine.workers import Workers
@@ -47,6 +55,7 @@ class Run:
     joins: Literal["siblings", "level"] | None = "siblings"  # the generator's declaration
     wanted: Mask | None = None  # the items not excluded
     relocates: bool = False  # whether extensions that were found must still be located
+    tallies: str | None = None  # the kind of occurrences that an index counts for the scheme
     is_side_run: bool = False  # it counts another run's batches, whose notes do not hold in it
     weights: Weights | None = None  # of the sequences, if they have any
     measures: tuple[str, ...] = ()  # the names of the parts' measures
@@ -177,6 +186,12 @@ class Run:
         """Where a batch occurs."""
         return self.hooks.locate_occurrences(run=self, candidates=candidates)
 
+    def tally(self, candidates: Candidates) -> Tallied | None:
+        """A batch's occurrences of the kind `tallies`, if an index counts them."""
+        if self.tallies is None:
+            return None
+        return self.hooks.tally_occurrences(run=self, candidates=candidates)
+
     def holders(self, patterns: Batch | Kept) -> Holders:
         """Which sequences hold each pattern. One that is not frequent may be given none."""
         kept = patterns if isinstance(patterns, Kept) else Kept.of(patterns)
@@ -286,6 +301,7 @@ class Run:
         if self.weights is not None and self._weighs:
             counting = self.weights.declare(self, counting)
         self.counting, self.closure = counting, counting.closure
+        self.tallies = None  # Only the plan of a search sets it.
 
     def map(self, function: Callable[[T], R], tasks: Iterable[T]) -> list[R]:
         """Share one hook's work among the run's threads, with a `check` before each task."""

@@ -160,6 +160,7 @@ def test_tallied_counts_are_those_of_the_spans(scheme, widest, timing):
         tallied, spanned = mine(), mine(use=["scan"])
         assert listed(tallied) == listed(spanned) == listed(mine(use=[Holding()]))
         assert "locate_occurrences" not in {hook for _, hook in tallied.statistics.plugins}
+        assert ("projection", "tally_occurrences") in tallied.statistics.plugins
         assert ("scan", "locate_occurrences") in spanned.statistics.plugins
 
 

@@ -41,8 +41,7 @@ def test_packed_on_its_own_ground(timelines, max_gap, min_count):
 def test_the_bitsets_count_under_a_window(timelines, window, min_gap, min_count):
     timing = {"window": window, "min_gap": min_gap}
     found = assert_as_oracle(timelines, min_count, timing, algorithm="lapin")
-    asked = {part for part, hook in found.statistics.plugins if hook != "start_run"}
-    assert not {"projection", "scan"} & asked
+    assert not {"projection", "scan"} & {part for part, _ in found.statistics.plugins}
 
 
 _LIMITS = [{}, {"max_gap": 3}, {"max_gap": 15}, {"max_gap": 40, "min_gap": 1}]

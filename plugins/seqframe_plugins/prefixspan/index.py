@@ -18,10 +18,10 @@ from seqframe import (
     Kept,
     Occurrences,
     Run,
+    Tallied,
     hookimpl,
 )
 from seqframe.arrays import Array, Counts, Mask, offsets
-from seqframe_plugins.shared.tallying import Tallied, start_tallying, tallied_kind
 
 if TYPE_CHECKING:
     from seqframe_plugins.prefixspan.projected import Projection
@@ -41,10 +41,6 @@ class ProjectionIndex:
     provides = "spans"
 
     @hookimpl
-    def start_run(self, run: Run) -> None:
-        start_tallying(run)
-
-    @hookimpl
     def find_extensions(self, run: Run, kept: Kept) -> Extensions:
         from seqframe_plugins.shared.weighing import WEIGHT
 
@@ -62,6 +58,7 @@ class ProjectionIndex:
         sequences = None if run.timing.window else tally.sequences
         return Extensions(candidates, sequences, tally.tallied, partial(_work, run))
 
+    @hookimpl
     def tally_occurrences(self, run: Run, candidates: Candidates) -> Tallied | None:
         """The scheme's counts, if this index found the candidates."""
         notes = candidates.notes
@@ -98,7 +95,7 @@ class ProjectionIndex:
 
     @hookimpl
     def sum_weights(self, run: Run, candidates: Candidates, weights: Counts) -> Counts | None:
-        if run.timing.window or tallied_kind(run):
+        if run.timing.window or run.tallies:
             return None
         from seqframe_plugins.shared.weighing import noted_sums
 
@@ -113,7 +110,7 @@ def _only_bounded(run: Run, candidates: Candidates) -> Mask | bool:
 
     The queue lets no group expire, and lets two steps use the same item of an event.
     """
-    if tallied_kind(run) == "minimal" or candidates.size == 1:
+    if run.tallies == "minimal" or candidates.size == 1:
         return False
     if run.timing.limits & {"max_gap", "max_span"}:
         return True

@@ -13,7 +13,6 @@ from seqframe.arrays import Array, Codes, Counts, Mask, offsets
 from seqframe.reach import Reach
 from seqframe_plugins.prefixspan import kernels
 from seqframe_plugins.shared.extensions import holders_of_ends, places_of
-from seqframe_plugins.shared.tallying import Kind, tallied_kind
 from seqframe_plugins.shared.weighing import summed_weights
 from seqframe_plugins.shared.words import LOW
 
@@ -53,7 +52,7 @@ class Projection:
     starts: Counts
     entries: Array
     frequent_only: bool  # whether items may be dropped where they are infrequent
-    kind: Kind | None  # the occurrences that are tallied, if any are
+    kind: str | None  # the occurrences that are tallied, if any are
     empty_pattern: bool = False  # whether this is the whole database, which no gap limits
 
     @staticmethod
@@ -66,7 +65,7 @@ class Projection:
         entries = (ends << 32 | heads[:-1] << 1 | 1)[heads[:-1] < heads[1:]]
         text = _words(run, len(database.items) + 2)
         kernels.spell_out(database.items, database.event_starts, text)
-        starts, kind = np.array([0, len(entries)]), tallied_kind(run)
+        starts, kind = np.array([0, len(entries)]), run.tallies
         return Projection(run, text, starts, entries, frequent_only, kind, empty_pattern=True)
 
     def __getitem__(self, rows: slice) -> Projection:
@@ -224,7 +223,7 @@ def _words(run: Run, count: int) -> Array:
 def _rules(run: Run) -> kernels.Rules:
     reach, limits = Reach.of(run), run.timing.limits
     together = run.database.widest_event > 1 or "window" in limits
-    kind = tallied_kind(run)
+    kind = run.tallies
     if kind:
         first_suffices = kind == "minimal" and "max_gap" not in limits
     else:

@@ -9,7 +9,6 @@ import numpy as np
 from seqframe import Candidates, Extensions, Kept, Occurrences, Run, hookimpl
 from seqframe.arrays import Array, Mask
 from seqframe_plugins.shared.extensions import places_of
-from seqframe_plugins.shared.tallying import tallied_kind
 
 MAX_ITEMS = 4096
 
@@ -47,7 +46,7 @@ class TableIndex:
         """Why the tables cannot serve this run, if they cannot."""
         if unknown := sorted(run.timing.limits - self.honours):
             return f"its tables do not hold {' or '.join(unknown)}"
-        if tallied_kind(run):
+        if run.tallies:
             return "its tables count only sequences"
         if len(frequent_items(run)) > MAX_ITEMS:
             return f"more than {MAX_ITEMS:,} items are frequent"

@@ -10,7 +10,7 @@ import numpy as np
 from seqframe import Candidates, Closure, Counting, Occurrences, Run, Support, hookimpl
 from seqframe.arrays import Codes, Counts, pieces
 from seqframe_plugins.counting.count_limits import longest_sequence
-from seqframe_plugins.shared.tallying import spans_of, tallied
+from seqframe_plugins.counting.spans import spans_of
 
 _TASK_WEIGHT = 1 << 20  # about how many cursor moves make one kernel call
 
@@ -39,7 +39,7 @@ class Cdist:
     def count_support(self, run: Run, candidates: Candidates, occurrences: Occurrences) -> Support:
         if run.conditions:
             return _under_conditions(run, candidates)
-        if found := tallied(run, candidates):
+        if found := run.tally(candidates):
             rest = _matched(run, candidates, found.starts, found.ends, np.empty(0, np.int32))
             return Support(found.counts + rest.counts, found.counts + rest.bounds)
         spans = spans_of(run, candidates, occurrences.spans)

@@ -9,8 +9,8 @@ from seqframe import Candidates, Counting, Occurrences, Run, Support, hookimpl
 from seqframe.arrays import Codes, Counts
 from seqframe.database import Duration
 from seqframe_plugins.counting.count_limits import longest_sequence
+from seqframe_plugins.counting.spans import spans_of
 from seqframe_plugins.counting.windows import Windows
-from seqframe_plugins.shared.tallying import spans_of, tallied
 
 
 @attrs.frozen
@@ -33,7 +33,7 @@ class Cminwin:
 
     @hookimpl
     def count_support(self, run: Run, candidates: Candidates, occurrences: Occurrences) -> Support:
-        if found := tallied(run, candidates):
+        if found := run.tally(candidates):
             return Support(found.counts, found.counts)
         from seqframe.reach import Reach
         from seqframe_plugins.counting.cminwin.kernels import minimal, most_minimal
