@@ -51,9 +51,8 @@ class Bench:
     def checked(self, workload: Workload) -> Result:
         """Our result, which must be SPADE's or, where that is slow, that of the index `scan`."""
         other = self.mine(workload, 5, algorithm="spade")
-        other = (
-            self.mine(workload, 30, algorithm="prefixspan", use=["scan"]) if other.late else other
-        )
+        if other.late:
+            other = self.mine(workload, 30, algorithm="prefixspan", use=["scan"])
         return self.mine(workload).checked(other.answer)
 
     def floor(self, workload: Workload, threads: int = THREADS) -> Result:

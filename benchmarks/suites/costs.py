@@ -19,7 +19,7 @@ from benchmarks.suites.mining import GROUPS
 from benchmarks.workloads import Workload
 from seqframe.toolbox.comparison.stopwatch import Task
 
-# Each workload's threshold: the listed one, unless a window would make the answer huge.
+# Each workload's threshold. Only Kosarak's is the listed one; the others are higher.
 _WINDOWS = {"kosarak": 140, "leviathan": 100, "bms1": 50, "fifa": 4000, "sign": 220, "quest": 2500}
 _SPANS = {"quest": (600, 3), "bms1": (40, 10), "kosarak": (140, 10)}  # and `max_span`
 _CONDITIONS = {"sign": 110, "bms1": 50, "kosarak": 200}
