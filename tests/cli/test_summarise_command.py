@@ -33,7 +33,8 @@ def test_other_commands_take_a_saved_summary(tmp_path):
 
 def test_an_empty_summary_and_one_stream_say_what_to_try(tmp_path):
     log = tmp_path / "log.csv"
-    for repeats, advice in (1, "`significance`"), (30, "--counting cminwin"):
+    cases = (1, "`significance`"), (1, "'a' (1), 'b' (1)"), (30, "--counting cminwin")
+    for repeats, advice in cases:
         rows = (f"1,{time},{item}\n" for time, item in enumerate("abcd" * repeats))
         log.write_text("sequence,time,item\n" + "".join(rows))
         assert advice in run("summarise", log).stderr

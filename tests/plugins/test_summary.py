@@ -120,6 +120,16 @@ def test_a_gain_is_the_fall_in_the_length_of_the_whole_description(widest, windo
         description.add(coded(database, pattern), cover.uses)
 
 
+@pytest.mark.parametrize(
+    ("first", "times", "is_listed"), [(0, 4, False), (0, 10, True), (500, 4, True)]
+)
+def test_a_handful_of_uses_is_listed_only_if_it_is_much_of_an_item(first, times, is_listed):
+    noise = np.random.default_rng(0).integers(200, size=(1000, 10)).tolist()
+    story = [first, 1, 2, 3, 4, 5]
+    expected = [tuple((item,) for item in story)] if is_listed else []
+    assert patterns_of(seqframe.summarise(noise + [story] * times)) == expected
+
+
 def test_the_listed_gain_is_in_whole_bits():
     data = [["a", "b", *NOISE[number : number + 3]][::-1] for number in range(0, 30, 3)]
     timelines = list(seqframe.as_database(data))

@@ -32,7 +32,8 @@ only where they are positive.
                     customer buys it anyway.
 
 The *gain* is what it saves less what it pays. Occurrences become uses cheapest first, up to the
-number that gains most.
+number that gains most. An *anecdote* gains nothing: that is a handful of uses, which are a small
+share both of the events and of each item's entries.
 
 A sequence of weight 3 counts as three copies. An ancestor in a taxonomy is priced as an item of its
 own. That is the price of a descendant less that of saying which, so its use explains their entries
@@ -57,6 +58,9 @@ from seqframe_plugins.summary.patterns import Pattern, by_element, items_of
 _PUNCTUATION = 2  # bits after each item: another joins it, another follows it, or the pattern ends
 _CLOSE = 3  # bits an item, up to which an occurrence is worth growing although it does not pay
 _LUCK = 2  # standard deviations by which repeats may be chance, and no habit
+_HANDFUL = 10  # An anecdote has fewer uses than this,
+_OF_EVENTS = 0.001  # than this share of the events,
+_OF_ITEM = 0.2  # and than this share of its rarest item's entries.
 _BYTES_AN_ENTRY = 128  # at the peak, which is while the habits are found
 _TINY = np.finfo(float).tiny
 
@@ -150,7 +154,8 @@ class Description:
         saved = _choice(left, room) - _choice(left - explained, room - explained)
         spelling = (self.prices[items_of(pattern)] + _PUNCTUATION).sum()
         paid = spelling + _choice(uses, self.events) + placing
-        return saved.sum(axis=0) - paid
+        fewest = min(_HANDFUL, _OF_EVENTS * self.events, _OF_ITEM * self._counts[items].min())
+        return np.where(uses >= fewest, saved.sum(axis=0) - paid, -np.inf)
 
     def _placing(self, pattern: Pattern, occurrences: Counts) -> tuple[Array, Array]:
         """For each occurrence, its bits, and how many of its gaps are direct."""

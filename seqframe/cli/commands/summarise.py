@@ -71,7 +71,9 @@ def _heading(database: seqframe.Database) -> str:
 
 def _footer(summary: Patterns, database: seqframe.Database) -> str:
     if not len(summary):
-        return _NOTHING
+        commonest = seqframe.describe(database).commonest()
+        items = ", ".join(f"{item!r} ({events:,})" for item, events in commonest)
+        return f"{_NOTHING}\nThe commonest items, with their events: {items}"
     if len(database) == 1 and summary.baseline == 1:
         return f"{_GAIN}\n{_ONE_SEQUENCE}"
     return _GAIN
