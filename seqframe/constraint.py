@@ -11,9 +11,9 @@ import numpy as np
 
 from seqframe.arrays import Array, Codes, Mask
 from seqframe.batch import CODE, JOIN, Batch, Candidates, Elements
+from seqframe.database import as_seen
 from seqframe.engine.records import Support, Verdict
 from seqframe.engine.run import Run
-from seqframe.engine.threshold import as_seen
 from seqframe.errors import PluginError, suggest
 from seqframe.hookspecs import hookimpl
 
@@ -114,7 +114,7 @@ class Constraint:
         holds: Mask | bool = True
         if self._pushed_as not in ("anti-monotone", "succinct"):
             asked = support.bounds >= run.threshold  # the others are neither reported nor grown
-            counts = as_seen(support.counts, run.counting)
+            counts = as_seen(support.counts, run.counting.scale)
             if asked.all():
                 holds = self.accepts(run, candidates, counts)
             elif asked.any():

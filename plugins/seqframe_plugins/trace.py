@@ -10,6 +10,7 @@ import attrs
 
 from seqframe import Database, Elements, InputError, Outcome, Run, Timing, hookimpl
 from seqframe.batch import encode
+from seqframe.database import as_seen
 
 if TYPE_CHECKING:
     from seqframe.matching import Matcher
@@ -128,8 +129,7 @@ class Trace:
                 f"The trace has passed {MOST_CANDIDATES:,} candidates, too many to follow by hand. "
                 "Raise min_support, set max_length, or trace fewer sequences."
             )
-        counts, scale = outcome.support.counts, run.counting.scale or 1
-        seen = counts if scale == 1 else counts / scale
+        seen = as_seen(outcome.support.counts, run.counting.scale)
         batch, counted = [], iter(range(len(outcome.counted)))
         for row, elements in enumerate(outcome.generated):
             if pruners := [name for name, passed in outcome.survivors.items() if not passed[row]]:

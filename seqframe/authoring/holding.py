@@ -15,6 +15,7 @@ from seqframe.database import (
     Column,
     ColumnKind,
     Numbers,
+    as_seen,
     row_numbers,
     row_values,
     sequence_numbers,
@@ -52,20 +53,13 @@ class Columns:
         return self.run.memo((Numbers, name), lambda: self._summands(name))
 
     @cached_property
-    def exact_weights(self) -> Numbers:
-        """How much each sequence counts."""
-        if (given := self.run.weights) is not None:
-            return Numbers(given.values, given.scale)
-        return Numbers(np.ones(len(self.run.whole), np.int64), 1)
-
-    @cached_property
     def weights(self) -> Array:
-        """The same, as users see them."""
-        return _as_seen(self.exact_weights)
+        """How much each sequence counts, as users see it."""
+        return as_seen(*self.run.sequence_weights)
 
     def _summands(self, name: str) -> Numbers | None:
         self.by_sequence(name)
-        own, weights = sequence_numbers(self.run.whole, name, name), self.exact_weights
+        own, weights = sequence_numbers(self.run.whole, name, name), self.run.sequence_weights
         if own.values.astype(float) @ weights.values >= MAX_COUNT / 2:
             return None
         return Numbers(own.values * weights.values, own.scale * weights.scale)
@@ -74,18 +68,14 @@ class Columns:
         database = self.run.whole
         match kind:
             case "sequence numbers":
-                return _as_seen(sequence_numbers(database, name, name))
+                return as_seen(*sequence_numbers(database, name, name))
             case "row numbers":
-                return _as_seen(row_numbers(database, name))
+                return as_seen(*row_numbers(database, name))
             case "sequence labels":
                 return _labels(sequence_values(database, name, name))
             case "row labels":
                 return _labels(row_values(database, name))
         raise ValueError(f"the column {name!r} has the kind {kind!r}, which is no ColumnKind")
-
-
-def _as_seen(numbers: Numbers) -> Array:
-    return numbers.values if numbers.scale == 1 else numbers.values / numbers.scale
 
 
 def _labels(column: Column) -> Array:
@@ -144,7 +134,7 @@ class Holding:
     @cached_property
     def size(self) -> Array:
         """How many sequences hold each pattern."""
-        weights = self._columns.exact_weights
+        weights = self._run.sequence_weights
         if self._run.counting.by_holders:
             return self._counts / weights.scale
         return self._exact_sum(weights)

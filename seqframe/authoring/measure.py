@@ -14,11 +14,10 @@ from seqframe.arrays import Array
 from seqframe.authoring.holding import Columns, Holder, Holding
 from seqframe.authoring.plain import Plain
 from seqframe.batch import Candidates
-from seqframe.database import ColumnKind
+from seqframe.database import ColumnKind, as_seen
 from seqframe.engine.contracts import Breach
 from seqframe.engine.records import Closure, Measured, Support
 from seqframe.engine.run import Run
-from seqframe.engine.threshold import as_seen
 from seqframe.hookspecs import hookimpl
 
 _OF_ONE = ("pattern", "count", "sequences")
@@ -56,7 +55,7 @@ class Measure(Plain):
     @hookimpl
     def measure_patterns(self, run: Run, candidates: Candidates, support: Support) -> Measured:
         holders = Holding(self._columns(run), candidates, support.counts)
-        batch = candidates, as_seen(support.counts, run.counting), holders
+        batch = candidates, as_seen(support.counts, run.counting.scale), holders
         values = self._ask(run, "values" if hasattr(self, "values") else "value", *batch)
         bounds = None
         if hasattr(self, "bounds"):

@@ -1,7 +1,7 @@
 """Sequences in flat arrays, with their columns, their clock and the timing limits."""
 
 from seqframe.database.clock import MAX_TICK, Clock, Duration, exact
-from seqframe.database.columns import BLANK, Column, ColumnKind, Numbers, Rows
+from seqframe.database.columns import BLANK, Column, ColumnKind, Numbers, Rows, as_seen
 from seqframe.database.conditions import MAX_TERM, Condition, Term
 from seqframe.database.naming import is_wildcard, matching_names
 from seqframe.database.sequences import (
@@ -43,6 +43,7 @@ __all__ = [
     "Ties",
     "Timeline",
     "as_read",
+    "as_seen",
     "code_ranges",
     "exact",
     "is_wildcard",

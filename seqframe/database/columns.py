@@ -25,6 +25,11 @@ class Numbers(NamedTuple):
     scale: int
 
 
+def as_seen(whole: Any, scale: int | None) -> Any:
+    """A whole number over `scale`, or an array of them, as users see it: whole if that is 1."""
+    return whole if whole is None or scale in (None, 1) else whole / scale
+
+
 @attrs.frozen(eq=False)
 class Column:
     """Value `i` is `labels[codes[i]]`, unless its code is `BLANK`.

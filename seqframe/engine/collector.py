@@ -13,8 +13,8 @@ import numpy as np
 
 from seqframe.arrays import Array, Codes, Counts, Mask
 from seqframe.batch import Batch
+from seqframe.database import as_seen
 from seqframe.engine.run import Run
-from seqframe.engine.threshold import as_seen
 from seqframe.errors import PluginError, Stopped
 from seqframe.results.patterns import Patterns
 from seqframe.results.trie import flatten, scatter
@@ -117,7 +117,9 @@ def finished(run: Run, patterns: Patterns) -> Patterns:
     """Patterns as users get them: in the order that they asked for, with counts on their scale."""
     if patterns.ordered:
         patterns = patterns.ranked(run.ranked_by)
-    counts, baseline = (as_seen(n, run.counting) for n in (patterns.counts, patterns.baseline))
+    counts, baseline = (
+        as_seen(n, run.counting.scale) for n in (patterns.counts, patterns.baseline)
+    )
     return attrs.evolve(patterns, counts=counts, baseline=baseline, by=run.ranked_by)
 
 

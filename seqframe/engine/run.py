@@ -11,7 +11,7 @@ import numpy as np
 
 from seqframe.arrays import Codes, Counts, Mask, usable
 from seqframe.batch import Batch, Candidates, Kept
-from seqframe.database import Condition, Database
+from seqframe.database import Condition, Database, Numbers
 from seqframe.database.timing import Timing
 from seqframe.engine.budget import Budget
 from seqframe.engine.measuring import measure
@@ -88,6 +88,13 @@ class Run:
         other = self.memo((Condition, obeys), lambda: self.side_run(obeys=obeys))
         other.threshold = self.threshold
         return other
+
+    @property
+    def sequence_weights(self) -> Numbers:
+        """How much each sequence counts: its weight, or 1 where there are none."""
+        return self.weights or self.memo(
+            Numbers, lambda: Numbers(np.ones(len(self.database), np.int64), 1)
+        )
 
     @property
     def min_sequences(self) -> int:
@@ -234,7 +241,7 @@ class Run:
 
     def _count(self, candidates: Candidates, occurrences: Occurrences | None) -> Support:
         if self.weights is not None and self._weighs:
-            return self.weights.count(self, candidates, occurrences)
+            return self.weights.weigh(self, candidates, occurrences)
         occurrences = occurrences or self.locate(candidates)
         return self.hooks.count_support(run=self, candidates=candidates, occurrences=occurrences)
 

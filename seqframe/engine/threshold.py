@@ -6,9 +6,9 @@ import math
 import numbers
 import re
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
-from seqframe.database.clock import exact
+from seqframe.database import as_seen, exact
 from seqframe.engine.records import Counting
 from seqframe.errors import OptionError
 
@@ -58,13 +58,8 @@ def describe(count: int, counting: Counting) -> str:
     if not count:
         return "no threshold given"
     unit = f"weighted {counting.unit}" if counting.scale else counting.unit
-    least = as_seen(count, counting)
+    least, baseline = as_seen(count, counting.scale), as_seen(counting.baseline, counting.scale)
     if not counting.baseline:
         return f"count ≥ {least:,} {unit}"
     share = float(f"{100 * count / counting.baseline:.2g}")
-    return f"count ≥ {least:,} of {as_seen(counting.baseline, counting):,} {unit} ({share:g}%)"
-
-
-def as_seen(count: Any, counting: Counting) -> Any:
-    """A count, or an array of them, as users see it: a float if the weights are not whole."""
-    return count if count is None or counting.scale in (None, 1) else count / counting.scale
+    return f"count ≥ {least:,} of {baseline:,} {unit} ({share:g}%)"

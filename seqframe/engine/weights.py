@@ -15,6 +15,7 @@ import numpy as np
 
 from seqframe.arrays import Counts, Mask
 from seqframe.batch import Candidates
+from seqframe.database import Numbers
 from seqframe.engine.records import Counting, Occurrences, Support
 from seqframe.engine.threshold import MAX_COUNT
 from seqframe.errors import OptionError
@@ -25,12 +26,8 @@ if TYPE_CHECKING:
 _TOO_LARGE = "A weighted count overflows a 64-bit integer. Give smaller or rounder weights."
 
 
-@attrs.frozen(eq=False)
-class Weights:
+class Weights(Numbers):
     """Each sequence's weight is `values[s] / scale`."""
-
-    values: Counts
-    scale: int
 
     @cached_property
     def _heaviest(self) -> Counts:
@@ -58,7 +55,7 @@ class Weights:
             sums_weights=counting.counts_sequences,
         )
 
-    def count(self, run: Run, candidates: Candidates, found: Occurrences | None) -> Support:
+    def weigh(self, run: Run, candidates: Candidates, found: Occurrences | None) -> Support:
         """Weighted counts and bounds. `found` may say already how many sequences hold each."""
         counts = np.zeros(len(candidates), np.int64)
         if run.counting.sums_weights:

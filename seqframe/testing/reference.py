@@ -21,12 +21,12 @@ from seqframe.api.mining import compose
 from seqframe.arrays import Counts, offsets
 from seqframe.batch import Batch, Candidates, Elements, encode
 from seqframe.constraint import Constraint
+from seqframe.database import as_seen
 from seqframe.database.clock import Clock
 from seqframe.engine import roles, wiring
 from seqframe.engine.part import Part
 from seqframe.engine.records import Closure, Holders, Support
 from seqframe.engine.run import Run
-from seqframe.engine.threshold import as_seen
 from seqframe.hookspecs import INDEX_HOOKS
 from seqframe.notation import show
 from seqframe.results.patterns import Patterns
@@ -188,7 +188,7 @@ class Reference:
         scheme = self.question.keywords.get("counting", "cobj")
         plain = self._oracle(None, scheme)
         counts = _each(
-            run, plain, lambda batch: as_seen(run.count(batch).counts, run.counting).tolist()
+            run, plain, lambda batch: as_seen(run.count(batch).counts, run.counting.scale).tolist()
         )
         self._match_definition(run, counts, "counts", scheme)
         self.restated = counts != plain

@@ -101,8 +101,8 @@ class _GroupMeasure:
                 f"The groups are {', '.join(spelt[:20])}{', ...' if spelt[20:] else ''}."
             )
         in_target = np.array([label == wanted for label in spelt])[labels.codes]
-        weights = run.weights.values if run.weights else np.ones(len(run.database), np.int64)
-        targets, scale = weights * in_target, run.weights.scale if run.weights else 1
+        weights, scale = run.sequence_weights
+        targets = weights * in_target
         if not targets.any():
             raise OptionError(
                 f"Every sequence of the group {self.target!r} has the weight 0. Choose another."

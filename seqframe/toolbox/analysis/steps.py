@@ -10,14 +10,13 @@ import numpy as np
 
 from seqframe.arrays import Array, Codes, Counts, offsets, owners, pieces, totals
 from seqframe.batch import CODE, JOIN
-from seqframe.database import Database
+from seqframe.database import Database, as_seen
 from seqframe.database.clock import Duration
 from seqframe.registry.keywords import takes
 from seqframe.registry.options import LookupKeywords
 from seqframe.results.patterns import Patterns
 from seqframe.system.forking import require_polars
 from seqframe.toolbox.analysis.finding.lookup import GivenPatterns, Lookup, counted_as, inputs
-from seqframe.toolbox.analysis.finding.weights import unscaled, weights_of
 from seqframe.toolbox.pace import Pace
 from seqframe.toolbox.times import NO_LENGTH, mean_lengths
 
@@ -97,7 +96,8 @@ class Funnels:
         """For what `inputs` gave. It needs no Polars."""
         prefixes, starts = _prefixes(patterns)
         lookup = Lookup.start(prefixes, database, keywords, pace)
-        run, weights = lookup.run, weights_of(lookup.run)
+        run = lookup.run
+        weights, scale = run.sequence_weights
 
         # Patterns share prefixes, and each is matched once.
         _, firsts, copy_of = np.unique(lookup.tree.nodes, return_index=True, return_inverse=True)
@@ -111,7 +111,7 @@ class Funnels:
         sequences = lookup.spread(reached[copy_of])
         before = np.roll(sequences, 1)
         before[starts[:-1]] = weights.sum()
-        return Funnels(starts, unscaled(run, sequences), unscaled(run, before), *waits)
+        return Funnels(starts, as_seen(sequences, scale), as_seen(before, scale), *waits)
 
 
 def _prefixes(patterns: Patterns) -> tuple[Patterns, Counts]:

@@ -20,7 +20,6 @@ from seqframe.toolbox.analysis.chance import replay
 from seqframe.toolbox.analysis.chance.rounds import Rounds, p_values
 from seqframe.toolbox.analysis.finding.lookup import Lookup, counted_as
 from seqframe.toolbox.analysis.finding.union import united
-from seqframe.toolbox.analysis.finding.weights import weights_of
 from seqframe.toolbox.analysis.groups.grouping import Grouping
 from seqframe.toolbox.analysis.groups.regrouping import scored
 from seqframe.toolbox.pace import Pace
@@ -56,7 +55,7 @@ def differences(
     hurdles = costs + _MARGIN
     hopeful = np.flatnonzero((scores > hurdles[:, None]).any(axis=1))
     lookup = lookup.like(candidates[hopeful], threads=lookup.run.threads)
-    weights = weights_of(lookup.run).astype(float)
+    weights = lookup.run.sequence_weights.values.astype(float)
     choice = _Choice(lookup.holders(), weights, hurdles[hopeful], _DISCOUNT ** sizes[hopeful])
 
     chosen = [

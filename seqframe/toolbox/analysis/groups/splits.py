@@ -19,7 +19,6 @@ from seqframe.arrays import Array, Codes, Counts, pieces
 from seqframe.engine.records import Holders
 from seqframe.jit import bare_kernel
 from seqframe.toolbox.analysis.finding.lookup import Lookup
-from seqframe.toolbox.analysis.finding.weights import weights_of
 from seqframe.toolbox.analysis.groups.grouping import Grouping
 
 # Receives rows of `Lookup.known` and, under the first grouping, their score for each side.
@@ -40,7 +39,7 @@ def best_scores(
     """
     run, side_count = lookup.run, groupings[0].side_count
     run.check(len(run.database) * len(groupings))
-    weights = weights_of(run).astype(float)
+    weights = run.sequence_weights.values.astype(float)
     squares = float(weights @ weights)
     sides = np.empty((len(run.database), len(groupings)), np.uint8)
     sizes = np.empty((side_count, len(groupings)))

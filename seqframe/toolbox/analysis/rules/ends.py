@@ -14,7 +14,6 @@ from seqframe.engine.run import Run
 from seqframe.matching import ConditionalMatcher, Matcher, following
 from seqframe.matching.placements import BYTES_EACH, Placements, latest_spans
 from seqframe.reach import Reach, backwards
-from seqframe.toolbox.analysis.finding.weights import weights_of
 from seqframe.toolbox.analysis.rules.elements import Elements, Rules
 from seqframe.toolbox.pace import Progress
 
@@ -75,7 +74,7 @@ def _spread(elements: Elements, spans: Spans) -> Spans:
 
 def _in_time(run: Run, rules: Rules, spans: Spans, progress: Progress, whole: bool) -> Counts:
     """The columns of `following`, under the timing limits alone."""
-    placed = Placements.of(run, spans, weights_of(run))
+    placed = Placements.of(run, spans, run.sequence_weights.values)
     tally = np.zeros((len(rules), following.COLUMNS), np.int64)
     sizes = np.diff(placed.starts)[rules.numbers]
     levels, rows = np.diff(rules.starts), totals(rules.starts, sizes)
@@ -110,7 +109,8 @@ def _under_conditions(
 
 
 def _tally_meetings(run: Run, rules: Rules, whole: bool, tally: Counts) -> None:
-    matcher, database, weights = ConditionalMatcher.of(run), run.database, weights_of(run)
+    matcher, database = ConditionalMatcher.of(run), run.database
+    weights = run.sequence_weights.values
 
     def weigh(events: Codes) -> tuple[int, int]:
         """The weight of these events, and that of their sequences."""
@@ -143,7 +143,8 @@ def _tally_meetings(run: Run, rules: Rules, whole: bool, tally: Counts) -> None:
 
 def _as_outcomes(run: Run, elements: Elements, spans: Spans) -> Array:
     """A row for each element, with the last three columns of a `Tally`."""
-    reach, sequence_of, weights = Reach.of(run), run.database.sequence_of, weights_of(run)
+    reach, sequence_of = Reach.of(run), run.database.sequence_of
+    weights = run.sequence_weights.values
     outcomes = totals(spans.starts, weights[sequence_of[spans.last]])
     if run.conditions:
         spans = _spread(elements, Matcher.of(run).spans(*elements.flat()))

@@ -10,7 +10,7 @@ import polars as pl
 
 from seqframe.arrays import Array, Codes, Counts, Mask, offsets
 from seqframe.batch import CODE, JOIN
-from seqframe.database import Duration, Item
+from seqframe.database import Duration, Item, as_seen
 from seqframe.database.naming import matching_names
 from seqframe.engine.run import Run
 from seqframe.engine.threshold import to_number
@@ -22,7 +22,6 @@ from seqframe.results.patterns import Patterns
 from seqframe.system.forking import require_polars
 from seqframe.toolbox.analysis.chance.shuffles import chance_of, check_shuffles, shuffled
 from seqframe.toolbox.analysis.finding.lookup import GivenPatterns, inputs
-from seqframe.toolbox.analysis.finding.weights import unscaled, weights_of
 from seqframe.toolbox.analysis.rules.elements import Rules, as_rules
 from seqframe.toolbox.analysis.rules.ends import Tally, tally_rules
 from seqframe.toolbox.pace import Pace, Progress
@@ -105,7 +104,7 @@ def rules(
 
 
 def _measures(run: Run, tally: Tally) -> pl.DataFrame:
-    weights = weights_of(run)
+    weights, scale = run.sequence_weights
     all_sequences = np.full(len(tally.ends), weights.sum())
     all_events = np.full(len(tally.ends), weights @ np.diff(run.database.sequence_starts))
     confidence = shares(tally.sequences, tally.prefix_sequences)
@@ -113,15 +112,15 @@ def _measures(run: Run, tally: Tally) -> pl.DataFrame:
     leads = np.where(tally.recalled > 0, [tally.low_lead, tally.high_lead], NO_LENGTH).T
     return pl.DataFrame(
         {
-            "sequences": unscaled(run, tally.sequences),
-            "prefix_sequences": unscaled(run, tally.prefix_sequences),
+            "sequences": as_seen(tally.sequences, scale),
+            "prefix_sequences": as_seen(tally.prefix_sequences, scale),
             "confidence": confidence,
             "lift": confidence * shares(all_sequences, tally.outcome_sequences),
-            "ends": unscaled(run, tally.ends),
-            "prefix_ends": unscaled(run, tally.prefix_ends),
+            "ends": as_seen(tally.ends, scale),
+            "prefix_ends": as_seen(tally.prefix_ends, scale),
             "end_confidence": end_confidence,
             "end_lift": end_confidence * shares(all_events, tally.before_outcome),
-            "outcomes": unscaled(run, tally.outcomes),
+            "outcomes": as_seen(tally.outcomes, scale),
             "recall": shares(tally.recalled, tally.outcomes),
             "lead_time": mean_lengths(leads, run.database.clock),
         }

@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 import attrs
 
-from seqframe.database import Database
+from seqframe.database import Database, as_seen
 from seqframe.errors import OptionError
 from seqframe.notation import show
 from seqframe.registry import config
 from seqframe.results.numbers import with_commas
 from seqframe.results.patterns import Patterns
 from seqframe.toolbox.analysis.finding.lookup import Lookup, counted_as, read_for
-from seqframe.toolbox.analysis.finding.weights import unscaled, weights_of
 from seqframe.toolbox.views.page.details import details_of, within_reach
 from seqframe.toolbox.views.page.paths import opening_paths
 from seqframe.toolbox.views.page.sheet import Sheet
@@ -40,7 +39,7 @@ class Findings:
         database = read_for(mined, data, keywords)
         first = Patterns.from_elements(within_reach(sheet.patterns, database))
         lookup = Lookup.start(counted_as(first, mined), database, keywords)
-        weights = unscaled(lookup.run, weights_of(lookup.run))
+        weights = as_seen(*lookup.run.sequence_weights)
         settings = config.record(lookup.parts, (), None, shared=True)
         details = details_of(lookup)
         _check_agreement(sheet, details)
