@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any, Unpack
 
 from seqframe.api.data import as_database, keeping
-from seqframe.errors import OptionError
+from seqframe.errors import InputError, OptionError
 from seqframe.reading.keywords import ReadKeywords
 from seqframe.registry import discovery, options
 from seqframe.registry.keywords import takes
@@ -48,6 +48,9 @@ def read_partitioned(
     ...     seqframe.mine(parts, 3, weight="visits", client=client).counts.tolist()
     [5]
     """
+    if not _lies_in_parts(source):
+        given = source if isinstance(source, str | os.PathLike) else f"A {type(source).__name__}"
+        raise InputError(f"{given} is neither a folder nor a Dask DataFrame. Use read() for it.")
     return cluster_plugin().read(source, client, {"format": format, **keywords})
 
 
@@ -57,7 +60,12 @@ def read_for_cluster(data: Any, client: Any, columns: list[str], given: Mapping[
         for key in given:
             raise OptionError(f"The data is read already, so give {key} to read_partitioned.")
         return data
-    is_folder = isinstance(data, str | os.PathLike) and os.path.isdir(os.path.expanduser(data))
-    if is_folder or hasattr(data, "map_partitions"):
+    if _lies_in_parts(data):
         return read_partitioned(data, client, **keeping(columns, given))
     return as_database(data, columns=columns, options=given)
+
+
+def _lies_in_parts(source: Any) -> bool:
+    if isinstance(source, str | os.PathLike):
+        return os.path.isdir(os.path.expanduser(source))
+    return hasattr(source, "map_partitions")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +22,7 @@ def check_paths(outputs: Iterable[str | None], inputs: Iterable[Any] = ()) -> No
         if path is None or files.is_stream(path):
             continue
         for other in taken:
-            if _same_file(path, other):
+            if files.is_same(path, other):
                 named = "given twice" if path == other else f"taken for the same file as {other},"
                 raise OptionError(f"{path} is {named} and would be lost. Choose another path.")
             if os.path.isdir(other) and _holds(other, path):
@@ -70,17 +69,10 @@ def _leaves(value: Any) -> Iterator[Any]:
         yield value
 
 
-def _same_file(one: str | Path, other: str | Path) -> bool:
-    """Hard links count, and so do names that differ only in case, which many disks ignore."""
-    with suppress(OSError):
-        if os.path.samefile(one, other):
-            return True
-    return os.path.realpath(one).casefold() == os.path.realpath(other).casefold()
-
-
 def _holds(folder: str, path: str) -> bool:
     """Whether the path is below the folder, or is a file that the folder links to."""
     parents = [*Path(os.path.abspath(path)).parents, *Path(os.path.realpath(path)).parents]
-    if any(_same_file(parent, folder) for parent in parents):
+    if any(files.is_same(parent, folder) for parent in parents):
         return True
-    return os.path.exists(path) and any(_same_file(path, held) for held in Path(folder).rglob("*"))
+    held = Path(folder).rglob("*")
+    return os.path.exists(path) and any(files.is_same(path, each) for each in held)

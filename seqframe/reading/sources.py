@@ -151,11 +151,12 @@ def open_source(
                 )
             data = attrs.evolve(data, ties=layout.ties)
         if layout.has_period:
-            data = cut_to_period(data, layout, _name_of(source))
+            data = cut_to_period(data, layout, name_of(source))
     return data, layout
 
 
-def _name_of(source: Any) -> str:
+def name_of(source: Any) -> str:
+    """What an error calls it."""
     return str(source) if isinstance(source, str | os.PathLike) else "the data"
 
 
@@ -168,7 +169,7 @@ def split_options(options: Mapping[str, Any]) -> tuple[Layout, dict[str, Any]]:
 
 def _with_kept(database: Database, layout: Layout, source: Any) -> Database:
     """A database has its columns already, but perhaps under other spellings of their names."""
-    name = _name_of(source)
+    name = name_of(source)
     if not database.columns:
         raise InputError(
             f"There is no column {layout.keep[0]!r} in {name}, which holds only sequences of "

@@ -5,7 +5,7 @@ from __future__ import annotations
 from html import escape
 
 from seqframe.notation import ARROWS, LEGEND, printable
-from seqframe.results.numbers import in_brief, with_commas
+from seqframe.results.numbers import amount, in_brief, with_commas
 from seqframe.results.patterns import APPROXIMATE, PARTIAL, Pattern, Patterns
 
 IN_A_NOTEBOOK = 30
@@ -25,7 +25,7 @@ def notebook_view(patterns: Patterns) -> str:
     order = f" by {escape(printable(patterns.by))}" if patterns.by and patterns.ordered else ""
     measures = "".join(f"<th>{escape(printable(name))}</th>" for name in patterns.measures)
     return (
-        f"<div>{notice}<p>{first}{amount(len(patterns))}{order}. {escape(LEGEND)}.</p>"
+        f"<div>{notice}<p>{first}{amount(len(patterns), 'pattern')}{order}. {escape(LEGEND)}.</p>"
         f"<table><thead><tr><th>count</th><th>support</th>{measures}"
         f"<th {left}>pattern</th></tr></thead><tbody>{rows}</tbody></table></div>"
     )
@@ -35,7 +35,3 @@ def _figures(pattern: Pattern) -> str:
     share = "" if pattern.support is None else f"{pattern.support:.2%}"
     cells = [with_commas(pattern.count), share, *map(in_brief, pattern.measures.values())]
     return "".join(f"<td>{cell}</td>" for cell in cells)
-
-
-def amount(total: int) -> str:
-    return f"{total:,} pattern{'s' * (total != 1)}"

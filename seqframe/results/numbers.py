@@ -22,3 +22,8 @@ def in_brief(value: float) -> str:
 def with_commas(count: float) -> str:
     """A count or a baseline for people, with its thousands apart."""
     return f"{count:,}".removesuffix(".0")
+
+
+def amount(count: int, noun: str) -> str:
+    """As in "1 pattern" and "2,000 patterns"."""
+    return f"{count:,} {noun}{'s' * (count != 1)}"

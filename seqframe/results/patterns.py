@@ -17,7 +17,7 @@ from seqframe.database import Item, Ties, item_order
 from seqframe.errors import InputError, OptionError, suggest
 from seqframe.notation import ARROWS, parse, printable, show
 from seqframe.results.alignment import aligned
-from seqframe.results.numbers import in_brief, in_full
+from seqframe.results.numbers import amount, in_brief, in_full
 from seqframe.results.statistics import Statistics
 
 if TYPE_CHECKING:
@@ -200,7 +200,7 @@ class Patterns:
             cells.append([f"{in_full(each.count):>7}", *measures, ARROWS.show(each.elements)])
         rows = aligned(cells, left=[1 + len(self.measures)]).splitlines()
         more = ["    ..."] if len(self) > _IN_REPR else []
-        title = f"{len(self):,} pattern{'s' * (len(self) != 1)}"
+        title = amount(len(self), "pattern")
         if self.by and self.ordered:
             title += f" by {printable(self.by)}"
         if self.approximate and not self.partial:

@@ -8,6 +8,7 @@ import numpy as np
 from seqframe.arrays import Array, offsets
 from seqframe.errors import OptionError, suggest
 from seqframe.registry.keywords import takes
+from seqframe.system import memory
 from seqframe.system.forking import require_polars
 
 if TYPE_CHECKING:
@@ -239,8 +240,6 @@ def generate(kind: str, *, seed: int = 0, **options: Unpack[GenerateKeywords]) -
     >>> seqframe.generate("pathways", sequences=10).columns
     ['case_id', 'timestamp', 'activity']
     """
-    import psutil
-
     if kind not in KINDS:
         raise OptionError(f"There is no kind {kind!r}. The kinds are {', '.join(KINDS)}.")
     known = attrs.fields_dict(KINDS[kind])
@@ -251,7 +250,7 @@ def generate(kind: str, *, seed: int = 0, **options: Unpack[GenerateKeywords]) -
     if not isinstance(seed, int | np.integer) or seed < 0:
         raise OptionError(f"seed must be a whole number from 0, not {seed!r}.")
     recipe = KINDS[kind](**{key: value for key, value in options.items() if value is not None})
-    if (needed := recipe.cells * CELL_BYTES) > psutil.virtual_memory().available:
+    if (needed := recipe.cells * CELL_BYTES) > memory.free():
         raise OptionError(f"That much data needs about {needed / 1e9:,.0f} GB. Ask for less.")
     require_polars()
     return recipe.table(np.random.default_rng(seed))

@@ -38,6 +38,14 @@ def is_partial(path: Target) -> bool:
     return os.fspath(path or "").endswith(PARTIAL_SUFFIX)
 
 
+def is_same(one: str | os.PathLike[str], other: str | os.PathLike[str]) -> bool:
+    """Hard links count, and so do names that differ only in case, which many disks ignore."""
+    with suppress(OSError):
+        if os.path.samefile(one, other):
+            return True
+    return os.path.realpath(one).casefold() == os.path.realpath(other).casefold()
+
+
 def check_writable(path: Target) -> None:
     """Refuse now a path that `whole` would refuse later."""
     if path is None or path == "-":

@@ -61,3 +61,12 @@ def test_every_pathway_runs_from_registration_to_discharge():
 def test_mistaken_options(kind, options, cause):
     with pytest.raises(OptionError, match=cause):
         generate(kind, **options)
+
+
+def test_a_container_s_limit_refuses_what_the_machine_could_hold(monkeypatch):
+    log = generate("pathways", sequences=50)
+    monkeypatch.setattr("seqframe.system.memory.free", lambda: 1000)
+    with pytest.raises(OptionError, match="Ask for less"):
+        generate("pathways", sequences=50)
+    with pytest.raises(OptionError, match="Shorten the lookback"):
+        seqframe.prepare(log, before="discharge", lookback="1d")

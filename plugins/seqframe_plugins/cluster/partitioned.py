@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import math
-import os
 from fractions import Fraction
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import attrs
@@ -41,22 +39,12 @@ class _Summary(NamedTuple):
     witnesses: dict[str, Codes]
 
 
-def is_partitioned(source: Any) -> bool:
-    """Whether this is a Dask DataFrame or a folder."""
-    if isinstance(source, str | os.PathLike):
-        return Path(source).expanduser().is_dir()
-    return hasattr(source, "map_partitions")
-
-
 def read_partitioned(source: Any, client: Any, options: dict[str, Any]) -> Partitioned:
     """Read a Dask DataFrame or a folder of Parquet on the workers, with `read`'s keywords."""
     from seqframe.reading import log_hints, settle_parts
     from seqframe_plugins.cluster.spread import Spread
 
     threads, _ = capacity(client)
-    if not is_partitioned(source):
-        given = source if isinstance(source, str | os.PathLike) else f"A {type(source).__name__}"
-        raise InputError(f"{given} is neither a folder nor a Dask DataFrame. Use read() for it.")
     parts, settled, rows = settle_parts(source, options, partial(Spread.of, client))
     databases = parts.to_databases(settled, rows, len(threads))
     databases = databases or [place(client, _empty(settled))]

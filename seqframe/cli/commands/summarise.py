@@ -13,6 +13,7 @@ from seqframe.cli.flags.question import compose_for, question_options, take_ques
 from seqframe.cli.flags.source import source_options
 from seqframe.cli.progress import showing_rounds
 from seqframe.errors import Stopped
+from seqframe.results.numbers import amount
 
 if TYPE_CHECKING:
     from seqframe.results.patterns import Patterns
@@ -62,7 +63,7 @@ def command(file: str, **flags: Any) -> None:
 
 
 def _heading(database: seqframe.Database) -> str:
-    sequences = f"{len(database):,} sequence{'s' * (len(database) != 1)}"
+    sequences = amount(len(database), "sequence")
     heading = f"What is typical of {sequences} and {len(database.times):,} events"
     if tied := database.tied_rows:
         heading += f"\n{tied:,} rows that tie in time count as together (or use --ties order)"

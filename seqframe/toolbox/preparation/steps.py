@@ -18,7 +18,7 @@ from seqframe.reading import EVENT, SET, Events, Layout, Table
 from seqframe.reading.kept import KEPT, kept_among
 from seqframe.reading.keywords import ReadKeywords
 from seqframe.reading.logs import finished_log
-from seqframe.reading.sources import Data, log_hints, open_source, require_events
+from seqframe.reading.sources import Data, log_hints, name_of, open_source, require_events
 from seqframe.registry.keywords import listed, takes
 from seqframe.registry.options import PartSpec
 from seqframe.toolbox.preparation import cuts
@@ -29,6 +29,7 @@ from seqframe.toolbox.preparation.spreading import spread_paths, spread_states
 from seqframe.toolbox.preparation.timeline import LABELS, Log, starts_sequence
 from seqframe.toolbox.preparation.wide import Readings
 from seqframe.toolbox.preparation.windows import cut_windows
+from seqframe.writing import files
 
 _NEEDS = {
     "before": ["lookback"],
@@ -163,7 +164,8 @@ def prepare(
         round=round,
         seed=seed,
     )
-    if _is_same_file(source, save_bins):
+    is_file = isinstance(source, str | os.PathLike)
+    if is_file and save_bins and files.is_same(os.path.expanduser(source), save_bins):
         raise OptionError(f"save_bins is the input {source}, which would be lost. Choose another.")
     firsts, lasts = listed(first_value), listed(last_value)
     for name in set(firsts) & set(lasts):
@@ -228,7 +230,7 @@ def _open(source: Data, format: PartSpec, options: Any, needs_table: bool) -> tu
     data, layout = open_source(source, format, options)
     if not isinstance(data, Database):
         return data.without_bytes(), layout
-    name = str(source) if isinstance(source, str | os.PathLike) else "the data"
+    name = name_of(source)
     if needs_table:
         raise InputError(f"path and states name columns, but {name} holds sequences. Leave it out.")
     require_events(source, len(data))
@@ -258,13 +260,6 @@ def _numbered(log: Log, shared: bool, by_row: bool) -> Log:
     return Log(
         log.rows.with_columns(tick=pl.when(tick.is_not_null()).then(place.cast(pl.Int64))), Clock()
     )
-
-
-def _is_same_file(first: Any, second: Any) -> bool:
-    if not (isinstance(first, str | os.PathLike) and isinstance(second, str | os.PathLike)):
-        return False
-    paths = [os.path.expanduser(first), os.path.expanduser(second)]
-    return all(map(os.path.exists, paths)) and os.path.samefile(*paths)
 
 
 def _check(**given: Any) -> None:

@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-import psutil
 
 from seqframe.arrays import Array, offsets
 from seqframe.database.clock import Duration
 from seqframe.errors import OptionError
 from seqframe.reading.kept import kept_among
+from seqframe.system import memory
 from seqframe.toolbox.preparation.timeline import Log, describes_sequences
 
 ROW_BYTES = 200  # while a window's row is built
@@ -45,7 +45,7 @@ def cut_windows(
         np.searchsorted(keys, whose << 32 | np.searchsorted(distinct, edge))
         for edge in (end - length, end)
     )
-    if (total := int((high - low).sum())) * ROW_BYTES > psutil.virtual_memory().available:
+    if (total := int((high - low).sum())) * ROW_BYTES > memory.free():
         raise OptionError(f"The windows would hold {total:,} rows. Shorten the lookback.")
     name = pl.concat_str(
         rows["sequence"].gather(starts[whose]),

@@ -12,6 +12,7 @@ from typing import Any
 from seqframe.database import Item
 from seqframe.notation import phrase, printable
 from seqframe.registry import config
+from seqframe.results.numbers import amount
 from seqframe.results.patterns import APPROXIMATE, PARTIAL, Patterns
 from seqframe.toolbox.views.labels import shortened
 from seqframe.toolbox.views.page import introduction
@@ -30,7 +31,7 @@ def write_page(
     """`mined` is the result that the rows come from. None of its own rows are needed."""
     from plotly.offline import get_plotlyjs  # type: ignore[import-untyped]
 
-    amount = f"{sheet.total:,} {sheet.noun}{'s' * (sheet.total != 1)}"
+    rows = amount(sheet.total, sheet.noun)
     recorded = config.without_outside_values(mined.config, mined.parts)
     settings = findings.settings if findings else recorded
     facts = [*sheet.facts, *introduction.limits_in_words(settings)]
@@ -41,7 +42,7 @@ def write_page(
     if (findings.database.ties if findings else mined.ties) == "order":
         facts.append("Rows with one time follow each other.")
     page = Template(_asset("page.html")).substitute(
-        title=escape(f"{printable(title)}: {amount}" if title else amount),
+        title=escape(f"{printable(title)}: {rows}" if title else rows),
         summary=escape(" ".join(facts)),
         notice=escape(_notice(sheet, mined)),
         config=escape(introduction.configuration(recorded or settings)),

@@ -10,6 +10,7 @@ from typing import Any
 from seqframe.database import Database
 from seqframe.notation import printable
 from seqframe.registry import config
+from seqframe.results.numbers import amount
 
 _CONFIG_LINES = 200
 _LIMITS = {
@@ -22,8 +23,7 @@ _LIMITS = {
 
 def data_in_words(database: Database) -> str:
     """Its size and, if its times are dates, its period."""
-    sequences = f"{len(database):,} sequence{'s' * (len(database) != 1)}"
-    text = f"The data has {sequences} and {len(database.times):,} events"
+    text = f"The data has {amount(len(database), 'sequence')} and {len(database.times):,} events"
     if database.clock.datetimes and len(database.times):
         first, last = map(database.clock.time, (database.times.min(), database.times.max()))
         text += f", from {first:%Y-%m-%d} to {last:%Y-%m-%d}"
