@@ -190,3 +190,19 @@ def test_top_k_needs_no_threshold_and_does_not_wander(keywords):
 
 def test_top_k_keeps_a_given_threshold():
     assert listed(seqframe.mine([["a", "b"], ["a"]], 2, top_k=5)) == [((("a",),), 2)]
+
+
+@pytest.mark.parametrize("keyword", ["closed", "maximal", "minimal"])
+def test_a_scheme_that_counts_sequences_needs_no_closure_to_be_pruned(keyword):
+    class Holding:
+        @seqframe.hookimpl
+        def declare_counting(self):
+            return seqframe.Counting(baseline=None, needs="sequences", counts_sequences=True)
+
+        @seqframe.hookimpl
+        def count_support(self, occurrences):
+            return seqframe.Support(occurrences.sequences, occurrences.sequences)
+
+    data = [[*start, *range(40)] for start in noisy(6, 3, "abc")]
+    found = seqframe.mine(data, 2, use=[Holding()], time_limit=60, **{keyword: True})
+    assert listed(found) == listed(seqframe.mine(data, 2, **{keyword: True}))

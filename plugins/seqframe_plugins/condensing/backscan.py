@@ -10,7 +10,7 @@ import attrs
 import numpy as np
 
 from seqframe import JOIN, Candidates, Database, Run
-from seqframe.arrays import Array, Counts, Mask, offsets, pieces
+from seqframe.arrays import Array, Counts, offsets, pieces
 from seqframe_plugins.condensing import backscan_kernels as kernels
 
 _HOLDERS = 1 << 14  # in one kernel call
@@ -37,8 +37,8 @@ class BackScan:
     occurrences: int = 0
     steady: int = 0  # patterns that are as frequent as their prefixes
 
-    def absorbed(self, run: Run, candidates: Candidates, counts: Counts) -> Mask | None:
-        """Which candidates are sure to lead to no closed pattern."""
+    def absorbed(self, run: Run, candidates: Candidates, counts: Counts) -> Counts | None:
+        """The rows that are sure to lead to no closed pattern."""
         prefixes, source = candidates.prefixes, candidates.source
         assert prefixes is not None
         frequent = counts >= run.threshold
@@ -72,9 +72,7 @@ class BackScan:
 
         work = offsets(np.diff(holders.starts)[candidates.prefix[families[:, 0]]])
         run.map(scan, pieces(work, _HOLDERS))
-        absorbed = np.zeros(len(frequent), np.bool_)
-        absorbed[frequent] = lost
-        return absorbed
+        return np.flatnonzero(frequent)[lost]
 
     @property
     def _pays(self) -> bool:

@@ -3,10 +3,7 @@
 from __future__ import annotations
 
 import attrs
-import numpy as np
 
-from seqframe import Patterns
-from seqframe.arrays import Counts
 from seqframe_plugins.condensing.covering import Covering
 
 
@@ -14,8 +11,6 @@ from seqframe_plugins.condensing.covering import Covering
 class Closed(Covering):
     """Drop each pattern that a super-pattern of equal count covers."""
 
+    equal_counts = True
     by_holders = True
     stable = True
-
-    def groups(self, patterns: Patterns) -> Counts:
-        return np.flatnonzero(np.diff(patterns.counts, prepend=0, append=0))

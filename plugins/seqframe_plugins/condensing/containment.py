@@ -10,7 +10,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from seqframe import Batch, Holders, Patterns, Run
+from seqframe import Batch, Patterns, Run
 from seqframe.arrays import Array, Codes, Counts, Mask, offsets, owners, pieces
 from seqframe_plugins.condensing import containment_kernels as kernels
 
@@ -19,10 +19,9 @@ _PAIRS = 1 << 20  # whose holders are compared at once
 _HOLDERS = 1 << 25  # about how many are listed at once
 
 
-def uncovered(run: Run, patterns: Patterns, groups: Counts) -> Array:
-    """The rows that no other pattern of their group covers. `groups` are row offsets."""
+def uncovered(run: Run, patterns: Patterns, group: Array) -> Array:
+    """The rows that no other pattern of their group covers. A group's rows are adjacent."""
     run.check(8 * len(patterns.parent) + 24 * len(patterns))
-    group = owners(groups)
     node_sizes = np.empty(len(patterns.parent), np.int32)
     kernels.measure(patterns.parent, node_sizes)
 
@@ -37,7 +36,7 @@ def uncovered(run: Run, patterns: Patterns, groups: Counts) -> Array:
     return rows
 
 
-def _extended(patterns: Patterns, group: Codes) -> Mask:
+def _extended(patterns: Patterns, group: Array) -> Mask:
     """True for a prefix of another pattern of the group. The result's own trie shows these."""
     row_of = np.full(len(patterns.parent) + 1, -1, np.int32)
     row_of[patterns.nodes] = np.arange(len(patterns), dtype=np.int32)
@@ -47,7 +46,7 @@ def _extended(patterns: Patterns, group: Codes) -> Mask:
     return extended
 
 
-def _search(run: Run, patterns: Patterns, sizes: Codes, group: Codes, mode: int) -> Mask:
+def _search(run: Run, patterns: Patterns, sizes: Codes, group: Array, mode: int) -> Mask:
     """True for the patterns that one mode of the walk leaves uncovered."""
     group_starts = np.flatnonzero(np.diff(group, prepend=-1, append=-1))
     free = np.ones(len(patterns), np.bool_)
@@ -105,20 +104,21 @@ def _compare(run: Run, patterns: Patterns, rows: kernels.Rows, outer: Array, inn
         for half in np.array_split(np.arange(len(inner)), 2):
             _compare(run, patterns, rows, outer[half], inner[half])
         return
-    holders, lists = _holders(run, patterns[involved], rows.sizes[involved])
+    starts, sequences, lists = _holders(run, patterns[involved], rows.sizes[involved])
+    outer_lists, inner_lists = np.split(lists[places], 2)
     subset = np.empty(len(inner), np.bool_)
-    kernels.test_subsets(holders.starts, holders.sequences, *np.split(lists[places], 2), subset)
+    kernels.test_subsets(starts, sequences, outer_lists, starts, sequences, inner_lists, subset)
     rows.free[inner[subset]] = False
 
 
-def _holders(run: Run, patterns: Patterns, sizes: Codes) -> tuple[Holders, Counts]:
-    """The holders of patterns of any sizes, and which list is each one's."""
-    found, order = [], []
+def _holders(run: Run, patterns: Patterns, sizes: Codes) -> tuple[Counts, Codes, Counts]:
+    """Lists of the holders of patterns of any sizes, and which list is each one's."""
+    found, lists = [], np.empty(len(sizes), np.int64)
     for size in np.unique(sizes).tolist():
         rows = np.flatnonzero(sizes == size)
         steps = patterns[rows].flat()[1].reshape(-1, size)
-        found.append(run.holders(Batch.of_steps(patterns.names, steps)))
-        order.append(rows[np.lexsort(steps.T[::-1])])
+        batch, places = Batch.with_places(patterns.names, steps)
+        lists[rows] = np.count_nonzero(sizes < size) + places
+        found.append(run.holders(batch))
     starts = offsets(np.concatenate([np.diff(each.starts) for each in found]))
-    sequences = np.concatenate([each.sequences for each in found])
-    return Holders(starts, sequences), np.argsort(np.concatenate(order))
+    return starts, np.concatenate([each.sequences for each in found]), lists

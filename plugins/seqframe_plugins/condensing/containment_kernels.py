@@ -155,13 +155,14 @@ def walk(
 
 @bare_kernel
 def test_subsets(
-    starts: Counts, sequences: Codes, outer: Counts, inner: Counts, subset: Mask
-) -> None:
-    """For each pair of ascending lists, whether all of the outer one is in the inner one."""
-    for pair in range(len(outer)):
-        at, stop = starts[inner[pair]], starts[inner[pair] + 1]
-        own, own_stop = starts[outer[pair]], starts[outer[pair] + 1]
-        while own < own_stop and own_stop - own <= stop - at and sequences[at] <= sequences[own]:
-            own += sequences[at] == sequences[own]
+    starts: Counts, values: Codes, lists: Counts,
+    other_starts: Counts, others: Codes, other_lists: Counts, subset: Mask,
+) -> None:  # fmt: skip
+    """For each pair of ascending lists, whether all of the first one is in the other."""
+    for pair in range(len(lists)):
+        at, stop = other_starts[other_lists[pair]], other_starts[other_lists[pair] + 1]
+        own, own_stop = starts[lists[pair]], starts[lists[pair] + 1]
+        while own < own_stop and own_stop - own <= stop - at and others[at] <= values[own]:
+            own += others[at] == values[own]
             at += 1
         subset[pair] = own == own_stop

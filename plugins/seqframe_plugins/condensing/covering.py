@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-from seqframe import Candidates, Closure, OptionError, Patterns, Run, Support, Verdict, hookimpl
-from seqframe.arrays import Counts, Mask
+import numpy as np
+
+from seqframe import Candidates, OptionError, Patterns, Run, Support, Verdict, hookimpl
+from seqframe.arrays import Counts
+from seqframe_plugins.condensing.objections import objection_to_pruning
 
 
 class Covering:
-    """Drops each pattern that another of its group covers, and prunes the search."""
+    """Drops each pattern that another covers, and prunes the search."""
 
     __slots__ = ()
     thread_safe = True
     monotone = True  # it spares every pattern that the other one needs
-
-    def groups(self, patterns: Patterns) -> Counts:
-        """The offsets of the runs of patterns that are compared with each other."""
-        raise NotImplementedError
+    equal_counts = False  # whether a pattern is dropped only for one of the same count
 
     @hookimpl
     def start_run(self, run: Run) -> None:
@@ -24,7 +24,7 @@ class Covering:
                 f"{type(self).__name__.lower()} needs every frequent pattern, which an approximate "
                 "generator may miss. Leave it out, or choose an exact algorithm."
             )
-        objection = self._objection(run)
+        objection = _objection(run)
         run.note(
             self,
             f"filters the full answer, because {objection}"
@@ -36,10 +36,14 @@ class Covering:
     def check_constraints(
         self, run: Run, candidates: Candidates, support: Support
     ) -> Verdict | None:
-        if run.memo(id(self), lambda: self._objection(run)):
+        if run.memo(id(self), lambda: _objection(run)):
             return None
-        lost = self._absorbed(run, candidates, support.counts)
-        return None if lost is None else Verdict(report=~lost, extend=~lost)
+        absorbed = self._absorbed(run, candidates, support.counts)
+        if absorbed is None:
+            return None
+        wanted = np.ones(len(candidates), np.bool_)
+        wanted[absorbed] = False
+        return Verdict(report=wanted, extend=wanted)
 
     @hookimpl
     def condense_patterns(self, run: Run, patterns: Patterns) -> Patterns:
@@ -47,9 +51,11 @@ class Covering:
 
         if not len(patterns):
             return patterns
-        return patterns[uncovered(run, patterns, self.groups(patterns))]
+        group = patterns.counts if self.equal_counts else np.zeros(len(patterns), np.int8)
+        return patterns[uncovered(run, patterns, group)]
 
-    def _absorbed(self, run: Run, candidates: Candidates, counts: Counts) -> Mask | None:
+    def _absorbed(self, run: Run, candidates: Candidates, counts: Counts) -> Counts | None:
+        """The rows that are sure to lead to no closed pattern, or None if none was tested."""
         if run.timing.limits:
             from seqframe_plugins.condensing.gapscan import absorbed
 
@@ -60,18 +66,7 @@ class Covering:
 
         return run.memo((id(self), BackScan), BackScan).absorbed(run, candidates, counts)
 
-    def _objection(self, run: Run) -> str | None:
-        """Why the search cannot be pruned, if it cannot."""
-        counting = run.counting
-        if not counting.by_holders:
-            return "the scheme does not count sequences"
-        limits = run.timing.limits
-        if limits - {"min_gap", "max_gap"} or (not limits and counting.closure != Closure.ALL):
-            return "a super-pattern may miss the timing limits"
-        if run.conditions:
-            return "a super-pattern may not meet the conditions"
-        if run.joins == "level":
-            return "the generator needs whole levels"
-        if not run.monotone:
-            return "another part may reject the super-pattern that would cover a pattern"
-        return None
+
+def _objection(run: Run) -> str | None:
+    unsure = "another part may reject the super-pattern that would cover a pattern"
+    return objection_to_pruning(run) or (None if run.monotone else unsure)

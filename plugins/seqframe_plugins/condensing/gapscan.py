@@ -10,12 +10,12 @@ from __future__ import annotations
 import numpy as np
 
 from seqframe import JOIN, Candidates, Run
-from seqframe.arrays import Counts, Mask
+from seqframe.arrays import Counts
 from seqframe_plugins.condensing.ends import items_before, same_ends
 
 
-def absorbed(run: Run, candidates: Candidates, counts: Counts) -> Mask | None:
-    """Which candidates are sure to lead to no closed pattern."""
+def absorbed(run: Run, candidates: Candidates, counts: Counts) -> Counts | None:
+    """The rows that are sure to lead to no closed pattern."""
     source = candidates.source
     tested = (counts >= run.threshold) & (candidates.step < JOIN)
     if candidates.size > 1:
@@ -31,6 +31,5 @@ def absorbed(run: Run, candidates: Candidates, counts: Counts) -> Mask | None:
     steps = some.steps[lists]
     inserted = items_before(run, steps, holders.sequences[holders.starts[lists]])
     longer = np.insert(steps, -1, inserted, axis=1)
-    lost = np.zeros(len(candidates), np.bool_)
-    lost[np.flatnonzero(tested)[lists]] = same_ends(run, longer, steps, holders, lists)
-    return lost
+    alike = same_ends(run, longer, steps, holders, lists)
+    return np.flatnonzero(tested)[lists[alike]]

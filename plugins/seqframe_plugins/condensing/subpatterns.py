@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from seqframe import CODE, JOIN, Batch, Candidates, Holders, Kept, Run
-from seqframe.arrays import Array, Codes, Counts, Mask, offsets
+from seqframe.arrays import Array, Codes, Counts, Mask
 
 _BYTES_PER_STEP = 64  # of the sub-patterns that are counted at once
 _AT_ONCE = 1 << 18  # sub-patterns
@@ -27,7 +27,14 @@ class Twins(NamedTuple):
         return Twins(self.rows[chosen], self.smaller, self.places[chosen], self.aligned[chosen])
 
 
-def one_item_less(run: Run, patterns: Candidates, counts: Counts) -> Iterator[Twins]:
+def find_twins(run: Run, patterns: Candidates, counts: Counts) -> Iterator[Twins]:
+    """Twins of every pattern that has any."""
+    holders_hold_parts = run.timing.max_gap is None and run.conditions_last
+    search = _one_item_less if holders_hold_parts and run.counting.by_holders else _any_smaller
+    return search(run, patterns, counts)
+
+
+def _one_item_less(run: Run, patterns: Candidates, counts: Counts) -> Iterator[Twins]:
     """The twins that lack one item. If no sub-pattern is rarer, a pattern with any has such one."""
     steps, size = patterns.steps, patterns.size
     stride = max(1, _AT_ONCE // size)
@@ -43,7 +50,7 @@ def one_item_less(run: Run, patterns: Candidates, counts: Counts) -> Iterator[Tw
         yield Twins(rows, smaller, places, aligned).only(equal)
 
 
-def any_smaller(run: Run, patterns: Candidates, counts: Counts) -> Iterator[Twins]:
+def _any_smaller(run: Run, patterns: Candidates, counts: Counts) -> Iterator[Twins]:
     """Each pattern's smallest twins. Sub-patterns grow while their bounds reach its count."""
     steps, size = patterns.steps, patterns.size
     elements = np.cumsum(steps < JOIN, axis=1)
@@ -84,11 +91,6 @@ def any_smaller(run: Run, patterns: Candidates, counts: Counts) -> Iterator[Twin
             todo.append((rows[hopeful], added[hopeful], places[hopeful], Kept.of(smaller)))
 
 
-def holders_only_shrink(run: Run) -> bool:
-    """Whether a sequence that holds a pattern holds all its sub-patterns."""
-    return run.timing.max_gap is None and run.conditions_last
-
-
 def holders_of(run: Run, patterns: Candidates, rows: Array) -> tuple[Holders, Counts]:
     """The holders of these rows, which may repeat, and which list is each one's."""
     asked, lists = _among(len(patterns), rows)
@@ -111,15 +113,14 @@ def _without(steps: Codes, column: int) -> Codes:
 
 def _in_same_sequences(run: Run, patterns: Candidates, equal: Twins) -> Twins:
     """Those of the sub-patterns of equal count that the same sequences hold."""
-    if not len(equal.rows) or (run.counting.by_holders and holders_only_shrink(run)):
+    if not len(equal.rows):
         return equal
     from seqframe_plugins.condensing.containment_kernels import test_subsets
 
     larger, own = holders_of(run, patterns, equal.rows)
     smaller, theirs = holders_of(run, equal.smaller, equal.places)
-    theirs += len(larger.starts) - 1
-    sizes = np.concatenate([np.diff(larger.starts), np.diff(smaller.starts)])
-    sequences = np.concatenate([larger.sequences, smaller.sequences])
     subset = np.empty(len(own), np.bool_)
-    test_subsets(offsets(sizes), sequences, own, theirs, subset)
-    return equal.only(subset & (sizes[own] == sizes[theirs]))
+    test_subsets(
+        larger.starts, larger.sequences, own, smaller.starts, smaller.sequences, theirs, subset
+    )
+    return equal.only(subset & (np.diff(larger.starts)[own] == np.diff(smaller.starts)[theirs]))
