@@ -34,38 +34,38 @@ class Memory:
     inner: bool = False  # It may lack any other element.
     by_level: bool = False  # Sizes come one after another, and only the last is needed.
     _known: _Trie = attrs.Factory(_Trie)
-    _learning: _Trie = attrs.Factory(_Trie)
+    _learning: _Trie = attrs.Factory(lambda self: self._known, takes_self=True)
     _size: int = 0
-    _news: dict[int, Mask] = attrs.Factory(dict)  # What it pruned, by batch, until the outcome.
+    _passed: dict[int, Mask] = attrs.Factory(dict)  # Its answers, by batch, until the outcome.
     _lock: Lock = attrs.Factory(Lock)
 
     def passes(self, run: Run, candidates: Candidates) -> Mask:
         """True where no sub-pattern of one item less is dead or starts with a dead pattern."""
         steps, prefix, step = _arrays(run, candidates)
-        passed, news = np.empty((2, len(candidates)), np.bool_)
+        passed = np.empty(len(candidates), np.bool_)
 
         def test(first: int) -> None:
             rows = slice(first, first + _ROWS_AT_ONCE)
             scratch = np.empty((2, candidates.size), np.int64)
             kernels.test(
                 self._known.slots, steps, prefix[rows], step[rows], self.ends, self.inner,
-                *scratch, passed[rows], news[rows],
+                *scratch, passed[rows],
             )  # fmt: skip
 
         with self._lock:
             self._reach(candidates.size)
             run.map(test, range(0, len(candidates), _ROWS_AT_ONCE))
-        self._news[id(candidates)] = news
+        self._passed[id(candidates)] = passed
         return passed
 
     def learn(self, run: Run, outcome: Outcome) -> None:
         """Remember the dead. What another pruner dropped may be frequent, so it stays unknown."""
         generated = outcome.generated
-        news = self._news.pop(id(generated), None)
+        passed = self._passed.pop(id(generated), None)
         if len(outcome.counted) == len(generated):
             dead = ~outcome.kept
         else:
-            dead = np.zeros(len(generated), np.bool_) if news is None else news
+            dead = np.zeros(len(generated), np.bool_) if passed is None else ~passed
             dead[reduce(and_, outcome.survivors.values())] = ~outcome.kept
         if not dead.any():
             return
@@ -79,9 +79,7 @@ class Memory:
                     self._make_room(run, trie)
 
     def _reach(self, size: int) -> None:
-        if not self.by_level:
-            self._known = self._learning
-        elif size > self._size:
+        if self.by_level and size > self._size:
             self._known, self._learning, self._size = self._learning, _Trie(), size
 
     def _make_room(self, run: Run, trie: _Trie) -> None:
@@ -98,5 +96,4 @@ def _arrays(run: Run, candidates: Candidates) -> tuple[Array, Array, Array]:
     """The matrix of the prefixes' steps, and each candidate's prefix and last step."""
     assert candidates.prefixes is not None
     run.check(4 * len(candidates.prefixes) * candidates.size)
-    steps = np.ascontiguousarray(candidates.prefixes.steps)
-    return steps, np.ascontiguousarray(candidates.prefix), np.ascontiguousarray(candidates.step)
+    return candidates.prefixes.steps, candidates.prefix, candidates.step

@@ -66,12 +66,11 @@ def _shared(steps: Codes, row: int, before: int) -> int:
 @bare_kernel
 def test(
     slots: Array, steps: Codes, prefix: Codes, step: Codes, ends: bool, inner: bool,
-    path: Array, shorter: Array, passed: Mask, news: Mask,
+    path: Array, shorter: Array, passed: Mask,
 ) -> None:  # fmt: skip
     """Drop each item in turn. A whole element may go if it is first (`ends`) or `inner`.
 
     `path` gets the nodes along the prefix, and `shorter` those of the prefix without one item.
-    `news` is true for a dead candidate whose prefix is not already known to be dead.
     """
     size = steps.shape[1]
     path[0] = _ROOT
@@ -105,7 +104,7 @@ def test(
         while not dead and each < found:
             dead = _is_dead(slots, shorter[each], last)
             each += 1
-        passed[row], news[row] = not dead, dead and path[size] != _DEAD
+        passed[row] = not dead
 
 
 @bare_kernel
