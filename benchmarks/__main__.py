@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 import sys
+from contextlib import closing
 from datetime import datetime
 
 import click
@@ -31,7 +32,7 @@ def main(suites: tuple[str, ...], only: tuple[str, ...], limit: float, held_out:
     if WITH_PEERS.intersection(names):
         report.say(peers.set_up())
     bench = Bench(only, limit, held_out)
-    with bench.stopwatch:
+    with closing(bench.stopwatch):
         for name in names:
             report.suite(name, inspect.getdoc(SUITES[name]) or "", SUITES[name](bench))
     report.finish()

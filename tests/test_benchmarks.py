@@ -2,6 +2,7 @@
 
 import json
 import sys
+from contextlib import closing
 
 import pytest
 from click.testing import CliRunner
@@ -69,7 +70,7 @@ def test_both_interfaces_are_checked_against_the_answer(tmp_path):
     right = Workload("tiny", path, {"min_support": 2}, answer=(3, 6))
     assert made.spmf(right).read_text() == "1 -1 2 3 -1 -2\n1 -1 3 -1 -2\n"
     runner = bench.Bench()
-    with runner.stopwatch:
+    with closing(runner.stopwatch):
         for run in (runner.mine, runner.command):
             assert (run(right).status, run(right.expecting((3, 5))).status) == ("ok", "wrong")
 

@@ -1,6 +1,7 @@
 import csv
 import os
 import time
+from contextlib import closing
 from functools import partial
 
 import attrs
@@ -18,7 +19,7 @@ DATA = [["a", ("b", "c"), "d"], ["a", "c", "d"], ["b", "a", "c"]]
 
 @pytest.fixture
 def stopwatch():
-    with Stopwatch() as stopwatch:
+    with closing(Stopwatch()) as stopwatch:
         yield stopwatch
 
 

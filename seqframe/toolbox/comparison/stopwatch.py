@@ -18,7 +18,7 @@ from pathlib import Path
 from subprocess import PIPE, Popen
 from threading import Event, Lock, Thread, Timer
 from time import perf_counter
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
 import attrs
 import cloudpickle
@@ -59,12 +59,6 @@ class Stopwatch:
 
     def __init__(self) -> None:
         self._process: Popen[bytes] | None = None
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        self.close()
 
     def measure(
         self,

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import warnings
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import closing
 from functools import partial
 from statistics import median
 from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
@@ -115,7 +116,7 @@ def compare(
     try:
         for (value, label, keywords), inexact in zip(cells, approximate, strict=True):
             task = partial(_task, database, keywords, any(approximate))
-            with Stopwatch() as stopwatch:
+            with closing(Stopwatch()) as stopwatch:
                 measurement = stopwatch.measure(task, repeats, limit)
             found.append((measurement.summary or {}).pop("keys", None))
             rows.append(attrs.evolve(_row(value, label, measurement, limit), approximate=inexact))

@@ -14,6 +14,7 @@ from seqframe.errors import OptionError
 from seqframe.results.alignment import aligned
 from seqframe.system.forking import require_polars
 from seqframe.toolbox.comparison.stopwatch import Status
+from seqframe.toolbox.extras import extra
 from seqframe.writing.files import Target, whole
 from seqframe.writing.tables import write_table
 
@@ -146,11 +147,7 @@ class Comparison:
 
 def new_figure(path: str | os.PathLike[str] | None, **options: Any) -> Figure:
     """An empty figure, unless Matplotlib is missing or cannot write this path's format."""
-    try:
-        from matplotlib.figure import Figure
-    except ImportError:
-        raise OptionError("A plot needs Matplotlib. Install seqframe[plot].") from None
-    figure = Figure(layout="constrained", **options)
+    figure = extra("matplotlib.figure", "plot").Figure(layout="constrained", **options)
     formats = figure.canvas.get_supported_filetypes()
     if path is not None and Path(path).suffix[1:].lower() not in formats:
         raise OptionError(f"{path}'s suffix names no picture format. Use .svg, .png or .pdf.")
