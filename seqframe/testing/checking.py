@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import warnings
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from random import Random
@@ -28,6 +27,15 @@ if TYPE_CHECKING:
     from seqframe.reading.sources import Data
 
 _PROBED_SHARE = _RANKED_SHARE = _FILTERED_SHARE = 0.5
+# By hook: the keywords of the built-ins whose place a part with that hook takes.
+_REPLACED = {
+    "choose_parts": ["algorithm"],
+    "count_support": ["counting"],
+    "condense_patterns": ["closed", "maximal"],
+    "rewrite_database": ["taxonomy"],
+}
+_RESTATING = {"limit_timing", "rewrite_database", "restrict_occurrences"}
+_LISTING = {"choose_parts", "list_holders", "sum_weights"}
 
 
 class ConformanceError(SeqframeError, AssertionError):
@@ -123,28 +131,28 @@ def check(
     if len({isinstance(item, str) for item in items}) > 1:
         raise OptionError("The items must be all text or all numbers.")
 
-    random, tally, refusal = Random(seed), Counter[str](), None
-    activities = [Activity(each) for each in parts]
+    random, activity = Random(seed), Activity(parts)
     as_rows = made_up or (reference is not None and role_of(part) in OF_ROWS)
     for number in range(questions):
         question = draw(random, sorted(set(items)), algorithms, schemes)
         question = attrs.evolve(question, like=like, columns=made_up if as_rows else None)
-        question = _suited(_making_room(question, parts), part, parts, Random(f"{seed} {number}"))
-        trial = Trial(Reference(part, question, _definition(part, question, reference), companions))
-        if trial.fails(activities):
+        question = _suited(question, part, parts, Random(f"{seed} {number}"))
+        definition = _definition(part, question, reference)
+        trial = Trial(Reference(part, question, definition, companions), activity)
+        if trial.fails():
             trial = trial.shrunk()
             raise ConformanceError(str(trial)) from trial.cause
-        tally += trial.tally
-        refusal = refusal or trial.refusal
-    if not tally["answered"]:
+    if not activity.tally["answered"]:
         raise OptionError(
-            f"{name} refused every question: {refusal} If its options name items, give the "
-            "check those items; if it needs datetimes, give it data to be like."
+            f"{name} refused every question: {activity.refusals[0]} If its options name items, "
+            "give the check those items; if it needs datetimes, give it data to be like."
         )
-    idle = [warning for activity in activities for warning in activity.warnings()]
+    idle = activity.warnings()
     for warning in idle:
         warnings.warn(warning, ConformanceWarning, stacklevel=2)
-    return Report(name, role, **tally, warnings=tuple(idle))
+    return Report(
+        name, role, **activity.tally, refused=len(activity.refusals), warnings=tuple(idle)
+    )
 
 
 def _resolved(specs: list[PartSpec]) -> list[Part]:
@@ -172,19 +180,21 @@ def _subject(parts: list[Part]) -> Part:
 
 
 def _suited(question: Question, subject: Part, parts: list[Part], random: Random) -> Question:
-    """With cells for its columns, and with what else puts these parts to work."""
-    question = attrs.evolve(question, seed=random.getrandbits(32))
+    """With room for these parts, cells for their columns, and what else puts them to work."""
+    hooks = {hook for part in parts for hook in part.hooks}
+    taken = {keyword for hook in hooks for keyword in _REPLACED.get(hook, ())}
+    keywords = {key: value for key, value in question.keywords.items() if key not in taken}
+    seed, ranked, least = random.getrandbits(32), False, None
     if subject.measure:
         ranked = random.random() < _RANKED_SHARE
         least = random.random() if random.random() < _FILTERED_SHARE else None
-        cut = {"top_k": random.randint(1, 5)} if ranked and random.random() < 0.7 else {}
-        question = attrs.evolve(question, ranked=ranked, least=least)
-        question = attrs.evolve(question, keywords={**question.keywords, **cut})
-    may_list = any(part.hooks & {"choose_parts", "list_holders", "sum_weights"} for part in parts)
-    restating = {"limit_timing", "rewrite_database", "restrict_occurrences"}
-    if may_list and subject.hooks.isdisjoint(restating):
-        question = attrs.evolve(question, probed=random.random() < _PROBED_SHARE)
-    return question
+        if ranked and random.random() < 0.7:
+            keywords["top_k"] = random.randint(1, 5)
+    may_probe = bool(hooks & _LISTING) and subject.hooks.isdisjoint(_RESTATING)
+    probed = may_probe and random.random() < _PROBED_SHARE
+    return attrs.evolve(
+        question, keywords=keywords, seed=seed, ranked=ranked, least=least, probed=probed
+    )
 
 
 def _definition(part: Part, question: Question, reference: Any) -> Definition:
@@ -202,16 +212,3 @@ def _common_items(like: Database | None) -> list[Item]:
         return ["a", "b", "c", "d"]
     names = [like.names[code] for code in (-like.sequences_holding).argsort(kind="stable")[:4]]
     return [name for name in names if isinstance(name, str) == isinstance(names[0], str)]
-
-
-def _making_room(question: Question, parts: list[Part]) -> Question:
-    """Without the built-ins whose places the parts take."""
-    places = {
-        "choose_parts": ["algorithm"],
-        "count_support": ["counting"],
-        "condense_patterns": ["closed", "maximal"],
-        "rewrite_database": ["taxonomy"],
-    }
-    taken = {keyword for part in parts for hook in part.hooks for keyword in places.get(hook, ())}
-    keywords = {key: value for key, value in question.keywords.items() if key not in taken}
-    return attrs.evolve(question, keywords=keywords)

@@ -8,7 +8,6 @@ from __future__ import annotations
 import operator
 import pkgutil
 import re
-import statistics
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
@@ -65,13 +64,6 @@ MEANINGS: dict[str, Meaning] = {
     "singletons": _holds_one_at_most,
 }
 
-AGGREGATES: dict[str, Callable[[list[Fraction]], Any]] = {
-    "sum": sum,
-    "count": len,
-    "min": min,
-    "max": max,
-    "mean": statistics.mean,
-}
 RELATIONS = {
     "<": operator.lt,
     "<=": operator.le,
@@ -88,7 +80,7 @@ def meets_bounds(pattern: Elements, bounds: Sequence[str], values: Mapping[Any, 
     numbers = [Fraction(str(values[item])) for item in items_of(pattern)]
     for bound in bounds:
         [(aggregate, relation, limit)] = _BOUND.findall(bound)
-        if not RELATIONS[relation](AGGREGATES[aggregate](numbers), Fraction(limit)):
+        if not RELATIONS[relation](measures.AGGREGATES[aggregate](numbers), Fraction(limit)):
             return False
     return True
 

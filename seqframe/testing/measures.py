@@ -24,6 +24,7 @@ Rows = Sequence[Mapping[str, Any]]
 Condition = Callable[[Rows], bool]
 
 AGGREGATES: dict[str, Callable[[list[Any]], Any]] = {
+    "count": len,
     "sum": sum,
     "min": min,
     "max": max,

@@ -25,7 +25,7 @@ from seqframe.database import as_seen
 from seqframe.database.clock import Clock
 from seqframe.engine import roles, wiring
 from seqframe.engine.part import Part
-from seqframe.engine.records import Closure, Holders, Support
+from seqframe.engine.records import Closure, Support
 from seqframe.engine.run import Run
 from seqframe.hookspecs import INDEX_HOOKS
 from seqframe.notation import show
@@ -34,6 +34,7 @@ from seqframe.testing import declarations, oracle
 from seqframe.testing.declarations import Answer, Flaw, Values, in_order, size
 from seqframe.testing.definitions import MEANINGS, Definition
 from seqframe.testing.measures import Rows
+from seqframe.testing.probe import holder_lists
 from seqframe.testing.questions import CONSTRAINTS, LIMITS, Question
 
 OF_ROWS = ("measure", "weighting", "condition")  # the roles whose references are given rows
@@ -76,32 +77,40 @@ class Reference:
     ranking: dict[str, Any] = attrs.Factory(dict)  # the keywords that rank and filter by it
     ranked: bool = False  # whether it orders the answer
     rejected: int = 0  # the frequent patterns that the part keeps out of the answer
-    restated: bool = False  # whether its limits or its database change a count
+    restated: bool = False  # whether it changes a count, or the order
 
     def answer(self) -> Answer:
-        role, keywords = role_of(self.part), self.question.keywords
+        role, plain = role_of(self.part), self._oracle(None)
         if not defines(self.part):
-            counts = self._oracle(None, keywords.get("counting"))
-            return self._condensed(None, self._frequent(counts))
+            return self._condensed(None, self._frequent(plain))
         run = self._start()
-        try:
-            if role == "counting scheme":
-                return self._condensed(run, self._frequent(self._own_counts(run)))
-            if role in ("weighting", "condition"):
-                return self._recounted(run)
-            counts = self._oracle(run, keywords.get("counting"))
-            if role == "measure":
-                self.values = self._own_values(run, counts)
-                return self._condensed(run, self._reaching(self._frequent(counts)))
-            self.restated = counts != self._oracle(None, keywords.get("counting"))
-            return self._own_answer(run, counts, self._frequent(counts))
-        finally:
-            run.finish()
+        if role == "counting scheme":
+            counts = self._own_counts(run)
+        elif role in ("weighting", "condition"):
+            counts = self._recounted(run, plain)
+        else:
+            counts = self._oracle(run)
+        self.restated = counts != plain
+        answer = self._frequent(counts)
+        if role in ("constraint", "condenser"):
+            return self._own_answer(run, counts, answer)
+        if role == "measure":
+            self.values = self._own_values(run, counts)
+            answer = self._reaching(answer)
+        return self._condensed(run, answer)
 
     def listed(self, answer: Answer) -> list[tuple[Elements, int]]:
         """An answer in the order that is due."""
         rows = in_order(answer)
         return sorted(rows, key=lambda row: -self.values[row[0]]) if self.ranked else rows
+
+    @property
+    def _scheme(self) -> str:
+        return self.question.keywords.get("counting", "cobj")
+
+    @property
+    def _taxonomy(self) -> oracle.Taxonomy:
+        return tuple(self.question.keywords.get("taxonomy", ()))
 
     def _start(self, *, ranking: bool = False) -> Run:
         """A run of the part with what its answer may depend on, which is never searched."""
@@ -130,12 +139,11 @@ class Reference:
             limits = {k: getattr(run.timing, k) for k in run.timing.limits}
         return tuple(map(tuple, timelines)), oracle.Timing(**limits)
 
-    def _oracle(self, run: Run | None, scheme: str | None) -> Answer:
+    def _oracle(self, run: Run | None) -> Answer:
+        """The count of every pattern that occurs. Without a run, the part has no say in that."""
         timelines, timing = self._data(run)
-        taxonomy = tuple(self.question.keywords.get("taxonomy", ()))
-        if scheme == "cwin" and timing.max_span == inf:
-            scheme = None  # the engine refuses this question
-        return _mine(timelines, 1, timing, scheme or "cobj", taxonomy)
+        is_refused = self._scheme == "cwin" and timing.max_span == inf  # by the engine
+        return _mine(timelines, 1, timing, "cobj" if is_refused else self._scheme, self._taxonomy)
 
     def _frequent(self, counts: Answer) -> Answer:
         """Choose the threshold, and apply it with the built-in constraints."""
@@ -151,10 +159,9 @@ class Reference:
     def holders(self, run: Run | None, answer: Any) -> oracle.Holders:
         """The sequences that hold each pattern. Without a run, the part has no say in that."""
         if run is not None and role_of(self.part) == "condition":
-            return _each(run, answer, lambda batch: _as_sets(run.holders(batch)))
+            return _each(run, answer, lambda batch: map(set, holder_lists(run, batch)))
         timelines, timing = self._data(run)
-        taxonomy = self.question.keywords.get("taxonomy", ())
-        return oracle.holders(timelines, answer, timing, taxonomy)
+        return oracle.holders(timelines, answer, timing, self._taxonomy)
 
     def _condensed(self, run: Run | None, answer: Any) -> Answer:
         keywords = self.question.keywords
@@ -166,10 +173,9 @@ class Reference:
 
     def _rows(self) -> list[Rows]:
         """The data as rows. An ancestor has a copy of each of its descendants' rows."""
-        pairs = self.question.keywords.get("taxonomy", ())
 
         def with_ancestors(row: Any) -> list[Any]:
-            above = oracle.ancestors(row["item"], pairs)
+            above = oracle.ancestors(row["item"], self._taxonomy)
             return [row, *({**row, "item": item} for item in above)]
 
         return [[new for row in rows for new in with_ancestors(row)] for rows in self.question.rows]
@@ -183,16 +189,13 @@ class Reference:
             if not isclose(value, due, rel_tol=1e-9, abs_tol=1e-12):
                 raise Flaw(f"{verb} {value} for {show(pattern)}, but the reference gives {due}")
 
-    def _recounted(self, run: Run) -> Answer:
-        """The answer where weights or a condition change the counts of what occurs."""
-        scheme = self.question.keywords.get("counting", "cobj")
-        plain = self._oracle(None, scheme)
+    def _recounted(self, run: Run, plain: Answer) -> Answer:
+        """The counts of what occurs, where weights or a condition change them."""
         counts = _each(
             run, plain, lambda batch: as_seen(run.count(batch).counts, run.counting.scale).tolist()
         )
-        self._match_definition(run, counts, "counts", scheme)
-        self.restated = counts != plain
-        return self._condensed(run, self._frequent(counts))
+        self._match_definition(run, counts, "counts", self._scheme)
+        return counts
 
     def _own_values(self, run: Run, counts: Answer) -> Values:
         """A measure's value for every pattern that occurs."""
@@ -224,7 +227,6 @@ class Reference:
         if any(map(ranks, self.companions)):
             run = self._start(ranking=True)
             self.ranked, least = run.ranked_by == name, run.minimums.get(name, -inf)
-            run.finish()
         else:
             self.ranked = self.question.ranked
             self.ranking = {"by": name} if self.ranked else {}
@@ -238,16 +240,12 @@ class Reference:
         return answer
 
     def _own_counts(self, run: Run) -> Answer:
-        sequences, closure = self._oracle(run, "cobj"), run.counting.closure
+        """A scheme's count of every pattern that occurs."""
+        sequences, closure = self._oracle(run), run.counting.closure
         absent = [(*pattern, pattern[0][:1]) for pattern in sequences]
-        counts: dict[Elements, int] = {}
-        bounds: dict[Elements, int] = {}
-        for batch in _batches(
-            run, {*sequences, *absent, *declarations.witnesses(sequences, closure)}
-        ):
-            support = run.count(batch)
-            counts.update(zip(batch, support.counts.tolist(), strict=True))
-            bounds.update(zip(batch, support.bounds.tolist(), strict=True))
+        asked = {*sequences, *absent, *declarations.witnesses(sequences, closure)}
+        counts = _each(run, asked, lambda batch: run.count(batch).counts.tolist())
+        bounds = _each(run, asked, lambda batch: run.count(batch).bounds.tolist())
         declarations.check_per_sequence(counts, sequences, run.counting)
         counts = {pattern: counts[pattern] for pattern in sequences}
         if self.definition.function is not None:
@@ -345,10 +343,6 @@ def _each(
     return {
         pattern: said for batch in batches for pattern, said in zip(batch, ask(batch), strict=True)
     }
-
-
-def _as_sets(found: Holders) -> list[set[int]]:
-    return [set(own.tolist()) for own in np.split(found.sequences, found.starts[1:-1])]
 
 
 def _counts_of(batch: Batch, counts: Answer) -> Counts:

@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Sequence
-from itertools import product
 from typing import Any
 
 import attrs
@@ -19,9 +16,9 @@ from seqframe.hookspecs import hookimpl
 from seqframe.notation import show
 from seqframe.results.patterns import Patterns
 from seqframe.testing import oracle
-from seqframe.testing.activity import Activity, answered_by
+from seqframe.testing.activity import Activity
 from seqframe.testing.declarations import Answer, Flaw, size
-from seqframe.testing.probes import PROBES
+from seqframe.testing.probe import WEIGHTS, Probe
 from seqframe.testing.reference import Reference, role_of
 
 MOST_CANDIDATES = 300_000  # far more than any question here has patterns
@@ -39,14 +36,13 @@ class Trial:
     """One question put to the engine. It takes part in the run, to see what is pruned."""
 
     reference: Reference
-    tally: Counter[str] = attrs.Factory(Counter)
+    activity: Activity
     dropped: set[Elements] = attrs.Factory(set)
     generated: int = 0
     run: Run | None = None
     spared: bool = False  # whether the part kept an infrequent pattern as a join partner
     problem: str = ""
     cause: BaseException | None = None
-    refusal: OptionError | None = None
 
     @property
     def parts(self) -> list[Part]:
@@ -73,21 +69,21 @@ class Trial:
         if getattr(self.reference.part.plugin, "spares", None):
             self.spared |= bool((outcome.kept & (outcome.support.bounds < run.threshold)).any())
 
-    def fails(self, activities: Sequence[Activity] = ()) -> bool:
+    def fails(self) -> bool:
         try:
-            self._compare(activities)
+            self._compare()
         except OptionError as error:
-            self.tally, self.refusal = Counter(refused=1), error
+            self.activity.refusals.append(error)
         except Flaw as flaw:
             self.problem = f"{' with '.join(part.name for part in self.parts)} {flaw}."
         except PluginError as error:
             self.problem, self.cause = str(error), error.__cause__
         return bool(self.problem)
 
-    def _compare(self, activities: Sequence[Activity]) -> None:
+    def _compare(self) -> None:
         part, question = self.reference.part, self.reference.question
         expected = self.reference.answer()
-        use = [*self.parts, *(PROBES if question.probed else ()), self]
+        use = [*self.parts, *([Probe()] if question.probed else []), self]
         found = mine(question.database, self.reference.threshold, use=use, **self.arguments)
         assert self.run is not None
         listed: list[Any] = [(pattern.elements, pattern.count) for pattern in found]
@@ -99,17 +95,10 @@ class Trial:
             hint = _HINTS.get(role_of(part) or "", "")
             raise Flaw(self._difference(dict(listed), expected) + hint)
         if question.probed:
-            self._compare_probes(found, expected)
+            self._compare_probe(found, expected)
         changed = bool(self.reference.rejected) or self.reference.restated or self.spared
-        named = [each.name for each in found.parts]
-        for activity in activities:
-            activity.add(self.run, named, max(map(size, expected), default=0), changed)
-        self.tally.update(
-            answered=1,
-            dropped=len(self.dropped),
-            located=sum(answered_by(self.run.statistics, each.name) for each in self.parts),
-            rejected=self.reference.rejected,
-        )
+        self.activity.add(self.run, found, changed)
+        self.activity.tally.update(dropped=len(self.dropped), rejected=self.reference.rejected)
 
     def _compare_values(self, found: Patterns) -> None:
         name, due = self.reference.part.measure, self.reference.values
@@ -121,15 +110,12 @@ class Trial:
                     "outside it. A value must depend on the pattern and the data alone"
                 )
 
-    def _compare_probes(self, found: Patterns, expected: Answer) -> None:
-        holders: Any = self.reference.holders(None, expected)
-        for pattern, probe in product(found, PROBES):
-            value, due = pattern.measures[probe.measure], probe.due(holders[pattern.elements])
-            if value != due:
-                raise Flaw(
-                    f"makes {probe.measure} give {probe.says(value)} for {pattern}, "
-                    f"not {probe.says(due)}"
-                )
+    def _compare_probe(self, found: Patterns, expected: Answer) -> None:
+        for pattern, holders in self.reference.holders(None, expected).items():
+            weight = sum(WEIGHTS[number % len(WEIGHTS)] for number in holders)
+            for hook, due in ("list_holders", sorted(holders)), ("sum_weights", weight):
+                if (said := found.extras[hook][pattern]) != due:
+                    raise Flaw(f"makes {hook} give {said} for {show(pattern)}, not {due}")
 
     def _difference(self, found: Answer, expected: Answer) -> str:
         wrong = {pattern for pattern, _ in found.items() ^ expected.items()}
@@ -146,17 +132,12 @@ class Trial:
 
     def shrunk(self) -> Trial:
         """A failing trial whose question cannot be made simpler in one step."""
-        trial = self
-        while True:
-            old = trial.reference
-            simpler = (
-                Trial(Reference(old.part, question, old.definition, old.companions))
-                for question in old.question.simpler()
-            )
-            failing = next((each for each in simpler if each.fails()), None)
-            if failing is None:
-                return trial
-            trial = failing
+        old = self.reference
+        for question in old.question.simpler():
+            reference = Reference(old.part, question, old.definition, old.companions)
+            if (trial := Trial(reference, self.activity)).fails():
+                return trial.shrunk()
+        return self
 
     def __str__(self) -> str:
         question = self.reference.question
@@ -165,7 +146,7 @@ class Trial:
         keywords = "".join(f", {key}={value!r}" for key, value in self.arguments.items())
         use = ", ".join(_shown(part.plugin) for part in self.parts)
         if question.probed:
-            use += ", *seqframe.testing.probes.PROBES"
+            use += ", seqframe.testing.Probe()"
         ties = ", ties='order'" if question.ties == "order" else ""
         data = f"seqframe.Database.from_timelines({timelines}{ties})"
         if question.columns:

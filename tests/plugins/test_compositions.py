@@ -16,9 +16,10 @@ from support import (
 
 import seqframe
 from seqframe.testing import oracle
-from seqframe.testing.definitions import AGGREGATES, MEANINGS, RELATIONS, items_of, meets_bounds
+from seqframe.testing.definitions import MEANINGS, RELATIONS, items_of, meets_bounds
 
 ALGORITHMS = ["gsp", "spade", "prefixspan", "camls", "lapin", "packed", "auto"]
+AGGREGATES = ["sum", "count", "min", "max", "mean"]
 TAXONOMIES = [
     [("a", "X"), ("b", "X")],
     [("a", "z"), ("z", "A")],
@@ -40,9 +41,7 @@ def constraints(draw, names, most=3):
     choices = {key: st.integers(1, 3) for key in MEANINGS if key.startswith(("min_", "max_"))}
     choices["no_repeats"] = st.just(True)
     choices["use"] = st.sampled_from([[("where", options)] for options in OWN_FUNCTIONS])
-    bound = st.tuples(
-        *map(st.sampled_from, (list(AGGREGATES), list(RELATIONS))), st.integers(-2, 5)
-    )
+    bound = st.tuples(*map(st.sampled_from, (AGGREGATES, list(RELATIONS))), st.integers(-2, 5))
     choices["aggregate"] = st.lists(bound, min_size=1, max_size=2)
     name = st.sampled_from(names or [None])
     for key in ("contains", "excludes", "only", "starts_with", "ends_with") if names else ():

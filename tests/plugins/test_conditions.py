@@ -1,6 +1,5 @@
 """`same` and `having`, in mining and in matching, against the oracle."""
 
-import operator
 from fractions import Fraction
 from itertools import product
 
@@ -25,15 +24,9 @@ from seqframe import Counting, InputError, OptionError, PluginError, Support, ho
 from seqframe.database import Condition, Term
 from seqframe.matching import conditional
 from seqframe.testing import measures, oracle
+from seqframe.testing.definitions import RELATIONS
 
 ALGORITHMS = ["auto", "lapin", "packed", "prefixspan", "gsp", "spade", "camls"]
-RELATIONS = {
-    "<": operator.lt,
-    "<=": operator.le,
-    "=": operator.eq,
-    ">=": operator.ge,
-    ">": operator.gt,
-}
 COLUMNS = {"who": st.sampled_from(["x", "x", "y", None]), "price": st.integers(-3, 6)}
 SCHEMES = st.just("cobj") | st.sampled_from(oracle.SCHEMES)
 TIMINGS = st.just({}) | timings()
@@ -46,7 +39,7 @@ def conditions(draw):
     same = draw(st.booleans())
     keywords, tests = {"same": "who" if same else None, "having": []}, [measures.same("who")] * same
     for _ in range(draw(st.integers(1 - same, 2 - same))):
-        function = draw(st.sampled_from(sorted(measures.AGGREGATES)))
+        function = draw(st.sampled_from(["max", "mean", "min", "range", "sum"]))
         relation = draw(st.sampled_from(sorted(RELATIONS)))
         number = draw(st.sampled_from(["-1", "0", "2", "2.5", "4", "7"]))
         keywords["having"].append(f"{function}(price){relation}{number}")
