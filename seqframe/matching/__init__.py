@@ -21,6 +21,7 @@ from seqframe.matching.cursors import (
     open_cursors,
     open_guide,
     sequence_end,
+    take_places,
 )
 from seqframe.matching.matcher import Matcher, flat, locate
 from seqframe.matching.tables import Tables
@@ -45,4 +46,5 @@ __all__ = [
     "open_cursors",
     "open_guide",
     "sequence_end",
+    "take_places",
 ]

@@ -123,8 +123,6 @@ class ConditionalMatcher(Matcher):
         disjoint: bool = False,
         minimal: bool = False,
     ) -> tuple[Counts, Codes]:
-        """With `disjoint` or `minimal`, only the disjoint ones, or one in each minimal span."""
-
         def of_one(scratch: Scratch, pattern: Codes, regions: Regions) -> Codes:
             if not minimal:
                 return self._listed(scratch, pattern, regions, min(per_sequence, _ALL))
@@ -149,8 +147,7 @@ class ConditionalMatcher(Matcher):
     ) -> list[T]:
         """Call a function for each pattern, with the sequences that may hold it."""
         starts, steps = self.checked(starts, steps)
-        known = known or Holders(*super().sequences(starts, steps))
-        self._check_holders(known, len(starts) - 1)
+        known = self._holders(starts, steps, known)
         listed, holders = known.starts, known.sequences
         sizes = np.diff(starts)
 

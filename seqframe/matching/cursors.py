@@ -162,6 +162,26 @@ def sequence_end(tables: Tables, event: int) -> int:
     return tables.limits[u64(event), BEYOND]
 
 
+@bare_kernel
+def take_places(cursors: Counts, size: int, taken: Codes, mark: int) -> bool:
+    """Mark the places of `size` cursors in `taken`, unless the mark is NONE, and move them on.
+
+    If some have the mark already, move only those, and return False.
+    """
+    free = True
+    if mark != NONE:
+        for step in range(size):
+            while cursors[step, AT] < cursors[step, STOP] and taken[u64(cursors[step, AT])] == mark:
+                cursors[step, AT] += 1
+                free = False
+    if free:
+        for step in range(size):
+            if mark != NONE:
+                taken[u64(cursors[step, AT])] = mark
+            cursors[step, AT] += 1
+    return free
+
+
 @inlined
 def open_guide(cursors: Counts, start: int, stop: int) -> None:
     """Let the guided step follow `guide[start:stop]`."""

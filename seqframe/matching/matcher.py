@@ -110,32 +110,44 @@ class Matcher:
             yield tuple(tables.events[places].tolist())
 
     def first_occurrences(
-        self, starts: Array, steps: Array, per_sequence: int = 1, holders: Holders | None = None
+        self,
+        starts: Array,
+        steps: Array,
+        per_sequence: int = 1,
+        holders: Holders | None = None,
+        *,
+        disjoint: bool = False,
+        minimal: bool = False,
     ) -> tuple[Counts, Codes]:
         """How many occurrences of each pattern are listed, and their events, laid end to end.
 
         They are the first `per_sequence` that `occurrences` gives for each sequence in turn.
-        The patterns' `holders` need not be found again if they are known.
+        `disjoint` skips those that share an item of an event with an earlier one. `minimal` gives
+        instead the first in each span that contains no other. Known `holders` are not found again.
         """
         if per_sequence < 1:
             raise ValueError(f"per_sequence is {per_sequence}, but it must be 1 or more")
         starts, steps = self.checked(starts, steps)
-        holders = holders or Holders(*self.sequences(starts, steps))
-        self._check_holders(holders, len(starts) - 1)
+        holders = self._holders(starts, steps, holders)
         sizes, most = np.diff(starts), min(per_sequence, 2**62)
         found = np.zeros(len(sizes), np.int64)
 
         def task(piece: tuple[int, int]) -> list[Codes]:
             low, high = piece
             longest = int(sizes[low:high].max())
-            state = np.array([0, holders.starts[low], 0], np.int64)
+            cursors, state = (
+                new_cursors(longest),
+                np.array([0, 0, holders.starts[low], 0], np.int64),
+            )
             places, out = np.zeros(longest, np.int64), np.empty(BUFFER + longest, np.int32)
+            taken = np.zeros(len(self.database.items) * disjoint, np.int32)
             parts, size = [], 0
             while state[0] < high - low:
                 used = list_occurrences(
-                    Tables.of(self._run), new_cursors(longest), starts[low : high + 1], steps,
+                    Tables.of(self._run), cursors, starts[low : high + 1], steps,
                     holders.starts[low : high + 1], holders.sequences,
-                    self.database.sequence_starts, most, state, places, found[low:high], out,
+                    self.database.sequence_starts, most, minimal, taken,
+                    state, places, found[low:high], out,
                 )  # fmt: skip
                 parts.append(out[:used].copy())
                 size += parts[-1].nbytes
@@ -159,14 +171,16 @@ class Matcher:
             raise ValueError("a step can join only an element whose items all come before it")
         return starts, steps
 
-    def _check_holders(self, holders: Holders, patterns: int) -> None:
-        starts = holders.starts
-        inside = starts[0] >= 0 and starts[-1] <= len(holders.sequences)
-        if len(starts) != patterns + 1 or not inside or (starts[1:] < starts[:-1]).any():
+    def _holders(self, starts: Counts, steps: Codes, known: Holders | None) -> Holders:
+        """Those that are `known`, or else all that hold each pattern under no condition."""
+        if known is None:
+            return Holders(*Matcher.sequences(self, starts, steps))
+        if not _are_lists(known.starts, known.sequences, len(starts) - 1):
             raise ValueError("`holders` must hold one list of sequences for each pattern")
-        listed = holders.sequences[starts[0] : starts[-1]]
+        listed = known.sequences[known.starts[0] : known.starts[-1]]
         if len(listed) and not 0 <= listed.min() <= listed.max() < len(self.database):
             raise ValueError(f"`holders` names none of the {len(self.database)} sequences")
+        return known
 
     def _checked_one(self, steps: Sequence[int] | Array, sequence: int) -> Codes:
         if not 0 <= sequence < len(self.database):
@@ -185,8 +199,7 @@ class Matcher:
         else:
             end_starts = usable(ends[0], np.int64)
             end_events, rarest = usable(ends[1], np.int32), np.diff(end_starts)
-            inside = end_starts[0] >= 0 and end_starts[-1] <= len(end_events)
-            if len(end_starts) != len(starts) or not inside or (rarest < 0).any():
+            if not _are_lists(end_starts, end_events, len(sizes)):
                 raise ValueError("`ends` must hold one list of events for each candidate")
 
         def call(low: int, high: int, out: Codes) -> int:
@@ -252,6 +265,12 @@ class Matcher:
             return parts[0]
         self._run.check(sum(part.nbytes for part in parts))
         return np.hstack([np.zeros((height, 0), np.int32), *parts])
+
+
+def _are_lists(starts: Counts, values: Codes, count: int) -> bool:
+    """Whether `starts` cuts this many lists out of the values."""
+    inside = starts[0] >= 0 and starts[-1] <= len(values)
+    return len(starts) == count + 1 and inside and not (starts[1:] < starts[:-1]).any()
 
 
 def _sorted(starts: Counts, steps: Codes) -> tuple[Counts, Lists]:

@@ -14,7 +14,6 @@ from seqframe.matching import (
     AT,
     NEVER,
     NONE,
-    STOP,
     Tables,
     fetch_ahead,
     find_place,
@@ -24,9 +23,8 @@ from seqframe.matching import (
     open_cursors,
     open_guide,
     sequence_end,
+    take_places,
 )
-
-_UNMARKED = 0
 
 
 class Scratch(NamedTuple):
@@ -79,7 +77,7 @@ def count_disjoint(
         guided = NONE if windowed and len(steps) > 1 and steps[1] >= JOIN else 0
         guided = len(steps) - 1 if by_ends else guided
         for second_pass in range(2 if repeats else 1):
-            mark = pattern + 1 if second_pass else _UNMARKED
+            mark = pattern + 1 if second_pass else NONE
             length, rarest = open_cursors(tables, steps, cursors)
             if guided != NONE:
                 rarest = guided
@@ -104,7 +102,7 @@ def count_disjoint(
                         tables, cursors, length, low, NEVER, rarest, first, guided
                     )
                     low = first_event(cursors) if high < NEVER else NEVER
-                    if high < NEVER and not _take(cursors, taken, mark):
+                    if high < NEVER and not take_places(cursors, len(steps), taken, mark):
                         continue
                 if low >= beyond:
                     if in_sequence > 1 and repeats and not second_pass:
@@ -127,24 +125,6 @@ def count_disjoint(
 
 
 @bare_kernel
-def _take(cursors: Counts, taken: Codes, mark: int) -> bool:
-    """Mark the cursors' places and move on. If some have the mark already, move only those."""
-    size = len(cursors) - 1
-    free = True
-    if mark != _UNMARKED:
-        for step in range(size):
-            while cursors[step, AT] < cursors[step, STOP] and taken[u64(cursors[step, AT])] == mark:
-                cursors[step, AT] += 1
-                free = False
-    if free:
-        for step in range(size):
-            if mark != _UNMARKED:
-                taken[u64(cursors[step, AT])] = mark
-            cursors[step, AT] += 1
-    return free
-
-
-@bare_kernel
 def _supply(tables: Tables, cursors: Counts, steps: Codes, uses: Codes, low: int, high: int) -> int:
     """For how many occurrences the repeated items from event `low` to before `high` suffice."""
     most = NEVER
@@ -155,37 +135,3 @@ def _supply(tables: Tables, cursors: Counts, steps: Codes, uses: Codes, low: int
             held = find_place(tables.events, cursors, step, at, high) - at
             most = min(most, held // needed)
     return most
-
-
-@bare_kernel
-def list_disjoint(
-    tables: Tables,
-    cursors: Counts,
-    steps: Codes,
-    per_sequence: int,
-    taken: Codes,
-    mark: int,
-    out: Codes,
-) -> int:
-    """Write the occurrences that `count_disjoint` counts, a row each, and return how many.
-
-    That is NONE if `out` is too short. `mark` is a number that `taken` does not hold yet.
-    """
-    length, rarest = open_cursors(tables, steps, cursors)
-    rows = floor = beyond = listed = 0
-    while least_occurrence(tables, cursors, length, floor, NEVER, rarest, steps, NONE) < NEVER:
-        first = first_event(cursors)
-        if not _take(cursors, taken, mark):
-            continue
-        if rows == len(out):
-            return NONE
-        if first >= beyond:
-            beyond = sequence_end(tables, first)
-            listed = 0
-        for step in range(len(steps)):
-            out[rows, step] = tables.events[cursors[step, AT] - 1]
-        rows += 1
-        listed += 1
-        if listed == per_sequence:
-            floor = beyond
-    return rows

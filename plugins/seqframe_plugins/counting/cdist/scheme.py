@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
-
 import attrs
 import numpy as np
 
@@ -49,22 +47,9 @@ class Cdist:
         self, run: Run, starts: Counts, steps: Codes, per_sequence: int
     ) -> tuple[Counts, Codes]:
         """For `seqframe.match`: the first of the disjoint occurrences in each sequence."""
-        from seqframe.matching import ConditionalMatcher, Tables, new_cursors
-        from seqframe_plugins.counting.cdist.kernels import list_disjoint
-        from seqframe_plugins.counting.listing import list_each
+        from seqframe.matching import Matcher
 
-        if run.conditions:
-            matcher = ConditionalMatcher.of(run)
-            return matcher.first_occurrences(starts, steps, per_sequence, disjoint=True)
-        tables = Tables.of(run)
-        taken = np.zeros(len(run.database.items), np.int32)
-        marks = itertools.count(1)
-
-        def write(pattern: Codes, out: Codes) -> int:
-            cursors = new_cursors(len(pattern))
-            return list_disjoint(tables, cursors, pattern, per_sequence, taken, next(marks), out)
-
-        return list_each(run, starts, steps, write)
+        return Matcher.of(run).first_occurrences(starts, steps, per_sequence, disjoint=True)
 
 
 def _matched(

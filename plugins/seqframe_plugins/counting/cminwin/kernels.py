@@ -1,4 +1,4 @@
-"""Count, bound and list the spans that contain no other."""
+"""Count and bound the spans that contain no other."""
 
 from __future__ import annotations
 
@@ -6,17 +6,7 @@ import numpy as np
 from numpy import uint64 as u64
 
 from seqframe.arrays import Codes, Counts
-from seqframe.jit import bare_kernel, kernel
-from seqframe.matching import (
-    AT,
-    NEVER,
-    NONE,
-    Tables,
-    first_event,
-    least_occurrence,
-    open_cursors,
-    sequence_end,
-)
+from seqframe.jit import kernel
 
 
 @kernel
@@ -51,36 +41,3 @@ def most_minimal(
                 total, began, ended = total + 1, window_start[u64(end)], end
         bounds[pattern] = total
     return bounds
-
-
-@bare_kernel
-def list_minimal(
-    tables: Tables, cursors: Counts, steps: Codes, per_sequence: int, out: Codes
-) -> int:
-    """Write each minimal span's least occurrence as a row. Return how many, or NONE if too many."""
-    length, rarest = open_cursors(tables, steps, cursors)
-    rows = floor = beyond = listed = 0
-    previous_last = NONE
-    while True:
-        last = least_occurrence(tables, cursors, length, floor, NEVER, rarest, steps, NONE)
-        if last == NEVER:
-            return rows
-        first = first_event(cursors)
-        if first >= beyond:
-            beyond = sequence_end(tables, first)
-            listed = 0
-        if last == previous_last:
-            # This span lies inside the one before, and takes its row.
-            rows -= 1
-            listed -= 1
-        elif listed == per_sequence:
-            floor = beyond
-            continue
-        if rows == len(out):
-            return NONE
-        for step in range(len(steps)):
-            out[rows, step] = tables.events[cursors[step, AT]]
-        rows += 1
-        listed += 1
-        floor = first + 1
-        previous_last = last

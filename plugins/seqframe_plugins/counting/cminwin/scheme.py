@@ -66,16 +66,6 @@ class Cminwin:
         self, run: Run, starts: Counts, steps: Codes, per_sequence: int
     ) -> tuple[Counts, Codes]:
         """For `seqframe.match`: an occurrence in each of a sequence's first minimal spans."""
-        from seqframe.matching import ConditionalMatcher, Tables, new_cursors
-        from seqframe_plugins.counting.cminwin.kernels import list_minimal
-        from seqframe_plugins.counting.listing import list_each
+        from seqframe.matching import Matcher
 
-        if run.conditions:
-            matcher = ConditionalMatcher.of(run)
-            return matcher.first_occurrences(starts, steps, per_sequence, minimal=True)
-        tables = Tables.of(run)
-
-        def write(pattern: Codes, out: Codes) -> int:
-            return list_minimal(tables, new_cursors(len(pattern)), pattern, per_sequence, out)
-
-        return list_each(run, starts, steps, write)
+        return Matcher.of(run).first_occurrences(starts, steps, per_sequence, minimal=True)
