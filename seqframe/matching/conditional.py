@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import pairwise
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
 from seqframe.arrays import Array, Codes, Counts, offsets, pieces
-from seqframe.batch import CODE, JOIN, spell
+from seqframe.batch import JOIN, spell
 from seqframe.engine.records import Holders, Spans
 from seqframe.engine.run import Run
 from seqframe.errors import OptionError
@@ -73,24 +74,11 @@ class ConditionalMatcher(Matcher):
 
     def ends(self, starts: Array, steps: Array, element: int = -1) -> list[Codes]:
         """For each pattern, the events at which this element of an occurrence ends."""
-
-        def of_one(scratch: Scratch, pattern: Codes, regions: Regions) -> Codes:
-            return np.unique(self._edges(scratch, pattern, regions, element, opening=False)[:, 0])
-
-        return self._each(of_one, starts, steps)
+        return [rows[:, 0] for rows in self._each(partial(self._edges, element), starts, steps)]
 
     def leading_ends(self, starts: Array, steps: Array) -> list[Codes]:
         """For each rule, a row for each end: that event, and the earliest end of its prefix."""
-
-        def of_one(scratch: Scratch, rule: Codes, regions: Regions) -> Codes:
-            prefix, _ = self._pinned(rule, -2)
-            low, high = self._pinned(rule, -1)
-            out = self._room_for(rule[low:high])
-            rows = self._call(meetings.list_leads, scratch, rule, regions, prefix, low, high, out)
-            pairs = np.unique(out[:rows], axis=0)
-            return pairs[np.diff(pairs[:, 0], prepend=-1) != 0]
-
-        return self._each(of_one, starts, steps)
+        return self._each(partial(self._edges, -1, early=-2), starts, steps)
 
     def occurrence_counts(self, starts: Array, steps: Array, disjoint: bool = False) -> Counts:
         """How many occurrences each pattern has, or how many that share nothing with an earlier."""
@@ -159,7 +147,7 @@ class ConditionalMatcher(Matcher):
                 found.append(function(scratch, steps[starts[row] : starts[row + 1]], regions))
             return found
 
-        work = pieces(offsets(self._rarest(starts, steps) * sizes), TASK_WEIGHT // 4)
+        work = pieces(offsets(self.rarest(starts, steps) * sizes), TASK_WEIGHT // 4)
         return [each for found in self._run.map(task, work) for each in found]
 
     def _regions(self, sequences: Array) -> Regions:
@@ -168,30 +156,37 @@ class ConditionalMatcher(Matcher):
 
     def _spans(self, scratch: Scratch, pattern: Codes, regions: Regions) -> Codes:
         """Two rows: the starts, and the earliest end from each on."""
-        edges = self._edges(scratch, pattern, regions, 0, opening=True)
-        edges = edges[np.argsort(edges[:, 0], kind="stable")]
-        first, rows = np.unique(edges[:, 0], return_index=True)
-        earliest = np.minimum.accumulate(edges[::-1, 1])[::-1]
-        return np.stack([first, earliest[rows]])
+        first, last = self._edges(0, scratch, pattern, regions, opening=True, early=-1).T
+        return np.stack([first, np.minimum.accumulate(last[::-1])[::-1]])
 
     def _edges(
-        self, scratch: Scratch, pattern: Codes, regions: Regions, element: int, opening: bool
+        self,
+        element: int,
+        scratch: Scratch,
+        pattern: Codes,
+        regions: Regions,
+        opening: bool = False,
+        early: int | None = None,
     ) -> Codes:
+        """A row for each event at which an element opens, or else closes, in ascending order.
+
+        The second column is the earliest end that the `early` element can then have.
+        """
         low, high = self._pinned(pattern, element)
-        out = self._room_for(pattern[low:high])
-        rows = self._call(meetings.list_edges, scratch, pattern, regions, low, high, opening, out)
-        return out[:rows]
+        hurried = (0, 0) if early is None else self._pinned(pattern, early)
+        out = np.empty((self.events_holding(pattern[low:high]).sum(), 2), np.int32)
+        arguments = low, high, opening, *hurried, out
+        edges = out[: self._call(meetings.list_edges, scratch, pattern, regions, *arguments)].copy()
+        if high - low > 1:  # Each of the steps listed its own, and they may share events.
+            edges = edges[np.lexsort((edges[:, 1], edges[:, 0]))]
+            edges = edges[np.diff(edges[:, 0], prepend=-1) != 0]
+        return edges
 
     def _pinned(self, pattern: Codes, element: int) -> tuple[int, int]:
         """The range of an element's steps. With no window they share an event, so one is enough."""
         openers = np.flatnonzero(pattern < JOIN).tolist()
         low, high = list(pairwise([*openers, len(pattern)]))[element]
         return low, high if self._run.timing.window else low + 1
-
-    def _room_for(self, steps: Codes) -> Codes:
-        """A row of two events for each event that holds one of these steps' items."""
-        lists, items = self.item_events[0], steps & CODE
-        return np.empty(((lists[items + 1] - lists[items]).sum(), 2), np.int32)
 
     def _listed(self, scratch: Scratch, pattern: Codes, regions: Regions, most: int) -> Codes:
         """A row for each of each region's first occurrences."""

@@ -82,6 +82,15 @@ class Matcher:
         starts, events, *_ = Tables.of(self._run)
         return starts, events[: starts[-1]]
 
+    def events_holding(self, steps: Codes) -> Counts:
+        """How many events hold each step's item."""
+        item_starts, items = self.item_events[0], steps & CODE
+        return item_starts[items + 1] - item_starts[items]
+
+    def rarest(self, starts: Counts, steps: Codes) -> Counts:
+        """How many events hold each pattern's rarest item."""
+        return np.minimum.reduceat(self.events_holding(steps), starts[:-1])
+
     def sequence_counts(self, starts: Array, steps: Array) -> Counts:
         """How many sequences hold each pattern."""
         ranks, ascending = _sorted(*self.checked(starts, steps))
@@ -195,7 +204,7 @@ class Matcher:
         sequences, listed = np.zeros((2, len(sizes)), np.int64)
         if ends is None:
             end_starts, end_events = _NO_ENDS
-            rarest = self._rarest(starts, steps)
+            rarest = self.rarest(starts, steps)
         else:
             end_starts = usable(ends[0], np.int64)
             end_events, rarest = usable(ends[1], np.int32), np.diff(end_starts)
@@ -215,7 +224,7 @@ class Matcher:
     def _walk(self, starts: Counts, steps: Codes, listing: bool) -> tuple[Counts, Codes]:
         """Each ascending pattern's number of sequences and, if `listing`, those in one row."""
         sequences = np.zeros(len(starts) - 1, np.int64)
-        visits, sizes = self._rarest(starts, steps), np.diff(starts)
+        visits, sizes = self.rarest(starts, steps), np.diff(starts)
         if not self._run.timing.limits & {"max_gap", "max_span"} and (steps < JOIN).all():
             visits = np.minimum(visits, len(self.database))  # a sequence's first try decides
         # A sequence is on the stack once for each prefix that it holds.
@@ -231,11 +240,6 @@ class Matcher:
 
         rows = self._share(call, offsets(visits + sizes), WALK_WEIGHT, sequences, int(listing))
         return sequences, rows
-
-    def _rarest(self, starts: Counts, steps: Codes) -> Counts:
-        """How many events hold each pattern's rarest item."""
-        item_starts, items = self.item_events[0], steps & CODE
-        return np.minimum.reduceat(item_starts[items + 1] - item_starts[items], starts[:-1])
 
     def _share(
         self,

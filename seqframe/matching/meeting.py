@@ -12,7 +12,7 @@ from numpy import uint64 as u64
 from seqframe.arrays import Codes, Counts
 from seqframe.batch import JOIN
 from seqframe.jit import bare_kernel, inlined
-from seqframe.matching.cursors import AT, NEVER, NONE, STOP, gallop, least_occurrence
+from seqframe.matching.cursors import AT, NONE, STOP, gallop, least_occurrence
 from seqframe.matching.tables import SPAN, WINDOW, Tables
 from seqframe.matching.terms import (
     AFTER,
@@ -47,16 +47,16 @@ def meet(
     leader: int,
     floor: int,
     until: int,
-) -> int:
-    """Find an occurrence in one sequence's events from `floor` until `until`, and its last event.
+) -> bool:
+    """Find an occurrence in one sequence's events from `floor` until `until`.
 
     Each step keeps to its open cursor's places, of which `leader` has the fewest. The occurrence is
-    left in `scratch.places`. It returns NEVER if there is none, or if the tally's EFFORT runs out.
+    left in `scratch.places`. It returns False if there is none, or if the tally's EFFORT runs out.
     """
     cursors, states, path, tally = scratch.cursors, scratch.states, scratch.path, scratch.tally
     events = tables.events
     if least_occurrence(tables, cursors, length, floor, until, leader, events, NONE) >= until:
-        return NEVER
+        return False
     _begin(terms, scratch, len(steps), floor, until)
     step = 0
     path[0, PLACE] = cursors[0, AT]
@@ -81,7 +81,9 @@ def meet(
             _move_on(terms, path, step)
             continue
         if step + 1 == len(steps):
-            return _found(events, scratch, len(steps))
+            for each in range(len(steps)):
+                scratch.places[each] = path[each, PLACE]
+            return True
         _advance(tables, terms, states, steps, step, events[u64(place)], pick)
         if _has_failed(scratch, step, place):
             _move_on(terms, path, step)
@@ -91,7 +93,7 @@ def meet(
         at = gallop(events, at, stop, -states[u64(step), FROM])
         path[u64(step), PLACE] = at
         path[u64(step), PICK] = terms.picks[u64(at)]
-    return NEVER
+    return False
 
 
 @inlined
@@ -160,15 +162,6 @@ def _advance(
     for term in range(len(terms.folds)):
         value = terms.values[u64(pick), term]
         new[TERMS + term] = _fold(terms.folds[term], old[TERMS + term], value)
-
-
-@inlined
-def _found(events: Codes, scratch: Scratch, size: int) -> int:
-    last = 0
-    for step in range(size):
-        scratch.places[step] = scratch.path[step, PLACE]
-        last = max(last, events[u64(scratch.places[step])])
-    return last
 
 
 @inlined

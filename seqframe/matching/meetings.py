@@ -44,7 +44,7 @@ def verify(
                 break
             floor = sequence_starts[u64(holders[at])]
             until = sequence_starts[u64(holders[at] + 1)]
-            meets[at] = meet(tables, table, space, own, length, rarest, floor, until) < NEVER
+            meets[at] = meet(tables, table, space, own, length, rarest, floor, until)
             possible -= not meets[at]
         if possible < least:
             for at in range(u64(low), u64(high)):
@@ -65,12 +65,14 @@ def list_edges(
     low: int,
     high: int,
     opening: bool,
+    early_low: int,
+    early_high: int,
     out: Codes,
 ) -> int:
     """List the events at which the element of the steps `low:high` opens, or else closes.
 
-    Each goes in a row of `out`, perhaps twice, with an occurrence's last event: the earliest, if
-    `opening`. Return how many there are.
+    Each goes in a row of `out`, perhaps twice, with the earliest event by which the steps
+    `early_low:early_high` of such an occurrence can end. Return how many rows there are.
     """
     table, space = Terms(*terms), Scratch(*scratch)
     events, cursors = tables.events, space.cursors
@@ -82,63 +84,24 @@ def list_edges(
             first = find_place(events, cursors, pinned, 0, floor)
             for place in range(first, find_place(events, cursors, pinned, first, until)):
                 edge = events[u64(place)]
-                last = until
-                while True:
+                earliest = until
+                while earliest > floor:
                     length, _ = open_cursors(tables, steps, cursors)
                     for step in range(low, high):
                         bound = find_place(events, cursors, step, 0, edge + (not opening))
                         cursors[step, AT if opening else STOP] = bound
                     cursors[pinned, AT], cursors[pinned, STOP] = place, place + 1
-                    earlier = meet(tables, table, space, steps, length, pinned, floor, last)
-                    last = min(last, earlier)
-                    if earlier == NEVER or not opening:
+                    if earliest < until:
+                        for step in range(early_low, early_high):
+                            bound = find_place(events, cursors, step, 0, earliest)
+                            cursors[step, STOP] = min(cursors[step, STOP], bound)
+                    if not meet(tables, table, space, steps, length, pinned, floor, until):
                         break
-                if last < until:
-                    out[rows, 0], out[rows, 1] = edge, last
-                    rows += 1
-    return rows
-
-
-@bare_kernel
-def list_leads(
-    tables: Tables,
-    terms: tuple[Array, ...],
-    scratch: tuple[Array, ...],
-    steps: Codes,
-    floors: Codes,
-    untils: Codes,
-    prefix: int,
-    outcome: int,
-    stop: int,
-    out: Codes,
-) -> int:
-    """List the events at which each of the steps `outcome:stop` ends the rule, and count them.
-
-    Each goes in a row of `out` with the earliest end of the steps `prefix:outcome`.
-    """
-    table, space = Terms(*terms), Scratch(*scratch)
-    events, cursors = tables.events, space.cursors
-    rows = 0
-    for pinned in range(outcome, stop):
-        for region in range(len(floors)):
-            floor, until = floors[region], untils[region]
-            open_cursors(tables, steps, cursors)
-            first = find_place(events, cursors, pinned, 0, floor)
-            for place in range(first, find_place(events, cursors, pinned, first, until)):
-                end = earliest = events[place]
-                while True:
-                    length, _ = open_cursors(tables, steps, cursors)
-                    for step in range(prefix, len(steps)):
-                        beyond = earliest if step < outcome else end + 1
-                        cursors[step, STOP] = find_place(events, cursors, step, 0, beyond)
-                    cursors[pinned, AT] = place
-                    if meet(tables, table, space, steps, length, pinned, floor, until) == NEVER:
-                        break
-                    earliest = 0
-                    for step in range(prefix, outcome):
-                        earliest = max(earliest, events[space.places[step]])
-                if earliest < end:
-                    out[rows, 0], out[rows, 1] = end, earliest
+                    earliest = floor
+                    for step in range(early_low, early_high):
+                        earliest = max(earliest, events[u64(space.places[step])])
+                if earliest < until:
+                    out[rows, 0], out[rows, 1] = edge, earliest
                     rows += 1
     return rows
 
@@ -219,4 +182,4 @@ def _try(
         cursors[step, AT], cursors[step, STOP] = places[step], places[step] + 1
     cursors[moved, AT] = max(cursors[moved, AT], start)
     cursors[moved, STOP] = min(cursors[moved, STOP], stop)
-    return meet(tables, terms, scratch, steps, length, 0, floor, until) < NEVER
+    return meet(tables, terms, scratch, steps, length, 0, floor, until)

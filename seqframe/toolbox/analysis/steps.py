@@ -9,7 +9,7 @@ import attrs
 import numpy as np
 
 from seqframe.arrays import Array, Codes, Counts, offsets, owners, pieces, totals
-from seqframe.batch import CODE, JOIN
+from seqframe.batch import JOIN
 from seqframe.database import Database, as_seen
 from seqframe.database.clock import Duration
 from seqframe.registry.keywords import takes
@@ -128,8 +128,7 @@ def _prefixes(patterns: Patterns) -> tuple[Patterns, Counts]:
 def _batches(lookup: Lookup, prefixes: Patterns) -> list[tuple[int, int]]:
     """Runs of the prefixes whose earliest occurrences take modest time and memory."""
     starts, flat = prefixes.flat()
-    events_holding = np.diff(lookup.matcher.item_events[0])
-    rarest = np.minimum.reduceat(events_holding[flat & CODE], starts[:-1])
+    rarest = lookup.matcher.rarest(starts, flat)
     return pieces(offsets((rarest + 1) * np.diff(starts)), _EVENTS_AT_ONCE)
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import attrs
 import numpy as np
 
-from seqframe import CODE, JOIN, Candidates, Counting, Occurrences, Run, Spans, Support, hookimpl
+from seqframe import JOIN, Candidates, Counting, Occurrences, Run, Spans, Support, hookimpl
 from seqframe.arrays import Codes, Counts, pieces
 from seqframe_plugins.counting.count_limits import SATURATED, refuse_overflow
 
@@ -65,7 +65,7 @@ def _under_conditions(run: Run, candidates: Candidates) -> Support:
 
 def _count(run: Run, steps: Codes, spans: Spans, growth: Growth) -> Counts:
     """Two rows: the patterns' counts and their bounds."""
-    from seqframe.matching import Tables, new_cursors
+    from seqframe.matching import Matcher, Tables, new_cursors
     from seqframe.reach import Reach
     from seqframe_plugins.counting.cdist_o import paths
     from seqframe_plugins.counting.cdist_o.crowded import count_crowded
@@ -76,8 +76,7 @@ def _count(run: Run, steps: Codes, spans: Spans, growth: Growth) -> Counts:
     if span is not None and (gap is None or gap >= span):
         # A pattern that `count_crowded` can count is given up at about what that would cost.
         able = (steps[:, 1:] < JOIN).all(axis=1) if timing.window else slice(None)
-        items = steps[able] & CODE
-        patience[able] = 2 * (tables.starts[items + 1] - tables.starts[items]).sum(axis=1)
+        patience[able] = 2 * Matcher.of(run).events_holding(steps[able]).sum(axis=1)
 
     reach = Reach.of(run)
     limits = paths.Limits(reach.after, reach.gap_end, reach.span_end, reach.window_end)

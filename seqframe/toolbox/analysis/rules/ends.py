@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from seqframe.arrays import Array, Codes, Counts, offsets, pieces, totals
-from seqframe.batch import CODE
 from seqframe.engine.records import Spans
 from seqframe.engine.run import Run
 from seqframe.matching import ConditionalMatcher, Matcher, following
@@ -55,9 +54,9 @@ def tally_rules(run: Run, rules: Rules, progress: Progress, whole: bool = True) 
 
 def _batches(run: Run, rules: Rules, low: int = 0) -> Iterator[tuple[int, Rules]]:
     """Runs of rules whose elements' places fit in memory together, each after its first row."""
-    starts, steps = rules.elements.flat()
-    holding = np.diff(Matcher.of(run).item_events[0])[steps & CODE]
-    most = holding.sum() if run.timing.window else np.minimum.reduceat(holding, starts[:-1]).sum()
+    matcher, (starts, steps) = Matcher.of(run), rules.elements.flat()
+    places = matcher.events_holding(steps) if run.timing.window else matcher.rarest(starts, steps)
+    most = places.sum()
     if len(rules) > 1 and most > PLACES_AT_ONCE + len(run.database.items):
         half = len(rules) // 2
         yield from _batches(run, rules.take(np.arange(half)), low)
