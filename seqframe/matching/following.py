@@ -13,15 +13,15 @@ import numpy as np
 from numpy import uint64 as u64
 
 from seqframe.arrays import Codes, Counts
+from seqframe.engine.run import Run
 from seqframe.jit import bare_kernel, inlined
 from seqframe.matching.cursors import gallop
+from seqframe.matching.lists import BUCKETS, MEDIAN, quantile
 from seqframe.matching.placements import Placements
 
 # The columns of a tally. The first five are weighted, and the leads are the two middle ones.
 SEQUENCES, PREFIX_SEQUENCES, ENDS, PREFIX_ENDS, RECALLED, LOW_LEAD, HIGH_LEAD = range(7)
 COLUMNS = 7
-BUCKETS = 256  # into which one pass of a median's search divides the values
-_LARGEST = 2**63 - 1
 _LEAP = 8  # a prefix with this many times the ends of its outcome leaps from one to the next
 
 
@@ -40,8 +40,9 @@ class Stack(NamedTuple):
     buckets: Counts
 
     @staticmethod
-    def of(levels: int, rows: int, widest: int) -> Stack:
+    def of(run: Run, levels: int, rows: int, widest: int) -> Stack:
         """For rules of up to `levels` elements with `rows` places, and `widest` in one element."""
+        run.check(12 * rows + 20 * widest)
         return Stack(
             tops=np.zeros(levels + 1, np.int64),
             sequences=np.empty(levels + 1, np.int64),
@@ -54,11 +55,6 @@ class Stack(NamedTuple):
             weights=np.empty(widest, np.int64),
             buckets=np.empty(BUCKETS, np.int64),
         )
-
-    @staticmethod
-    def size(rows: int, widest: int) -> int:
-        """About how many bytes such a stack takes."""
-        return 12 * rows + 20 * widest
 
 
 @bare_kernel
@@ -92,7 +88,7 @@ def follow(
             tally[rule, RECALLED] = stack.ends[length]
             tally[rule, PREFIX_ENDS] = stack.ends[length - 1]
             size = _list_leads(placed, stack, length)
-            low, high = middles(stack.leads[:size], stack.weights, stack.buckets)
+            low, high = quantile(stack.leads[:size], stack.weights, MEDIAN, stack.buckets)
             tally[rule, LOW_LEAD], tally[rule, HIGH_LEAD] = low, high
 
 
@@ -186,36 +182,3 @@ def _list_leads(placed: Placements, stack: Stack, level: int) -> int:
         stack.leads[row] = placed.times[place] - placed.times[source]
         stack.weights[row] = placed.weights[place]
     return size
-
-
-@bare_kernel
-def middles(values: Counts, weights: Counts, buckets: Counts) -> tuple[int, int]:
-    """The two values, none negative, whose mean is the weighted median. The search is by digits."""
-    total = width = 0
-    for row in range(u64(len(values))):
-        total += weights[row]
-        width = max(width, values[row])
-    low = below = 0  # the lower one lies from `low` to `low + width`, with this weight before `low`
-    reached = total
-    while width and total:
-        shift = 0
-        while width >> shift >= BUCKETS:
-            shift += 1
-        for bucket in range((width >> shift) + 1):
-            buckets[bucket] = 0
-        for row in range(u64(len(values))):
-            if u64(values[row] - low) <= u64(width):
-                buckets[u64((values[row] - low) >> shift)] += weights[row]
-        bucket = 0
-        while below + buckets[bucket] < total - total // 2:
-            below += buckets[bucket]
-            bucket += 1
-        reached = below + buckets[bucket]
-        low, width = low + (bucket << shift), (1 << shift) - 1
-    if reached > total // 2 or not total:
-        return low, low
-    high = _LARGEST
-    for row in range(u64(len(values))):
-        if values[row] > low and weights[row]:
-            high = min(high, values[row])
-    return low, high

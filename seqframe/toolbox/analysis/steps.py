@@ -12,6 +12,7 @@ from seqframe.arrays import Array, Codes, Counts, offsets, owners, pieces, total
 from seqframe.batch import JOIN
 from seqframe.database import Database, as_seen
 from seqframe.database.clock import Duration
+from seqframe.matching.lists import MEDIAN, quantiles
 from seqframe.registry.keywords import takes
 from seqframe.registry.options import LookupKeywords
 from seqframe.results.patterns import Patterns
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
     from seqframe.reading.sources import Data
 
 _EVENTS_AT_ONCE = 1 << 21
-_MEDIAN, _P90 = 2, 10  # one in this many sequences waits longer
+_P90 = 10  # One in this many sequences waits longer.
 
 
 @takes(LookupKeywords)
@@ -149,31 +150,13 @@ def _measure(lookup: Lookup, prefixes: Patterns, weights: Counts) -> tuple[Count
     cuts = np.column_stack([bounds[:-1], bounds[1:] - last_width[owner]])[waiting]
     previous = np.maximum.reduceat(events, cuts.ravel())[::2]
     waits = database.times[latest[waiting]] - database.times[previous]
-    order = np.lexsort((waits, owner[waiting]))
     groups = offsets(np.bincount(owner[waiting], minlength=len(found)))
-    waits, weight = waits[order], weight[waiting][order]
-    return reached, np.hstack([_quantile(groups, waits, weight, n) for n in (_MEDIAN, _P90)])
+    waited = np.hstack([quantiles(groups, waits, weight[waiting], n) for n in (MEDIAN, _P90)])
+    waited[np.diff(groups) == 0] = NO_LENGTH
+    return reached, waited
 
 
 def _last_widths(starts: Counts, flat: Codes) -> Counts:
     """How many items each pattern's last element has."""
     openings = np.flatnonzero(flat < JOIN)
     return starts[1:] - openings[openings.searchsorted(starts[1:]) - 1]
-
-
-def _quantile(groups: Counts, values: Counts, weights: Counts, one_in: int) -> Array:
-    """In each ascending group, the two values between which `1 / one_in` of the weight is left.
-
-    They may be the same one. A group with no values gets NO_LENGTH.
-    """
-    group_of = owners(groups)
-    running = offsets(weights)
-    so_far = running[1:] - running[groups[group_of]]
-    total = totals(groups, weights)[group_of]
-    after = total - so_far
-    lower = groups[:-1] + totals(groups, after > total // one_in)
-    upper = groups[:-1] + totals(groups, after > (total - 1) // one_in)
-    filled = np.diff(groups) > 0
-    quantiles = np.full((len(filled), 2), NO_LENGTH)
-    quantiles[filled] = values[np.column_stack([lower, upper])[filled]]
-    return quantiles

@@ -15,7 +15,7 @@ from support import PUBLIC_DATA, database_of_rows, needs_data, row_databases, ti
 
 import seqframe
 from seqframe import Database, OptionError, Stopped
-from seqframe.matching.following import BUCKETS, middles
+from seqframe.matching.lists import BUCKETS, MEDIAN, quantile
 from seqframe.notation import show
 from seqframe.testing import measures, oracle
 from seqframe.toolbox.analysis.chance.shuffles import chance_of, shuffled
@@ -156,7 +156,7 @@ def test_longer_sequences_in_small_batches_on_threads(skewed, timing):
 def test_the_middles_of_weighted_values(pairs):
     repeated = sorted(value for value, weight in pairs for _ in range(weight)) or [0]
     values, weights = np.array(pairs, np.int64).reshape(-1, 2).T.copy()
-    found = middles(values, weights, np.empty(BUCKETS, np.int64))
+    found = quantile(values, weights, MEDIAN, np.empty(BUCKETS, np.int64))
     assert found == (repeated[(len(repeated) - 1) // 2], repeated[len(repeated) // 2])
 
 

@@ -11,6 +11,7 @@ from seqframe.arrays import Array, Codes, Counts, offsets, pieces, totals
 from seqframe.engine.records import Spans
 from seqframe.engine.run import Run
 from seqframe.matching import ConditionalMatcher, Matcher, following
+from seqframe.matching.lists import BUCKETS, MEDIAN, quantile
 from seqframe.matching.placements import BYTES_EACH, Placements, latest_spans
 from seqframe.reach import Reach, backwards
 from seqframe.toolbox.analysis.rules.elements import Elements, Rules
@@ -43,10 +44,8 @@ def tally_rules(run: Run, rules: Rules, progress: Progress, whole: bool = True) 
     for low, some in _batches(run, rules):
         rows = tally[low : low + len(some)]
         spans = _spread(some.elements, latest_spans(run, *some.elements.flat()))
-        if run.conditions:
-            rows[:, : following.COLUMNS] = _under_conditions(run, some, spans, progress, whole)
-        else:
-            rows[:, : following.COLUMNS] = _in_time(run, some, spans, progress, whole)
+        fill = _under_conditions if run.conditions else _in_time
+        fill(run, some, spans, progress, whole, rows)
         if whole:
             rows[:, following.COLUMNS :] = _as_outcomes(run, some.elements, spans)[some.outcomes]
     return Tally(*tally.T)
@@ -71,19 +70,18 @@ def _spread(elements: Elements, spans: Spans) -> Spans:
     return Spans(spans.starts[offsets(elements.known)], spans.first, spans.last)
 
 
-def _in_time(run: Run, rules: Rules, spans: Spans, progress: Progress, whole: bool) -> Counts:
-    """The columns of `following`, under the timing limits alone."""
+def _in_time(
+    run: Run, rules: Rules, spans: Spans, progress: Progress, whole: bool, tally: Counts
+) -> None:
+    """Fill the columns of `following`, under the timing limits alone."""
     placed = Placements.of(run, spans, run.sequence_weights.values)
-    tally = np.zeros((len(rules), following.COLUMNS), np.int64)
     sizes = np.diff(placed.starts)[rules.numbers]
     levels, rows = np.diff(rules.starts), totals(rules.starts, sizes)
     widest = int(sizes.max())
 
     def task(piece: tuple[int, int]) -> None:
         low, high = piece
-        height = int(rows[low:high].max())
-        run.check(following.Stack.size(height, widest))
-        stack = following.Stack.of(int(levels[low:high].max()), height, widest)
+        stack = following.Stack.of(run, levels[low:high].max(), rows[low:high].max(), widest)
         starts = rules.starts[low : high + 1]
         following.follow(placed, stack, starts, rules.numbers, whole, tally[low:high])
         progress.done += high - low
@@ -92,19 +90,16 @@ def _in_time(run: Run, rules: Rules, spans: Spans, progress: Progress, whole: bo
     work = offsets(np.maximum(sizes[rules.starts[1:] - 1], sizes[rules.starts[1:] - 2]))
     share = int(work[-1]) // (_TASKS_A_THREAD * run.threads)
     run.map(task, pieces(work, min(max(share, _SMALL_TASK), _TASK)))
-    return tally
 
 
 def _under_conditions(
-    run: Run, rules: Rules, spans: Spans, progress: Progress, whole: bool
-) -> Counts:
+    run: Run, rules: Rules, spans: Spans, progress: Progress, whole: bool, tally: Counts
+) -> None:
     """As `_in_time`. The prefix and the whole rule must each meet the conditions by themselves."""
-    tally = np.zeros((len(rules), following.COLUMNS), np.int64)
     work = offsets(totals(rules.starts, np.diff(spans.starts)[rules.numbers]))
     for low, high in pieces(work, _TASK):
         _tally_meetings(run, rules.take(np.arange(low, high)), whole, tally[low:high])
         progress.done += high - low
-    return tally
 
 
 def _tally_meetings(run: Run, rules: Rules, whole: bool, tally: Counts) -> None:
@@ -131,12 +126,12 @@ def _tally_meetings(run: Run, rules: Rules, whole: bool, tally: Counts) -> None:
         tally[row, following.ENDS] = weights[database.sequence_of[followed]].sum()
     if not whole:
         return
-    buckets = np.empty(following.BUCKETS, np.int64)
+    buckets = np.empty(BUCKETS, np.int64)
     for row, pairs in zip(known, matcher.leading_ends(*flat), strict=True):
         last, earliest = pairs.T
         tally[row, [following.RECALLED, following.SEQUENCES]] = weigh(last)
         leads = database.times[last] - database.times[earliest]
-        middles = following.middles(leads, weights[database.sequence_of[last]], buckets)
+        middles = quantile(leads, weights[database.sequence_of[last]], MEDIAN, buckets)
         tally[row, [following.LOW_LEAD, following.HIGH_LEAD]] = middles
 
 
