@@ -44,7 +44,8 @@ def test_each_data_set_gets_its_own_rank_when_it_is_taken_for_the_real_one(monke
         def found_in(number):
             return attrs.evolve(every, counts=values[number])[values[number] > 20]
 
-        return maxima.MaximumTest(rounds, counter).of(found_in(0), found_in).p_values.min()
+        test = maxima.MaximumTest(rounds, counter)
+        return test.of(found_in(0), test.finalists(found_in)).p_values.min()
 
     turns = [np.r_[np.roll(values[:10], turn, axis=0), values[10:]] for turn in range(10)]
     assert sorted(map(least_p_value, turns)) == [rank / 10 for rank in range(1, 11)]

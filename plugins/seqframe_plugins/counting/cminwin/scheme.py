@@ -42,15 +42,13 @@ class Cminwin:
         spans = spans_of(run, candidates, occurrences.spans)
         starts, first, last = attrs.astuple(spans, recurse=False)
         counts = minimal(starts, last)
-        reach = Reach.of(run)
-        if run.conditions:
-            bounds = np.diff(starts)  # Starts that share an end may part when the pattern grows.
-        elif run.timing.window:
-            bounds = most_minimal(starts, first, last, reach.window_start, reach.span_end)
-        else:
-            bounds = counts
+        # Under conditions, starts that share an end may part when the pattern grows.
+        bounds = np.diff(starts) if run.conditions else counts
         if not run.timing.window:
             return Support(counts, bounds)
+        reach = Reach.of(run)
+        if not run.conditions:
+            bounds = most_minimal(starts, first, last, reach.window_start, reach.span_end)
         single = candidates.lengths == 1
         if single.any():
             # An item that joins the first element may move the start back, by up to the window.

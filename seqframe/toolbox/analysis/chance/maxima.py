@@ -20,7 +20,6 @@ import numpy as np
 
 from seqframe.arrays import Array
 from seqframe.results.patterns import Patterns
-from seqframe.toolbox.analysis.chance.replay import Unreplayable
 from seqframe.toolbox.analysis.chance.rounds import Rounds, p_values
 from seqframe.toolbox.analysis.chance.shuffles import REAL
 from seqframe.toolbox.analysis.finding.union import united
@@ -51,14 +50,8 @@ class MaximumTest:
     counter: Callable[[Patterns], Callable[[int], Array]]
     unit: float = 1
 
-    def of(self, given: Patterns, found_in: Callable[[int], Patterns] | None) -> Tested:
-        """`found_in(number)` is the search's answer in a data set, with the values as counts."""
-        finalists: list[Patterns] = []
-        try:
-            if found_in is not None:
-                finalists = self._finalists(found_in)
-        except Unreplayable as reason:
-            reason.report()
+    def of(self, given: Patterns, finalists: list[Patterns]) -> Tested:
+        """Without `finalists` there are no p-values."""
         union, (rows, *finalist_rows) = united([given, *finalists])
 
         everywhere = _Moments(len(union))
@@ -79,7 +72,8 @@ class MaximumTest:
         capped = np.minimum(scores, maxima[REAL])
         return Tested(mean, scores, p_values(capped, np.delete(maxima, REAL)))
 
-    def _finalists(self, found_in: Callable[[int], Patterns]) -> list[Patterns]:
+    def finalists(self, found_in: Callable[[int], Patterns]) -> list[Patterns]:
+        """`found_in(number)` is the search's answer in a data set, with the values as counts."""
         found = self.rounds.each(found_in, self.rounds.numbers, "searches")
         return [few for results in _bundled(found) for few in self._best_of(results)]
 

@@ -19,11 +19,11 @@ from seqframe.engine.roles import COUNTING_HOOKS, in_role
 from seqframe.errors import InputError, SeqframeError, Stopped
 from seqframe.registry import config
 from seqframe.registry.keywords import listed
-from seqframe.registry.options import CountingKeywords, plugins_for
+from seqframe.registry.options import plugins_for
 from seqframe.registry.resolving import option_fields
 from seqframe.results.patterns import Pattern, Patterns
 from seqframe.results.statistics import Statistics
-from seqframe.toolbox.analysis.finding.lookup import Lookup, read_for
+from seqframe.toolbox.analysis.finding.lookup import Lookup, counting_keywords, read_for
 from seqframe.toolbox.analysis.finding.union import united
 from seqframe.toolbox.pace import Pace
 
@@ -209,9 +209,8 @@ def _rebuilt(
         try:
             engine = Engine.from_config(recorded)
         except SeqframeError:
-            asked = {key: keywords.get(key) for key in CountingKeywords.__annotations__}
-            without = listed(keywords.get("without"))
-            engine = Engine.from_config(recorded, plugins_for(asked), without)
+            asked = plugins_for(counting_keywords(keywords))
+            engine = Engine.from_config(recorded, asked, listed(keywords.get("without")))
     (algorithm,) = in_role(engine.parts, "algorithm")
     return engine if algorithm.name in recorded.get("parts", ()) else None
 

@@ -50,12 +50,10 @@ class Rounds:
     def each(self, work: Callable[[T], R], tasks: Sequence[T], called: str = "") -> Iterator[R]:
         """What the work gives for each task, in order. Tasks that are `called` show progress."""
         at_once = 1 if self._run.threads == 1 else _TASKS_A_THREAD * self._run.threads
-        places = range(len(tasks))
-        done: list[R] = []
-        for place in self.pace.through(places, called) if called else places:
-            if not done:
-                done = self._run.map(work, tasks[place : place + at_once])[::-1]
-            yield done.pop()
+        shares = (tasks[low : low + at_once] for low in range(0, len(tasks), at_once))
+        results = (result for share in shares for result in self._run.map(work, share))
+        for _ in self.pace.through(tasks, called) if called else tasks:
+            yield next(results)
 
 
 def p_values(scores: Array, maxima: Array) -> Array:

@@ -14,7 +14,7 @@ from seqframe.arrays import Array
 from seqframe.database import Database
 from seqframe.database.clock import Duration
 from seqframe.registry.keywords import takes
-from seqframe.registry.options import CountingKeywords, LookupKeywords
+from seqframe.registry.options import LookupKeywords
 from seqframe.results.frames import spelt
 from seqframe.results.patterns import Patterns
 from seqframe.toolbox.analysis.chance import replay
@@ -22,7 +22,12 @@ from seqframe.toolbox.analysis.chance.maxima import MaximumTest, Tested
 from seqframe.toolbox.analysis.chance.replay import Search, Unreplayable
 from seqframe.toolbox.analysis.chance.rounds import Rounds, p_values_for
 from seqframe.toolbox.analysis.chance.shuffles import REAL, chance_of, shuffled
-from seqframe.toolbox.analysis.finding.lookup import GivenPatterns, Lookup, inputs
+from seqframe.toolbox.analysis.finding.lookup import (
+    GivenPatterns,
+    Lookup,
+    counting_keywords,
+    inputs,
+)
 from seqframe.toolbox.pace import Pace
 
 if TYPE_CHECKING:
@@ -99,10 +104,11 @@ class _Shuffles:
         test = MaximumTest(self.rounds, self._counter, _typical_weight(self.lookup))
         try:
             search = Search.behind(given, self.lookup, self.rounds.pace)
+            finalists = test.finalists(partial(self._found, search))
         except Unreplayable as reason:
             reason.report()
-            return test.of(self.lookup.known, None)
-        return test.of(self.lookup.known, partial(self._found, search))
+            finalists = []
+        return test.of(self.lookup.known, finalists)
 
     def _data(self, number: int) -> Database:
         if number == REAL:
@@ -113,8 +119,7 @@ class _Shuffles:
         if search is None:
             return self._counted(self.lookup.known, number)
         found = search.found if number == REAL else search.on(self._data(number))
-        keywords = self.lookup.keywords
-        if any(keywords.get(key) is not None for key in CountingKeywords.__annotations__):
+        if counting_keywords(self.lookup.keywords):
             return self._counted(found, number)  # The keywords may count them another way.
         return found
 

@@ -13,9 +13,9 @@ import numpy as np
 
 from seqframe.api.composition import columns_of, complete, counting_run
 from seqframe.api.data import as_database
-from seqframe.arrays import Array, Codes, Counts, offsets
+from seqframe.arrays import Array, Counts, offsets
 from seqframe.batch import Batch, Candidates, Elements
-from seqframe.database import Database, Item
+from seqframe.database import Database
 from seqframe.database.naming import is_wildcard
 from seqframe.engine.budget import Budget, to_threads
 from seqframe.engine.collector import finished
@@ -94,6 +94,12 @@ def inputs(
     return patterns, database
 
 
+def counting_keywords(keywords: Mapping[str, Any]) -> dict[str, Any]:
+    """Those that are given and that may change a count."""
+    names = CountingKeywords.__annotations__
+    return {name: keywords[name] for name in names if keywords.get(name) is not None}
+
+
 def unweighted(patterns: Patterns, keywords: Mapping[str, Any]) -> dict[str, Any]:
     """The keywords without any weights, which change counts but not where a pattern occurs."""
     without = listed(keywords.get("without"))
@@ -114,8 +120,8 @@ def read_for(
     columns = []
     if not isinstance(data, Database):
         # An iterator can be used only once, and counting needs it.
-        asked = {key: keywords.get(key) for key in CountingKeywords.__annotations__}
-        asked = {key: value for key, value in asked.items() if not isinstance(value, Iterator)}
+        given = counting_keywords(keywords).items()
+        asked = {key: value for key, value in given if not isinstance(value, Iterator)}
         columns = columns_of(_counting_parts(patterns, asked, quiet=True))
     return as_database(data, patterns.ties, columns=columns, options=reading)
 
@@ -268,21 +274,16 @@ class Lookup:
 
 
 def _tree(patterns: Patterns, database: Database) -> Tree:
-    codes = _recoding(patterns.names, database)
-    codes[codes < 0] = len(database.names)
-    return Tree.of(patterns, database.names, codes)
-
-
-def _recoding(names: tuple[Item, ...], database: Database) -> Codes:
-    """Each name's code in the database, or -1. As in options, "7" also names the number 7."""
-    codes = [database.codes.get(name, -1) for name in names]
-    if -1 in codes:
+    """In the database's codes. As in options, "7" also names the number 7."""
+    unknown = len(database.names)
+    codes = [database.codes.get(name, unknown) for name in patterns.names]
+    if unknown in codes:
         taken = set(codes)
         spelt = {str(name): code for code, name in enumerate(database.names) if code not in taken}
-        for place, name in enumerate(names):
-            if codes[place] < 0:
-                codes[place] = spelt.pop(str(name), -1)
-    return np.array(codes, np.int32)
+        for place, name in enumerate(patterns.names):
+            if codes[place] == unknown:
+                codes[place] = spelt.pop(str(name), unknown)
+    return Tree.of(patterns, database.names, np.array(codes, np.int32))
 
 
 def _counting_parts(
@@ -300,8 +301,8 @@ def _counting_parts(
         if name not in patterns.config.get("parts", {}):
             discovery.load(name)
     recorded = _recorded(patterns, without)
-    asked = {key: keywords.get(key) for key in CountingKeywords.__annotations__}
-    if asked["counting"] is None and asked["step"] is not None:
+    asked = counting_keywords(keywords)
+    if "step" in asked and "counting" not in asked:
         schemes = (name for name, hooks in recorded.items() if "count_support" in hooks)
         asked["counting"] = next(schemes, None)
     given = [resolve(spec) for spec in plugins_for(asked)]

@@ -28,11 +28,11 @@ def labels_of(
         groups = groups.iloc[:, 0]
     is_column = len(getattr(groups, "shape", ())) == 1
     if isinstance(groups, Mapping) or (is_column and index is not None):
-        return _joined(ids, list(groups.items()))
+        return _joined(ids, groups.items())
     if isinstance(groups, list | tuple) or is_column:
         if len(groups) != len(ids):
             raise InputError(f"There are {len(groups):,} labels for {len(ids):,} sequences.")
-        return _in_turn(groups)
+        return _complete(range(len(ids)), [*map(_as_text, groups)])
     return _joined(ids, _pairs_in_table(groups, ids, group, sequence))
 
 
@@ -41,15 +41,13 @@ def index_of(values: Any) -> Any:
     return values.index if hasattr(values, "iloc") else None
 
 
-def _joined(ids: Sequence[Any], pairs: list[tuple[Any, Any]]) -> list[str]:
-    texts = ((name, str(label)) for name, label in pairs if label is not None)
-    return _complete(ids, by_id(ids, (pair for pair in texts if pair[1] not in _NO_LABEL)).tolist())
+def _as_text(label: Any) -> str | None:
+    return None if label is None or str(label) in _NO_LABEL else str(label)
 
 
-def _in_turn(groups: Iterable[Any]) -> list[str]:
-    texts = ("" if label is None else str(label) for label in groups)
-    labels = [None if text in _NO_LABEL else text for text in texts]
-    return _complete(range(len(labels)), labels)
+def _joined(ids: Sequence[Any], pairs: Iterable[tuple[Any, Any]]) -> list[str]:
+    texts = ((name, text) for name, label in pairs if (text := _as_text(label)))
+    return _complete(ids, by_id(ids, texts).tolist())
 
 
 def _complete(ids: Sequence[Any], labels: list[Any]) -> list[str]:

@@ -94,7 +94,8 @@ class _Regrouping:
             known = self.lookup.like(self._found(number)).known
             return attrs.evolve(known, counts=self._counter(known)(number))
 
-        return MaximumTest(self.rounds, self._counter).of(self.lookup.known, found_in).p_values
+        test = MaximumTest(self.rounds, self._counter)
+        return test.of(self.lookup.known, test.finalists(found_in)).p_values
 
     def _found(self, number: int) -> Patterns:
         if self.search is None:
