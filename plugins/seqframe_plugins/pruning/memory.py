@@ -30,9 +30,9 @@ class _Trie:
 class Memory:
     """Dead patterns. One that it never saw, or has forgotten, is not held against a candidate."""
 
-    ends: bool = False  # A sub-pattern may lack the first or the last element.
-    inner: bool = False  # It may lack any other element.
-    by_level: bool = False  # Sizes come one after another, and only the last is needed.
+    ends: bool  # A sub-pattern may lack the first or the last element.
+    inner: bool  # It may lack any other element.
+    by_level: bool  # Sizes come one after another, and only the last is needed.
     _known: _Trie = attrs.Factory(_Trie)
     _learning: _Trie = attrs.Factory(lambda self: self._known, takes_self=True)
     _size: int = 0

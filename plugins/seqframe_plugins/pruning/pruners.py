@@ -20,10 +20,7 @@ class _Remembering:
     __slots__ = ()
     thread_safe = True
     monotone = True
-
-    def scope(self, run: Run) -> dict[str, bool] | None:
-        """The options of its `Memory`, or None if it could drop nothing."""
-        raise NotImplementedError
+    shortens = False  # whether a sub-pattern may have an element less
 
     @hookimpl
     def start_run(self, run: Run) -> None:
@@ -44,20 +41,22 @@ class _Remembering:
             memory.learn(run, outcome)
 
     def _memory(self, run: Run) -> Memory | None:
-        scope = None if run.closure is Closure.PREFIX else self.scope(run)
-        if scope is None:
+        """None if it could drop nothing."""
+        # Only an element of several items can lose one and leave the length as it is.
+        if run.closure is Closure.PREFIX or not (self.shortens or elements_can_grow(run)):
             return None
         from seqframe_plugins.pruning.memory import Memory
 
-        return run.memo(id(self), lambda: Memory(**scope))  # type: ignore[arg-type]
+        inner = self.shortens and run.closure is Closure.ALL
+        by_level = self.shortens and run.joins == "level"
+        return run.memo(id(self), lambda: Memory(self.shortens, inner, by_level))
 
 
 @attrs.frozen
 class Apriori(_Remembering):
     """Drop a candidate if, without one of its items, it is infrequent."""
 
-    def scope(self, run: Run) -> dict[str, bool]:
-        return {"ends": True, "inner": run.closure is Closure.ALL, "by_level": run.joins == "level"}
+    shortens = True
 
     @hookimpl
     def start_run(self, run: Run) -> None:
@@ -71,7 +70,3 @@ class Apriori(_Remembering):
 @attrs.frozen
 class PrunedList(_Remembering):
     """Drop a candidate that contains an infrequent one of the same length, as CAMLS does."""
-
-    def scope(self, run: Run) -> dict[str, bool] | None:
-        # Only an element of several items can lose one and leave the length as it is.
-        return {} if elements_can_grow(run) else None
