@@ -8,7 +8,7 @@ from __future__ import annotations
 import operator
 import pkgutil
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
@@ -56,7 +56,7 @@ _ITEM_RULES: dict[str, Meaning] = {
     "starts_with": lambda pattern, items: not set(items).isdisjoint(pattern[0]),
     "ends_with": lambda pattern, items: not set(items).isdisjoint(pattern[-1]),
 }
-# By keyword of `mine`. `aggregate` takes two keywords, so `meets_bounds` defines it.
+# By keyword of `mine`.
 MEANINGS: dict[str, Meaning] = {
     **_SHAPES,
     **_ITEM_RULES,
@@ -71,18 +71,7 @@ RELATIONS = {
     ">=": operator.ge,
     ">": operator.gt,
 }
-_BOUND = re.compile(r"([a-z]+)([<=>]+)(.+)")
 _CONDITION = re.compile(r"(sum|mean|min|max|range)\((\w+)\)(<=?|>=?|=)([-.0-9]+)")
-
-
-def meets_bounds(pattern: Elements, bounds: Sequence[str], values: Mapping[Any, Any]) -> bool:
-    """Whether the items' values meet bounds such as "sum<6". Numbers count as they are written."""
-    numbers = [Fraction(str(values[item])) for item in items_of(pattern)]
-    for bound in bounds:
-        [(aggregate, relation, limit)] = _BOUND.findall(bound)
-        if not RELATIONS[relation](measures.AGGREGATES[aggregate](numbers), Fraction(limit)):
-            return False
-    return True
 
 
 @attrs.frozen

@@ -1,5 +1,7 @@
 """Every algorithm, under everything that can be combined with it, against the oracle."""
 
+from fractions import Fraction
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -15,8 +17,8 @@ from support import (
 )
 
 import seqframe
-from seqframe.testing import oracle
-from seqframe.testing.definitions import MEANINGS, RELATIONS, items_of, meets_bounds
+from seqframe.testing import measures, oracle
+from seqframe.testing.definitions import MEANINGS, RELATIONS, items_of
 
 ALGORITHMS = ["gsp", "spade", "prefixspan", "camls", "lapin", "packed", "auto"]
 AGGREGATES = ["sum", "count", "min", "max", "mean"]
@@ -52,16 +54,18 @@ def constraints(draw, names, most=3):
     keywords = {key: draw(choices[key]) for key in keys}
     if "aggregate" in keywords:
         tenths = st.integers(*draw(st.sampled_from([(0, 4), (-3, 0), (-2, 3)])))
-        keywords["values"] = {name: draw(tenths) / 10 for name in names}
-        keywords["aggregate"] = [
-            f"{aggregate}{relation}{number if aggregate == 'count' else number / 10}"
-            for aggregate, relation, number in keywords["aggregate"]
+        values = {name: Fraction(draw(tenths), 10) for name in names}
+        bounds = [
+            (a, r, Fraction(n, 1 if a == "count" else 10)) for a, r, n in keywords["aggregate"]
         ]
+        keywords["values"] = {name: float(value) for name, value in values.items()}
+        keywords["aggregate"] = [f"{a}{r}{float(limit):g}" for a, r, limit in bounds]
 
     def meets(pattern, key):
         value = keywords[key]
         if key == "aggregate":
-            return meets_bounds(pattern, value, keywords["values"])
+            own = [values[item] for item in items_of(pattern)]
+            return all(RELATIONS[r](measures.AGGREGATES[a](own), limit) for a, r, limit in bounds)
         if key == "use":
             [(_, options)] = value
             return options["function"](pattern)

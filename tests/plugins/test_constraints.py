@@ -8,7 +8,7 @@ from support import listed
 
 import seqframe
 from seqframe import Constraint, InputError, OptionError, PluginError
-from seqframe.testing.definitions import items_of, meets_bounds
+from seqframe.testing.definitions import items_of
 from seqframe_plugins.constraints.items import Contains
 
 SHOP = [
@@ -161,7 +161,7 @@ def test_values_come_from_a_file_or_a_frame(tmp_path, header):
     frame = pl.DataFrame({"value": [*map(float, PRICES.values())], "item": list(PRICES), "x": 1})
     for values in (path, frame):
         assert_filters(
-            lambda pattern: meets_bounds(pattern, ["sum<3.05"], PRICES),
+            lambda pattern: sum(map(PRICES.get, items_of(pattern))) < 3.05,
             values=values,
             aggregate="sum<3.05",
         )

@@ -19,7 +19,7 @@ from seqframe.matching import Matcher
 from seqframe.matching.matcher import flat
 from seqframe.registry.resolving import resolve
 from seqframe.testing import ConformanceError, ConformanceWarning, check, oracle
-from seqframe.testing.definitions import Definition, items_of, meets_bounds
+from seqframe.testing.definitions import Definition, items_of
 from seqframe.testing.questions import Question
 from seqframe.testing.reference import Reference
 
@@ -47,7 +47,7 @@ OPTIONS = {
     "by": {"name": "wracc"},
     "at-least": {"values": {"chi2": 1}},
 }
-REFERENCES = {"aggregate": lambda pattern, _: meets_bounds(pattern, ["sum<6"], VALUES)}
+REFERENCES = {"aggregate": lambda pattern, _: sum(map(VALUES.get, items_of(pattern))) < 6}
 NAMES = distribution("seqframe").entry_points.select(group="seqframe").names
 # Formats take no part in mining, and `partitions` needs a cluster. The kit's databases are too
 # small for any pattern of a `summary` to gain.
