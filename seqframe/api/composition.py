@@ -91,9 +91,8 @@ class Engine:
             The names of parts to leave out.
         """
         given = [*map(resolve, use)]
-        loaded = config.load(source, given)
-        parts = [resolve(spec) for spec in loaded.parts if spec[0] not in without]
-        parts = roles.not_replaced(parts, given)
+        loaded = config.load(source, but=[*without, *(part.name for part in given)])
+        parts = roles.not_replaced(map(resolve, loaded.parts), given)
         return cls([*parts, *given], [*loaded.without, *without], loaded.min_support)
 
     def __repr__(self) -> str:
@@ -184,6 +183,7 @@ class Engine:
         data, min_support
             As for `seqframe.mine`.
         """
+        from seqframe.engine.collector import Collector
         from seqframe.engine.streaming import batches
 
         plan, find = self._start(data, min_support, **keywords)
@@ -197,7 +197,7 @@ class Engine:
                         yield from batches(plan.run, find, **plan.details)
             except Stopped as stop:
                 found, stop.partial = stop.partial, None
-                yield _empty_partial(plan) if found is None else found
+                yield Collector(plan.run, plan.details).partial() if found is None else found
                 raise
 
         return stream()
@@ -291,14 +291,6 @@ def _collect(plan: Plan, find: Callable[[Sink], None]) -> Patterns:
             condensed = run.hooks.condense_patterns(run=run, patterns=collector.patterns())
             return finished(run, condensed)
     except Stopped as stop:
-        found = finished(run, collector.patterns())
-        stop.partial = attrs.evolve(found[: run.budget.max_patterns], partial=True)
+        stop.partial = collector.partial()
         del collector  # which the traceback would keep alive
         raise
-
-
-def _empty_partial(plan: Plan) -> Patterns:
-    from seqframe.engine.collector import Collector, finished
-
-    none = Collector(plan.run, plan.details).patterns()
-    return attrs.evolve(finished(plan.run, none), partial=True)

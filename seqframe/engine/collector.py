@@ -37,7 +37,6 @@ class Collector:
         self._pieces = [(np.empty(0, np.int32), np.empty(0, np.int32))]  # parents and steps
         self._blocks: defaultdict[int, list[Codes]] = defaultdict(list)  # every node, by size
         self._size = 0
-        self._largest = 0
         self._chunks: defaultdict[int, list[Chunk]] = defaultdict(list)
         self._measured: list[tuple[Codes, dict[str, Array]]] = []
 
@@ -47,12 +46,10 @@ class Collector:
         """Take the reported rows of a batch: all of them if `reported` is None."""
         rows = slice(None) if reported is None else np.flatnonzero(reported)
         counts = counts[rows]
-        largest = int(counts.max())
         self._run.budget.check_memory(self._run.statistics, 2 * _FINISHING * len(counts))
         nodes = self._store(batch, rows)
         with self._lock:
             self._run.budget.promised = self._size * (_FINISHING + _PER_MEASURE * len(measures))
-            self._largest = max(self._largest, largest)
             self._chunks[batch.size].append((nodes, counts))
             if measures:
                 own = {name: values[rows] for name, values in measures.items()}
@@ -99,11 +96,16 @@ class Collector:
             ranks = _ranks(parent, step, [self._blocks[size + 1] for size in range(max(mixed))])
             levels.update({size: [_by_rank(self._chunks[size], ranks)] for size in mixed})
         chunks = [chunk for size in sorted(levels) for chunk in levels[size] or ()]
-        nodes, counts = _by_count(chunks, self._largest)
+        nodes, counts = _by_count(chunks)
         names, baseline = run.database.names, run.counting.baseline
         measures = {name: self._values(name)[nodes] for name in run.measures}
         details = {**self._details, "measures": measures, "ordered": True}
         return Patterns(names, parent, step, nodes, counts, baseline, **details)
+
+    def partial(self) -> Patterns:
+        """What users get of a run that was stopped."""
+        found = finished(self._run, self.patterns())
+        return attrs.evolve(found[: self._run.budget.max_patterns], partial=True)
 
     def _values(self, name: str) -> Array:
         """A measure's value for each node that was reported."""
@@ -153,10 +155,12 @@ def _by_rank(chunks: list[Chunk], ranks: Codes) -> Chunk:
     return nodes[order], counts[order]
 
 
-def _by_count(chunks: list[Chunk], largest: int) -> Chunk:
+def _by_count(chunks: list[Chunk]) -> Chunk:
     """A stable counting sort, largest count first."""
-    values = np.arange(largest + 1) if largest < _DIRECT else None
-    if values is None:
+    largest = max((int(counts.max()) for _, counts in chunks), default=0)
+    if largest < _DIRECT:
+        values = np.arange(largest + 1)
+    else:
         values = np.unique(np.concatenate([np.unique(counts) for _, counts in chunks]))
         chunks = [(nodes, np.searchsorted(values, counts)) for nodes, counts in chunks]
     tally, ordered = np.zeros(len(values), np.int64), np.empty(0, np.int32)

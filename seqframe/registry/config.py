@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 import tomllib
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from datetime import timedelta
 from itertools import chain
+from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +19,7 @@ from seqframe.engine.threshold import MinSupport
 from seqframe.errors import OptionError, suggest
 from seqframe.registry import discovery
 from seqframe.registry.keywords import listed
+from seqframe.registry.options import ConfigSource
 from seqframe.registry.resolving import option_fields
 
 if TYPE_CHECKING:
@@ -37,19 +39,20 @@ class Config:
     min_support: MinSupport
 
 
-def read(path: str | os.PathLike[str]) -> dict[str, Any]:
-    """A TOML file's mapping, unchecked."""
+def read(source: ConfigSource) -> Mapping[str, Any]:
+    """A mapping as it is, or that of a TOML file. It is not checked."""
+    if isinstance(source, Mapping):
+        return source
     try:
-        return tomllib.loads(Path(path).read_text("utf-8-sig"))
+        return tomllib.loads(Path(source).read_text("utf-8-sig"))
     except (OSError, ValueError) as error:
-        raise OptionError(f"Cannot read the configuration {path}: {error}") from None
+        raise OptionError(f"Cannot read the configuration {source}: {error}") from None
 
 
-def load(source: str | os.PathLike[str] | Mapping[str, Any], given: Iterable[Part] = ()) -> Config:
-    """Read a TOML file or its mapping. The parts in `given` replace those of the same name."""
+def load(source: ConfigSource, but: Container[str] = ()) -> Config:
+    """Read a TOML file or its mapping, with all its parts `but` those of these names."""
     place = "The configuration" if isinstance(source, Mapping) else str(source)
-    if not isinstance(source, Mapping):
-        source = read(source)
+    source = read(source)
     for key in source.keys() - _KEYS:
         raise OptionError(
             f"{place} has an unknown key {key!r}.{suggest(key, _KEYS)} "
@@ -60,10 +63,9 @@ def load(source: str | os.PathLike[str] | Mapping[str, Any], given: Iterable[Par
         raise OptionError(
             f"{place} needs a [parts.NAME] table for each part, and a list in without."
         )
-    replaced = {part.name for part in given}
     parts = []
     for name, value in tables.items():
-        if name in replaced:
+        if name in but:
             continue
         for options in value if isinstance(value, list) else [value]:
             if not isinstance(options, Mapping):
@@ -77,12 +79,10 @@ def load(source: str | os.PathLike[str] | Mapping[str, Any], given: Iterable[Par
     return Config(parts, list(without), source.get("min_support"))
 
 
-def with_grouping_of(
-    source: str | os.PathLike[str] | Mapping[str, Any], keywords: Mapping[str, Any]
-) -> dict[str, Any]:
+def with_grouping_of(source: ConfigSource, keywords: Mapping[str, Any]) -> dict[str, Any]:
     """The keywords, where a lone `group` or `target` changes the configuration's own measures."""
     lacking = [key for key in ("group", "target") if keywords.get(key) is None]
-    tables = (source if isinstance(source, Mapping) else read(source)).get("parts")
+    tables = read(source).get("parts")
     if len(lacking) != 1 or not isinstance(tables, Mapping):
         return dict(keywords)
     (key,) = lacking
@@ -120,7 +120,7 @@ def record(
     for part in parts:
         tables.setdefault(part.name, []).append(_options(part, shared))
     entries = [entry for name in tables for entry in discovery.installed().get(name, ())]
-    threshold = {} if min_support is None else {"min_support": _plain(min_support, str)}
+    threshold = {} if min_support is None else {"min_support": _threshold(min_support)}
     return {
         **threshold,
         "without": list(without),
@@ -163,6 +163,11 @@ def dumps(config: Mapping[str, Any]) -> str:
     return tomli_w.dumps(config)
 
 
+def _threshold(min_support: MinSupport) -> Any:
+    """Any other number, such as a fraction, is kept as the text that gave the threshold."""
+    return _plain(min_support) if isinstance(min_support, Integral | float) else str(min_support)
+
+
 def _options(part: Part, shared: bool) -> dict[str, Any]:
     kind: type = type(part.plugin)
     unwritten = [] if discovery.installed_name(kind) else ["code"]
@@ -201,9 +206,7 @@ def _relative(path: str | os.PathLike[str]) -> str:
     return full.relative_to(Path.cwd()).as_posix()
 
 
-def _plain(
-    value: Any, otherwise: Any = None, spell_path: Callable[[Any], str] = os.path.abspath
-) -> Any:
+def _plain(value: Any, spell_path: Callable[[Any], str] = os.path.abspath) -> Any:
     if isinstance(value, np.generic):
         value = value.item()
     if isinstance(value, str | int | float):
@@ -219,9 +222,7 @@ def _plain(
             return list(value)
         if set(map(type, value)) == {tuple} and set(map(type, chain(*value))) <= {str, int, float}:
             return [*map(list, value)]  # such as a taxonomy's pairs
-        return [_plain(each, None, spell_path) for each in value]
+        return [_plain(each, spell_path) for each in value]
     if isinstance(value, Mapping) and all(isinstance(key, str) for key in value):
-        return {key: _plain(each, None, spell_path) for key, each in value.items()}
-    if otherwise is None:
-        raise TypeError(value)
-    return otherwise(value)
+        return {key: _plain(each, spell_path) for key, each in value.items()}
+    raise TypeError(value)

@@ -255,6 +255,14 @@ def test_a_configuration_never_drops_what_it_could_not_hold():
     first = seqframe.mine(DATA, 1, where=lambda pattern: len(pattern) > 1)
     with pytest.raises(OptionError, match="could not hold the function of where"):
         seqframe.Engine.from_config(first.config)
+    left_out = seqframe.mine(DATA, config=first.config, without="where")
+    assert listed(left_out) == listed(seqframe.mine(DATA, 1))
+
+
+def test_a_configuration_keeps_a_narrow_float_as_it_was_read():
+    data = [["a"], *[["b"]] * 9]
+    first = seqframe.mine(data, np.float32(0.1))
+    assert len(seqframe.mine(data, config=first.config)) == len(first) == 2
 
 
 def test_streamed_batches_hold_the_whole_answer(monkeypatch):
