@@ -5,8 +5,8 @@ from __future__ import annotations
 from html import escape
 
 from seqframe.notation import ARROWS, LEGEND, printable
-from seqframe.results.numbers import amount, in_brief, with_commas
-from seqframe.results.patterns import APPROXIMATE, PARTIAL, Pattern, Patterns
+from seqframe.results.numbers import in_brief, with_commas
+from seqframe.results.patterns import Pattern, Patterns, caveats, title
 
 IN_A_NOTEBOOK = 30
 
@@ -19,13 +19,10 @@ def notebook_view(patterns: Patterns) -> str:
         for p in patterns[:IN_A_NOTEBOOK]
     )
     first = f"The first {IN_A_NOTEBOOK} of " if len(patterns) > IN_A_NOTEBOOK else ""
-    notice = f"<p><strong>{PARTIAL}</strong></p>" if patterns.partial else ""
-    if patterns.approximate:
-        notice += f"<p><strong>{APPROXIMATE}</strong></p>"
-    order = f" by {escape(printable(patterns.by))}" if patterns.by and patterns.ordered else ""
+    notice = "".join(f"<p><strong>{sentence}</strong></p>" for sentence in caveats(patterns))
     measures = "".join(f"<th>{escape(printable(name))}</th>" for name in patterns.measures)
     return (
-        f"<div>{notice}<p>{first}{amount(len(patterns), 'pattern')}{order}. {escape(LEGEND)}.</p>"
+        f"<div>{notice}<p>{first}{escape(title(patterns))}. {escape(LEGEND)}.</p>"
         f"<table><thead><tr><th>count</th><th>support</th>{measures}"
         f"<th {left}>pattern</th></tr></thead><tbody>{rows}</tbody></table></div>"
     )

@@ -200,19 +200,26 @@ class Patterns:
             cells.append([f"{in_full(each.count):>7}", *measures, ARROWS.show(each.elements)])
         rows = aligned(cells, left=[1 + len(self.measures)]).splitlines()
         more = ["    ..."] if len(self) > _IN_REPR else []
-        title = amount(len(self), "pattern")
-        if self.by and self.ordered:
-            title += f" by {printable(self.by)}"
-        if self.approximate and not self.partial:
-            title = f"{title}. {APPROXIMATE}"
-        if self.partial:
-            title = f"{title}. {PARTIAL}"
-        return "\n".join([title, *rows, *more])
+        notice = " ".join(caveats(self))
+        heading = f"{title(self)}. {notice}" if notice else title(self)
+        return "\n".join([heading, *rows, *more])
 
     def _repr_html_(self) -> str:
         from seqframe.results.notebook import notebook_view
 
         return notebook_view(self)
+
+
+def title(patterns: Patterns) -> str:
+    """How many patterns there are, and which measure orders them."""
+    order = f" by {printable(patterns.by)}" if patterns.by and patterns.ordered else ""
+    return amount(len(patterns), "pattern") + order
+
+
+def caveats(patterns: Patterns) -> list[str]:
+    """A sentence for each reason why patterns may be missing."""
+    applies = {PARTIAL: patterns.partial, APPROXIMATE: patterns.approximate}
+    return [sentence for sentence in applies if applies[sentence]]
 
 
 def _keeps_order(rows: slice | Array) -> bool:
@@ -232,11 +239,11 @@ def _by_size_and_items(starts: Counts, steps: Codes) -> Counts:
     for low, high in pairwise(bounds.tolist()):
         rows = order[low:high]
         windows = np.lib.stride_tricks.sliding_window_view(steps, sizes[rows[0]])
-        order[low:high] = rows[np.argsort(row_keys(windows[starts[rows]]), kind="stable")]
+        order[low:high] = rows[np.argsort(_row_keys(windows[starts[rows]]), kind="stable")]
     return order
 
 
-def row_keys(steps: Codes) -> Array:
+def _row_keys(steps: Codes) -> Array:
     """A key for each row of a matrix of steps. The keys sort as the patterns do."""
     return steps.astype(">u4").view(f"S{4 * steps.shape[1]}").ravel()
 

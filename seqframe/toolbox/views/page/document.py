@@ -13,7 +13,7 @@ from seqframe.database import Item
 from seqframe.notation import phrase, printable
 from seqframe.registry import config
 from seqframe.results.numbers import amount
-from seqframe.results.patterns import APPROXIMATE, PARTIAL, Patterns
+from seqframe.results.patterns import Patterns, caveats
 from seqframe.toolbox.views.labels import shortened
 from seqframe.toolbox.views.page import introduction
 from seqframe.toolbox.views.page.columns import column_for_script
@@ -65,9 +65,7 @@ def _as_json(content: Any) -> str:
 
 
 def _notice(sheet: Sheet, mined: Patterns) -> str:
-    notices = [PARTIAL] if mined.partial else []
-    if mined.approximate:
-        notices.append(APPROXIMATE)
+    notices = caveats(mined)
     if sheet.total > len(sheet.patterns):
         notices.append(
             f"This page holds only the first {len(sheet.patterns):,} of {sheet.total:,} "
