@@ -86,6 +86,18 @@ class Column:
         return Numbers(whole[self.codes], 10**places)
 
 
+def pair_keys(owner: Array, member: Array) -> Counts:
+    """Keys that ascend by owner, and then by member."""
+    return owner.astype(np.int64) << 32 | member
+
+
+def as_lists(owner: Array, member: Array, lists: int) -> tuple[Array, Codes]:
+    """From pairs in any order, the offsets of each owner's distinct members, and those in order."""
+    keys = np.sort(pair_keys(owner, member))
+    keys = keys[np.diff(keys, prepend=-1) != 0]
+    return offsets(np.bincount(keys >> 32, minlength=lists)), (keys & 0xFFFFFFFF).astype(np.int32)
+
+
 @attrs.frozen(eq=False)
 class Rows:
     """Where the source's rows went. A column has a value for each of them.
@@ -102,10 +114,7 @@ class Rows:
     @staticmethod
     def of(sequence_starts: Counts, entry: Array, row: Array, entries: int) -> Rows:
         """From pairs of an entry and one of its rows, in any order."""
-        keys = np.sort(entry.astype(np.int64) << 32 | row)
-        keys = keys[np.diff(keys, prepend=-1) != 0]
-        entry_starts = offsets(np.bincount(keys >> 32, minlength=entries))
-        return Rows(sequence_starts, entry_starts, (keys & 0xFFFFFFFF).astype(np.int32))
+        return Rows(sequence_starts, *as_lists(entry, row, entries))
 
     def __len__(self) -> int:
         return int(self.sequence_starts[-1])

@@ -13,7 +13,7 @@ import numpy as np
 
 from seqframe.arrays import Array, Codes, Counts, Mask, gather, offsets, owners, usable
 from seqframe.database.clock import MAX_TICK, Clock
-from seqframe.database.columns import Column, Rows
+from seqframe.database.columns import Column, Rows, as_lists, pair_keys
 from seqframe.errors import InputError, OptionError, suggest
 
 Item: TypeAlias = int | float | str
@@ -69,7 +69,8 @@ class Database:
     def __attrs_post_init__(self) -> None:
         """Kernels check no bounds, so no inconsistent database may exist."""
         _check_size(len(self.names), len(self.items), len(self.times), len(self))
-        _check_ties(self.ties)
+        if self.ties not in ("together", "order"):
+            raise OptionError(f"ties must be 'together' or 'order', not {self.ties!r}.")
         if self.ids is None or (isinstance(self.ids, range) and self.ids.start == 0):
             object.__setattr__(self, "ids", range(len(self)))
         for field in ("items", "event_starts", "times", "sequence_starts"):
@@ -125,7 +126,6 @@ class Database:
         Each of the `columns` is a `Column` or a list, with a value for each item given here. The
         code `NO_EVENT` only carries the values of a sequence that may be empty.
         """
-        _check_ties(ties)
         _check_size(len(names), len(item), sequences)
         order = sorted(range(len(names)), key=lambda code: item_order(names[code]))
         recode = np.r_[np.argsort(order), NO_EVENT, NO_ITEM].astype(np.int32)
@@ -163,8 +163,8 @@ class Database:
         sorted_names = tuple(names[code] for code in order)
         if given:
             held = row_item != NO_ITEM
-            row_keys = (np.cumsum(opens) - 1)[held] << 32 | row_item[held]
-            entry = _entry_keys(owners(event_starts), item).searchsorted(row_keys)
+            row_keys = pair_keys((np.cumsum(opens) - 1)[held], row_item[held])
+            entry = pair_keys(owners(event_starts), item).searchsorted(row_keys)
             details.update(columns=given, rows=Rows.of(row_starts, entry, timed[held], len(item)))
         return cls(sorted_names, item, event_starts, time[opens], starts, ties=ties, **details)
 
@@ -306,14 +306,11 @@ class Database:
         Each of `items` is a code in the sorted `names`. It goes into the event of its place in
         `entries`, and takes that entry's rows along.
         """
-        keys = _entry_keys(self.event_of[entries], items)
-        distinct = np.sort(keys)
-        distinct = distinct[np.diff(distinct, prepend=-1) != 0]
-        rows = self.rows
+        events, rows = self.event_of[entries], self.rows
+        starts, codes = as_lists(events, items, len(self.times))
         if rows is not None:
-            rows = rows.moved(entries, distinct.searchsorted(keys), len(distinct))
-        starts: Array = offsets(np.bincount(distinct >> 32, minlength=len(self.times)))
-        codes: Array = distinct & 0xFFFFFFFF
+            targets = pair_keys(owners(starts), codes).searchsorted(pair_keys(events, items))
+            rows = rows.moved(entries, targets, len(codes))
         return attrs.evolve(self, names=names, items=codes, event_starts=starts, rows=rows)
 
     def take(self, sequences: Array) -> Database:
@@ -337,11 +334,6 @@ class Database:
         )
 
 
-def _entry_keys(events: Array, items: Array) -> Counts:
-    """Keys that ascend as the entries of `items` do."""
-    return events.astype(np.int64) << 32 | items
-
-
 def _as_column(values: Any, rows: int) -> Column:
     column = values if isinstance(values, Column) else Column.of(values)
     if len(column) != rows:
@@ -355,11 +347,6 @@ def _check_size(alphabet: int, *sizes: int) -> None:
             f"The data is past the limits of {MAX_ENTRIES:,} rows and {MAX_ALPHABET:,} distinct "
             "items. Filter it, or split its sequences over a cluster."
         )
-
-
-def _check_ties(ties: str) -> None:
-    if ties not in ("together", "order"):
-        raise OptionError(f"ties must be 'together' or 'order', not {ties!r}.")
 
 
 def _is_sorted(*keys: Array) -> bool:
