@@ -46,13 +46,11 @@ class Plan:
         """What repeats the run on this machine. It names the files that the parts read."""
         return config.record(self.named, self.without, self.min_support)
 
-    @property
-    def question(self) -> str:
-        """The question as it was understood, and how many rows were merged for their times."""
-        return self.stated(ordered=True)
+    def question(self, *, ordered: bool = True) -> str:
+        """The question as it was understood, and how many rows were merged for their times.
 
-    def stated(self, *, ordered: bool) -> str:
-        """The `question`. A stream is not `ordered`, unless its answer is condensed."""
+        A stream is not `ordered`, unless its answer is condensed.
+        """
         run = self.run
         line = threshold.describe(run.threshold, run.counting)
         for name, least in run.minimums.items():
@@ -83,6 +81,7 @@ class Plan:
 
     def search(self, sink: Sink) -> None:
         """Search here, and call the sink with each batch that has patterns to report."""
+        self.run.hooks.begin_search(run=self.run)
         search(self.run, sink)
 
     @contextmanager
@@ -109,7 +108,7 @@ class Plan:
         return [part.name for part in parts if not part.objection(self.run, hook)]
 
     def __str__(self) -> str:
-        lines = [self.question, _CLOSURES[self.run.closure], ""]
+        lines = [self.question(), _CLOSURES[self.run.closure], ""]
         for hook in HOOKS:
             if names := self.answering(hook):
                 joiner = ", else " if sole_roles([hook]) or hook in INDEX_HOOKS else ", "

@@ -56,12 +56,9 @@ class Measure(Plain):
     def measure_patterns(self, run: Run, candidates: Candidates, support: Support) -> Measured:
         holders = Holding(self._columns(run), candidates, support.counts)
         batch = candidates, as_seen(support.counts, run.counting.scale), holders
-        values = self._ask(run, "values" if hasattr(self, "values") else "value", *batch)
-        bounds = None
-        if hasattr(self, "bounds"):
-            bounds = self._ask(run, "bounds", *batch)
-        elif hasattr(self, "bound"):
-            bounds = self._ask(run, "bound", *batch)
+        values = self._ask(run, "value", *batch)
+        is_bounded = hasattr(self, "bound") or hasattr(self, "bounds")
+        bounds = self._ask(run, "bound", *batch) if is_bounded else None
         return Measured(values, bounds, self.closure or Closure.PREFIX)
 
     def _columns(self, run: Run) -> Columns:
@@ -71,10 +68,11 @@ class Measure(Plain):
         return run.memo((id(self), name), lambda: self._bind(run, name, *offered))
 
     def _ask(self, run: Run, name: str, batch: Candidates, counts: Array, holders: Holding) -> Any:
-        if name in ("values", "bounds"):
-            answer = self._method(run, name, _OF_BATCH)(batch, counts, holders)
+        """The answers of the method `name`, or of its plural if that is defined."""
+        if hasattr(self, f"{name}s"):
+            answer = self._method(run, f"{name}s", _OF_BATCH)(batch, counts, holders)
             if answer is None:
-                raise Breach(f"None from {name}, which must return an array")
+                raise Breach(f"None from {name}s, which must return an array")
             return answer
         ask, lists = self._method(run, name, _OF_ONE), holders.lists
         everyone = run.memo((id(self), Holder), lambda: self._everyone(run))

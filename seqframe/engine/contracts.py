@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import attrs
 import numpy as np
 
-from seqframe.arrays import Array, Counts, Mask, usable
+from seqframe.arrays import Array, Codes, Counts, Mask, usable
 from seqframe.batch import Candidates, Kept
 from seqframe.database import MAX_TERM, Condition, Database, Numbers, Term
 from seqframe.database.timing import Timing
@@ -85,6 +85,14 @@ def _offsets(values: Any, rows: int) -> Counts:
     return starts
 
 
+def _places(values: Any, rows: int, total: int, what: str) -> Codes:
+    """Numbers of the database's sequences or events, of which it has `total`."""
+    places = _array(values, rows, "iu", what)
+    if rows and (places.min() < 0 or places.max() >= total):
+        raise Breach(f"{what} that the database lacks")
+    return usable(places, np.int32)
+
+
 def _weakened(run: Run, closure: Closure) -> Closure:
     """Under max_gap, dropping an element from the middle may leave a gap that is too wide."""
     return closure if run.timing.max_gap is None else min(closure, Closure.CONTIGUOUS)
@@ -154,10 +162,7 @@ def _extensions(run: Run, result: Any, rows: int) -> Extensions:
 def _holders(run: Run, result: Any, rows: int) -> Holders:
     holders = expect(result, Holders)
     starts = _offsets(holders.starts, rows)
-    sequences = _array(holders.sequences, starts[-1], "iu", "sequences")
-    if len(sequences) and (sequences.min() < 0 or sequences.max() >= len(run.database)):
-        raise Breach("sequences that the database lacks")
-    return Holders(starts, usable(sequences, np.int32))
+    return Holders(starts, _places(holders.sequences, starts[-1], len(run.database), "sequences"))
 
 
 def _spans(run: Run, result: Any, rows: int) -> Spans:
@@ -181,10 +186,8 @@ def _occurrences(run: Run, result: Any, rows: int) -> Occurrences:
 def _tallied(run: Run, result: Any, rows: int) -> Tallied:
     tallied = expect(result, Tallied)
     starts = _offsets(tallied.starts, rows)
-    ends = _array(tallied.ends, starts[-1], "iu", "events")
-    if len(ends) and (ends.min() < 0 or ends.max() >= len(run.database.times)):
-        raise Breach("ends outside the database's events")
-    return Tallied(_counts(tallied.counts, rows, "counts"), starts, usable(ends, np.int32))
+    ends = _places(tallied.ends, starts[-1], len(run.database.times), "events")
+    return Tallied(_counts(tallied.counts, rows, "counts"), starts, ends)
 
 
 def _support(run: Run, result: Any, rows: int) -> Support:

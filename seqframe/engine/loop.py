@@ -21,12 +21,6 @@ Sink: TypeAlias = Callable[[Batch, Counts, Mask | None, Mapping[str, Array]], No
 
 
 def search(run: Run, sink: Sink) -> None:
-    """Search a started run, and pass what it reports to the sink."""
-    run.hooks.begin_search(run=run)
-    grow_patterns(run, sink)
-
-
-def grow_patterns(run: Run, sink: Sink) -> None:
     """Grow patterns from the empty one, depth first over units of work, on the run's threads."""
 
     def grow(unit: Kept) -> Iterator[Kept]:

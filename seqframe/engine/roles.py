@@ -30,7 +30,6 @@ ROLES = {
 }
 # A composition has one part in each of these roles. A user's own replaces the recipe's.
 SOLE_ROLES = ("algorithm", "generator", "index", "counting scheme", "weighting")
-_SOLE_ROLE_OF = {hook: role for hook, role in ROLES.items() if role in SOLE_ROLES}
 # The hooks that change a count. The others only choose which patterns are reported, or how fast.
 COUNTING_HOOKS = frozenset(
     {
@@ -51,7 +50,7 @@ def role_of(hooks: Collection[str]) -> str | None:
 
 def sole_roles(hooks: Collection[str]) -> set[str]:
     """The roles that a part with these hooks fills, and that no second part may."""
-    return {_SOLE_ROLE_OF[hook] for hook in hooks if hook in _SOLE_ROLE_OF}
+    return {ROLES[hook] for hook in hooks if ROLES.get(hook) in SOLE_ROLES}
 
 
 def in_role(parts: Iterable[Part], role: str) -> list[Part]:

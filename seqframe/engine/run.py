@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from threading import Event, Lock
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
@@ -29,7 +29,6 @@ from seqframe.engine.weights import Weights
 from seqframe.engine.wiring import connect
 from seqframe.engine.workers import Workers
 from seqframe.errors import OptionError, Stopped, suggest
-from seqframe.hookspecs import HOOKS
 from seqframe.results.statistics import Statistics
 
 if TYPE_CHECKING:
@@ -85,7 +84,11 @@ class Run:
 
     def relaxed(self, obeys: Literal["lasting", "none"]) -> Run:
         """A side run at this threshold, with only the lasting conditions or with none."""
-        other = self.memo((Condition, obeys), lambda: self.side_run(obeys=obeys))
+        return self._beside(obeys=obeys)
+
+    def _beside(self, **changes: Any) -> Run:
+        """The one side run with these changes, at this run's present threshold."""
+        other = self.memo(tuple(changes.items()), lambda: self.side_run(**changes))
         other.threshold = self.threshold
         return other
 
@@ -126,7 +129,7 @@ class Run:
     @property
     def approximate(self) -> bool:
         """Whether the generator may miss patterns, and find others in another search."""
-        return any(self.declared("approximate", "generate_candidates"))
+        return any(part.is_approximate for part in self.parts)
 
     def measures_holders(self, name: str) -> bool:
         """Whether a measure depends only on which sequences hold the pattern."""
@@ -228,9 +231,7 @@ class Run:
         Known `occurrences` spare that. So do the `sequences` of `Extensions`, without conditions.
         """
         if timing is not None and timing != self.timing:
-            other = self.memo(timing, lambda: self.side_run(timing=timing))
-            other.threshold = self.threshold
-            return other.count(attrs.evolve(candidates, notes={}))
+            return self._beside(timing=timing).count(attrs.evolve(candidates, notes={}))
         if sequences is not None and not self.conditions and self.counting.needs == "sequences":
             occurrences = Occurrences(sequences)
         support = self._count(candidates, occurrences)
@@ -252,7 +253,7 @@ class Run:
     def trial(self, threshold: int, minimums: Mapping[str, float] | None = None) -> Patterns:
         """The run's answer at a higher threshold or minimums. Its work counts in the statistics."""
         from seqframe.engine.collector import Collector
-        from seqframe.engine.loop import grow_patterns
+        from seqframe.engine.loop import search
 
         trial = self.fork(threshold=threshold)
         try:
@@ -260,7 +261,7 @@ class Run:
             for name, least in (minimums or {}).items():
                 trial.raise_minimum(name, least)
             collector = Collector(trial, {})
-            grow_patterns(trial, collector.add)
+            search(trial, collector.add)
             return trial.hooks.condense_patterns(run=trial, patterns=collector.patterns())
         finally:
             self.statistics.add(trial.statistics, reported=False)
@@ -271,9 +272,9 @@ class Run:
         plugins = (part.plugin for part in self.parts if not part.hooks.isdisjoint(hooks))
         return [getattr(plugin, attribute, None) for plugin in plugins if plugin is not but]
 
-    def connect(self, hooks: Collection[str] = HOOKS) -> Run:
+    def connect(self) -> Run:
         """Make `hooks` from the parts."""
-        self.hooks = connect(self.parts, self, hooks)
+        self.hooks = connect(self.parts, self)
         return self
 
     def fork(self, **changes: Any) -> Run:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from time import perf_counter
 from types import GeneratorType, SimpleNamespace
 from typing import TYPE_CHECKING, Any
@@ -28,17 +28,12 @@ class Passed(np.ndarray):
     pruner: str | None = None
 
 
-def connect(
-    parts: Sequence[Part], run: Run | None = None, hooks: Collection[str] = HOOKS
-) -> pluggy.HookRelay:
+def connect(parts: Sequence[Part], run: Run | None = None) -> SimpleNamespace:
     """The hooks of these parts, which are asked in order. With a run, every call is guarded."""
-    implemented = {hook for part in parts for hook in part.hooks if hook in hooks}
+    implemented = {hook for part in parts for hook in part.hooks}
     specs = _Holder(**{hook: getattr(hookspecs, hook) for hook in implemented})
     manager = pluggy.PluginManager("seqframe")
-    if implemented:
-        manager.add_hookspecs(specs)  # type: ignore[arg-type]
-    for hook in set(hooks) - implemented:
-        setattr(manager.hook, hook, _UNANSWERED[hook])
+    manager.add_hookspecs(specs)  # type: ignore[arg-type]
     links: dict[str, list[tuple[int, Callable[..., Any]]]] = {
         hook: [] for hook in CHAINED_HOOKS if hook in implemented
     }
@@ -46,8 +41,6 @@ def connect(
     for part in parts:
         methods = {}
         for name, marking in part.methods.items():
-            if marking.hook not in hooks:
-                continue
             method = getattr(part.plugin, name)
             if run is None:
                 methods[name] = method
@@ -62,7 +55,7 @@ def connect(
         holders.append(_Holder(**{hook: _chain(hook, links[hook]) for hook in links}))
     for holder in reversed(holders):  # pluggy asks the last registered first
         manager.register(holder)
-    return manager.hook
+    return SimpleNamespace(**_UNANSWERED | vars(manager.hook))
 
 
 def _unanswered(hook: str) -> Callable[..., Any]:
@@ -120,7 +113,8 @@ class _Guard:
             rows = len(arguments[1]) if self.batched else 0
             with self.blame:
                 result = self._checked(self._call(arguments), rows)
-            self._record(result, rows, began)
+            if self.hook != "generate_candidates":
+                self._record(result, rows, began)
             return result
 
         def wrap(*arguments: Any) -> Generator[None, Any, Any]:
@@ -150,8 +144,6 @@ class _Guard:
         return checked
 
     def _record(self, result: Any, rows: int, began: float) -> None:
-        if self.hook == "generate_candidates":
-            return
         dropped = 0
         if isinstance(result, Passed):
             dropped = rows - int(np.count_nonzero(result))
@@ -175,5 +167,5 @@ class _Guard:
             else:
                 rows = 0 if isinstance(proposal, Kept) else len(proposal)
             if not self.wraps:
-                self.run.statistics.add_call(self.name, self.hook, rows, 0, perf_counter() - began)
+                self._record(proposal, rows, began)
             reply = yield proposal

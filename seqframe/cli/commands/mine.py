@@ -50,7 +50,7 @@ def command(
 
         def announce(plan: Plan) -> None:
             plans.append(plan)
-            click.echo(plan.stated(ordered=not unordered), err=True)
+            click.echo(plan.question(ordered=not unordered), err=True)
             if save_config:
                 _save(plan, save_config)
             if output.path or not unordered:
