@@ -95,6 +95,20 @@ def test_every_mix_agrees_with_the_oracle(
     assert_as_oracle(timelines, least, timing, scheme, use=use, threads=threads)
 
 
+@pytest.mark.parametrize("index", INDEXES)
+@pytest.mark.parametrize("timing", [{}, {"max_gap": 2}], ids=str)
+def test_an_index_answers_for_what_cannot_occur(index, timing):
+    class Asks:
+        @hookimpl
+        def prune_candidates(self, run, candidates):
+            holders = np.diff(run.holders(candidates).starts)
+            assert not holders[candidates.joins.any(axis=1)].any()
+            assert len(run.count(candidates[:0]).counts) == 0
+
+    use = ["class-join", index, Asks()]
+    assert len(seqframe.mine([list("abc")], 1, use=use, **timing)) == 7
+
+
 def random_database(seed, widest, sequences=30, events=9, items=7):
     random = np.random.default_rng(seed)
     weights = 1 / np.arange(2, items + 2)

@@ -47,4 +47,4 @@ class OccurrenceIndex:
 def _joins_items(candidates: Candidates) -> bool:
     """Whether an element grows item by item, as in the event-wise phase."""
     assert candidates.prefixes is not None
-    return bool(candidates.step.max() >= JOIN or candidates.prefixes.steps.max(initial=0) >= JOIN)
+    return bool(candidates.step.max(initial=0) >= JOIN or candidates.prefixes.joins.any())

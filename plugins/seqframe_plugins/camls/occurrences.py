@@ -121,7 +121,7 @@ class Extension:
 
     def count_within_gap(self, parents: EndLists) -> Counts:
         """How many sequences hold each, given the prefixes' `every_end`. All add one width."""
-        database = self.times.of_width(self.run, self.itemset[0])
+        database = self.times.of_width(self.run, self.itemset.max(initial=0))
         sweep = Sweep(self.run, database, parents, self.prefix, self.itemset)
         return sweep.count()[0]
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import attrs
 import numpy as np
 
-from seqframe import CODE, Batch, Holders, Kept, Run
+from seqframe import CODE, JOIN, Batch, Holders, Kept, Run
 from seqframe.arrays import Array, Codes, Counts, Mask, offsets, pieces
 from seqframe.reach import Reach
 from seqframe_plugins.lapin import kernels, stretches
@@ -220,14 +220,14 @@ def tally(run: Run, ends: Ends, least: int, weighing: kernels.Weighing | None = 
 
 
 def ends_of(run: Run, parents: Ends | None, batch: Batch, notes: Mapping[str, Array]) -> Ends:
-    """For `Kept.derive`: the ends of patterns. One with an item that is not tabled has none."""
+    """For `Kept.derive`: the ends of patterns. One with a step that is not tabled has none."""
     tables = Tables.of(run)
     active = notes.get(_WORDS)
     if active is None:
         active = np.full(len(batch), tables.all_words, np.uint64)
     if parents is None:
         return Ends(np.zeros(2, np.int64), np.empty(0, np.uint32), active, batch.step)
-    if _SEQUENCES not in notes and not (known := tabled(run)[batch.step & CODE]).all():
+    if _SEQUENCES not in notes and not (known := _is_tabled(run, batch.step)).all():
         ends = ends_of(run, parents, batch[known], {})
         return Ends(ends.starts[offsets(known)], ends.entries, active, batch.step)
     if batch.size == 1:
@@ -254,3 +254,9 @@ def ends_of(run: Run, parents: Ends | None, batch: Batch, notes: Mapping[str, Ar
         else:
             done = kernels.project(*text, tables.first_only, *steps, done, *out)
     return Ends(starts, entries, active, batch.step)
+
+
+def _is_tabled(run: Run, steps: Codes) -> Mask:
+    """Where no element can hold two items, there is no table for the steps that join one."""
+    kinds = len(Tables.of(run).ranges)
+    return tabled(run)[steps & CODE] & (steps // JOIN < kinds)
