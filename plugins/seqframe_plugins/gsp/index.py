@@ -6,7 +6,7 @@ import attrs
 import numpy as np
 
 from seqframe import JOIN, Candidates, Occurrences, Run, hookimpl
-from seqframe.arrays import Array
+from seqframe.arrays import Array, Codes, offsets
 
 _WORK = 1 << 27  # One kernel call visits at most this many trie nodes, unless one sequence does.
 _SMALL = 64  # A pass that is this many times shorter is not worth sharing among threads.
@@ -28,19 +28,19 @@ class CandidateTrie:
         from seqframe_plugins.shared.vertical import unsigned
 
         assert candidates.prefixes is not None
+        if not len(candidates):
+            return Occurrences(np.zeros(0, np.int64))
         database, size = run.database, candidates.size
-        run.check(16 * len(candidates.prefixes) * size + 8 * len(candidates))
-        steps = unsigned(candidates.prefixes.steps, candidates.prefix, candidates.step)
-        trie = kernels.build(*steps)
+        run.check(24 * len(candidates.prefixes) * size + 8 * len(candidates))
+        trie = kernels.Trie(*_trie(candidates.prefixes.steps, candidates.prefix, candidates.step))
 
         table = run.memo(id(self), lambda: timetable(run, database))
-        longest = run.memo((id(self), "longest"), lambda: _longest(table.starts, table.lines[-1]))
         reach, gapped = Reach.of(run), run.timing.max_gap is not None
         layout = unsigned(database.sequence_starts, database.event_starts, database.items)
         data = kernels.Events(gapped, *layout, *unsigned(reach.after, reach.gap_end))
         # Otherwise the earliest end of an occurrence is all that matters.
         every_end = gapped or (database.widest_event > 1 and trie.step.max() >= JOIN)
-        ends = longest if every_end else 1
+        ends = int(np.diff(database.sequence_starts).max(initial=1)) if every_end else 1
 
         chunk = _sequences_per_call(run, len(trie.step))
         chunks = iter(range(0, len(database), chunk))
@@ -63,13 +63,24 @@ class CandidateTrie:
         return Occurrences(np.sum(counts, axis=0, dtype=np.int64))
 
 
+def _trie(prefixes: Codes, prefix: Codes, leaves: Codes) -> tuple[Array, Array]:
+    """The fields of `Trie`, for candidates that add the `leaves` to rows of a matrix of steps."""
+    families = np.bincount(prefix)
+    used = np.flatnonzero(families)
+    steps = prefixes[used].T
+    # A prefix has a node of its own at each depth from where it leaves the prefix before.
+    own = np.zeros((len(steps) + 1, len(used)), np.bool_)
+    own[:, 0] = True
+    own[1:, 1:] = np.logical_or.accumulate(steps[:, 1:] != steps[:, :-1])
+    node = np.cumsum(own).reshape(own.shape) - 1
+    step = np.concatenate([[0], steps[own[1:]], leaves], dtype=np.int32)
+    # A node's first child is its own prefix's next node. The leaves come after all of these.
+    children = np.concatenate([node[1:][own[:-1]], own.sum() + offsets(families[used])])
+    return step.view(np.uint32), children.astype(np.uint32)
+
+
 def _sequences_per_call(run: Run, nodes: int) -> int:
     sequences = len(run.database)
     if nodes * sequences < _WORK // _SMALL:
         return max(1, sequences)
     return max(1, min(_WORK // nodes, sequences // (_CHUNKS_PER_THREAD * run.threads)))
-
-
-def _longest(starts: Array, lines: int) -> int:
-    """The most events that hold one item in one sequence."""
-    return int(np.diff(starts[: lines + 1]).max(initial=1))

@@ -1,4 +1,4 @@
-"""Build a trie of candidates, and walk sequences through it."""
+"""Walk sequences through a trie of candidates."""
 
 from __future__ import annotations
 
@@ -8,9 +8,10 @@ import numpy as np
 
 from seqframe import CODE, JOIN
 from seqframe.arrays import Array, Word
-from seqframe.jit import bare_kernel, inlined, kernel
+from seqframe.jit import bare_kernel, inlined
+from seqframe_plugins.shared.sorting import search
 from seqframe_plugins.shared.timetable import Timetable
-from seqframe_plugins.shared.vertical_kernels import ONE, search
+from seqframe_plugins.shared.words import ONE
 
 _SEARCH_COST = np.uint64(8)  # Searching a node's children takes as long as testing this many.
 
@@ -45,37 +46,6 @@ class Scratch(NamedTuple):
     past: Array  # One more than its last event so far.
     near: Array  # Whether it is within reach of the current node.
     nearby: Array  # The items that are.
-
-
-@kernel
-def build(prefixes: Array, prefix: Array, leaves: Array) -> Trie:
-    """The trie of the candidates, from the matrix of the prefixes' steps."""
-    depth = prefixes.shape[1]
-    shared = np.zeros(len(prefix), np.int32)  # The steps in common with the candidate before.
-    cursor = np.zeros(depth + 2, np.int64)  # Where the next node of each depth goes.
-    cursor[0] = 1
-    for row in range(len(prefix)):
-        common = depth if row and prefix[row] == prefix[row - 1] else 0
-        while row and common < depth:
-            if prefixes[prefix[row], common] != prefixes[prefix[row - 1], common]:
-                break
-            common += 1
-        shared[row] = common
-        for level in range(common, depth):
-            cursor[level + 1] += 1
-    for level in range(depth):
-        cursor[level + 1] += cursor[level]
-    inner = cursor[depth]
-    step, children = np.zeros(inner + len(leaves), np.uint32), np.ones(inner + 1, np.uint32)
-    children[inner] = len(step)
-    for row in range(len(prefix)):
-        for level in range(shared[row], depth):
-            step[cursor[level]] = prefixes[prefix[row], level]
-            children[cursor[level]] = cursor[level + 1]
-            cursor[level] += 1
-        step[cursor[depth]] = leaves[row]
-        cursor[depth] += 1
-    return Trie(step, children)
 
 
 @inlined
