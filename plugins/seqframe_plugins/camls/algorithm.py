@@ -120,4 +120,4 @@ def _partners(run: Run, sequences: Kept, rows: Array, elements: Codes) -> Partne
         return joining.last_steps(sequences.patterns, rows, elements[0], elements[-1])
     # No non-generators were kept, so a partner may be missing.
     low = np.zeros(len(rows), np.int64)
-    return Partners.among(elements, (low, low + len(elements)))
+    return Partners.among(elements, low, low + len(elements))

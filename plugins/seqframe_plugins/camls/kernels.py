@@ -13,15 +13,9 @@ import numpy as np
 from seqframe import JOIN
 from seqframe.arrays import Array, Counts, Word
 from seqframe.jit import bare_kernel, inlined, prefetch
+from seqframe_plugins.shared.sorting import search
 from seqframe_plugins.shared.timetable import Timetable
-from seqframe_plugins.shared.vertical_kernels import (
-    AHEAD,
-    NEVER,
-    Families,
-    family_at,
-    list_of,
-    search,
-)
+from seqframe_plugins.shared.vertical_kernels import AHEAD, NEVER, Families, family_at, list_of
 from seqframe_plugins.shared.words import ONE
 
 # A sequence and its end events, `first` to `last`. They start at `Timetable.events[place]`.
@@ -54,12 +48,13 @@ def _start(entries: Any, place: Word, after: Array) -> Word:
 
 @inlined
 def _turn_to(families: Families, row: int, after: Array, opens: Array) -> None:
-    """Make `opens` say where each sequence admits an element after a candidate's prefix."""
+    """Make `opens` say where each sequence admits an element after a candidate's prefix.
+
+    It starts as `NEVER`.
+    """
     entries, prefix = families.entries, families.prefix[row]
     if row == 0 or prefix != families.prefix[row - 1]:
-        if row == 0:
-            opens.fill(NEVER)
-        else:
+        if row:
             for place in list_of(families, families.prefix[row - 1]):
                 opens[entries[place].sequence] = NEVER
         for place in list_of(families, prefix):

@@ -25,6 +25,7 @@ from seqframe_plugins.shared.vertical import (
     siblings,
     unsigned,
 )
+from seqframe_plugins.shared.vertical_kernels import NEVER
 
 _SMALL_TABLE = 1 << 22  # A grid of this many cells is built, however few of them are filled.
 _CELLS_PER_LINE = 4  # A larger grid may have this many cells for each one that is filled.
@@ -105,8 +106,7 @@ class _Way(NamedTuple):
 
     work: Counts  # Each prefix's cost.
     kernel: Callable[..., None]
-    arguments: Callable[[slice], tuple[Any, ...]]  # Its own, for a slice of the candidates.
-    scratch: int
+    arguments: Callable[[slice], tuple[Any, ...]]  # Its own and its scratch, for some candidates.
 
 
 @attrs.frozen(eq=False)
@@ -122,8 +122,7 @@ class Extension:
     def count_within_gap(self, parents: EndLists) -> Counts:
         """How many sequences hold each, given the prefixes' `every_end`. All add one width."""
         database = self.times.of_width(self.run, self.itemset.max(initial=0))
-        sweep = Sweep(self.run, database, parents, self.prefix, self.itemset)
-        return sweep.count()[0]
+        return Sweep(self.run, database, parents, self.prefix, self.itemset).count()
 
     def count(self, parents: EndLists) -> Counts:
         """How many sequences hold each without max_gap, given the prefixes' `earliest_ends`."""
@@ -148,8 +147,7 @@ class Extension:
 
         def call(rows: slice) -> None:
             families = parents.families(self.prefix[rows], self.itemset[rows])
-            scratch = np.zeros(way.scratch, np.uint32)
-            way.kernel(families, after, table, *way.arguments(rows), scratch, cursor[rows], out)
+            way.kernel(families, after, table, *way.arguments(rows), cursor[rows], out)
 
         by_prefix(self.run, self.prefix, way.work, call)
 
@@ -161,15 +159,17 @@ class Extension:
         children = np.bincount(self.prefix, minlength=len(self.prefixes))
 
         per_entry = _SEQUENCE_COST + int(table.lines[-1]) // max(1, sequences)
-        yield _Way(sizes * (children > 0) * per_entry, kernels.look_up, lambda _: (), itemsets)
+        work = sizes * (children > 0) * per_entry
+        yield _Way(work, kernels.look_up, lambda _: (np.zeros(itemsets, np.uint32),))
         if grid is not None:
             cells = 2 * sizes if writing else np.minimum(sizes, sequences // kernels.LANES)
-            yield _Way(children * cells, kernels.compare, lambda _: (grid,), sequences)
-        if self.prefixes.size > 1:
-            found = siblings(self.prefixes, parents, self.prefix, self.itemset)
-            if found:
-                partner, work = found
-                yield _Way(work, kernels.join, lambda rows: (partner[rows],), sequences)
+            yield _Way(
+                children * cells, kernels.compare, lambda _: (grid, np.full(sequences, NEVER))
+            )
+        may_join = self.prefixes.size > 1
+        if may_join and (found := siblings(self.prefixes, parents, self.prefix, self.itemset)):
+            partner, work = found
+            yield _Way(work, kernels.join, lambda rows: (partner[rows], np.full(sequences, NEVER)))
 
 
 def _holding(run: Run, itemsets: Itemsets) -> Database:

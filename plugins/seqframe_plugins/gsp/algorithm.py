@@ -61,6 +61,6 @@ def _joins(run: Run, level: Kept) -> Iterator[Candidates]:
         pool = np.flatnonzero(frequent).astype(np.int32)
         prefix, suffix = patterns.prefix[pool], level.notes[_SUFFIX]
         overlap = np.searchsorted(prefix, suffix), np.searchsorted(prefix, suffix, "right")
-        partners = Partners.among(pool, overlap)
+        partners = Partners.among(pool, *overlap)
         for rows, seconds in partners.only(frequent).pairs(run, _ONE_PASS):
             yield level.extended(rows, patterns.step[seconds], **{_SUFFIX: seconds})

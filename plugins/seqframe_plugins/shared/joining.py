@@ -29,9 +29,9 @@ class Partners:
     high: Array
 
     @staticmethod
-    def among(pool: Codes, *ranges: tuple[Array, Array]) -> Partners:
-        low, high = (np.stack(ends, axis=1, dtype=np.int64) for ends in zip(*ranges, strict=True))
-        return Partners(pool, low, high)
+    def among(pool: Codes, low: Array, high: Array) -> Partners:
+        """With one range for each row."""
+        return Partners(pool, low[:, None], high[:, None])
 
     def only(self, rows: Mask) -> Partners:
         """With no partners for the other rows."""
@@ -83,14 +83,14 @@ def last_steps(patterns: Batch, rows: Array, least: int, most: int) -> Partners:
     prefix = patterns.prefix[rows]
     low = np.searchsorted(keys, pair_keys(prefix, least))
     high = np.searchsorted(keys, pair_keys(prefix, most), "right")
-    return Partners.among(patterns.step, (low, high))
+    return Partners.among(patterns.step, low, high)
 
 
 def itemset_partners(patterns: Batch) -> Partners:
     """The steps that add a later sibling's last item to the last element."""
     kinds = pair_keys(patterns.prefix, patterns.step >= JOIN)
     later = np.arange(1, len(patterns) + 1)
-    return Partners.among(patterns.step | JOIN, (later, np.searchsorted(kinds, kinds, "right")))
+    return Partners.among(patterns.step | JOIN, later, np.searchsorted(kinds, kinds, "right"))
 
 
 def sibling_partners(patterns: Batch) -> Partners:

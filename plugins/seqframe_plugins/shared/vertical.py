@@ -80,21 +80,23 @@ def siblings(
 
 def count_by_id_lists(run: Run, candidates: Candidates) -> Counts:
     """How many sequences hold each candidate."""
-    lists = candidates.prefix_state(run, id_lists)
-    join = _Join.of(run, lists, candidates)
-    if join:
-        return join.count()
-    return Sweep(run, run.database, lists, candidates.prefix, candidates.step).count()[0]
+    return _extension(run, candidates.prefix_state(run, id_lists), candidates).count()
 
 
 def id_lists(
     run: Run, lists: EndLists | None, batch: Batch, notes: Mapping[str, Array]
 ) -> EndLists:
     """For `Kept.derive`: every event at which an occurrence ends."""
-    if lists is None:
-        return EVERYWHERE
-    join = _Join.of(run, lists, batch)
-    return (join or Sweep(run, run.database, lists, batch.prefix, batch.step)).lists()
+    return EVERYWHERE if lists is None else _extension(run, lists, batch).lists()
+
+
+def _extension(run: Run, parents: EndLists, batch: Batch) -> _Join | Sweep:
+    """A sweep serves for pairs, which are many, and where a sibling is absent or lacks events."""
+    assert batch.prefixes is not None
+    may_join = batch.size > 2 and (run.timing.max_gap is None or (batch.step >= JOIN).all())
+    if may_join and (found := siblings(batch.prefixes, parents, batch.prefix, batch.step)):
+        return _Join(run, parents, batch, *found)
+    return Sweep(run, run.database, parents, batch.prefix, batch.step)
 
 
 # This stands for the empty pattern's id-list: all of each sequence is within its reach.
@@ -110,18 +112,6 @@ class _Join:
     batch: Batch
     partner: Array
     work: Counts
-
-    @staticmethod
-    def of(run: Run, parents: EndLists, batch: Batch) -> _Join | None:
-        """None for pairs, which are many, and where a sibling is absent or lacks events."""
-        prefixes = batch.prefixes
-        assert prefixes is not None
-        if batch.size <= 2 or not len(batch):
-            return None
-        if run.timing.max_gap is not None and batch.step.min() < JOIN:
-            return None
-        found = siblings(prefixes, parents, batch.prefix, batch.step)
-        return _Join(run, parents, batch, *found) if found else None
 
     def count(self) -> Counts:
         counts = np.zeros(len(self.batch), np.int64)
@@ -165,7 +155,10 @@ class Sweep:
     prefix: Codes
     step: Codes
 
-    def count(self) -> tuple[Counts, Counts]:
+    def count(self) -> Counts:
+        return self._tally()[0]
+
+    def _tally(self) -> tuple[Counts, Counts]:
         """For each step, how many sequences hold it, and how many events."""
         sequences, events = np.zeros((2, len(self.step)), np.int64)
 
@@ -177,7 +170,7 @@ class Sweep:
         return sequences, events
 
     def lists(self) -> EndLists:
-        lists = EndLists.empty(self.run, self.count()[1])
+        lists = EndLists.empty(self.run, self._tally()[1])
 
         def deliver(rows: slice, families: Families, data: Reachable) -> None:
             scratch = np.zeros(len(self.database.names), np.uint64)

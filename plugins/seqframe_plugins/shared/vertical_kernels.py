@@ -66,17 +66,6 @@ def family_at(families: Families, first: Word) -> tuple[Word, Word]:
     return prefix[first], stop
 
 
-@inlined
-def search(values: Array, low: Word, high: Word, wanted: Word) -> Word:
-    """The first place in `low:high` whose value is not below `wanted`, or `high`."""
-    size = high - low
-    while size > ONE:
-        half = size >> ONE
-        low += half * np.uint64(values[low + half - ONE] < wanted)
-        size -= half
-    return low + np.uint64(low < high and values[low] < wanted)
-
-
 @bare_kernel
 def find_siblings(
     classes: Array, atoms: Array, prefix: Array, step: Array,
@@ -125,13 +114,13 @@ def _turn_to(families: Families, row: int, marks: Marks) -> None:
 
 @kernel
 def last_events(families: Families, partner: Array, sequence_of: Array) -> tuple[Array, ...]:
-    """Each partner's sequences and its last event in each, with offsets from the least partner."""
+    """Offsets by row, and at them each partner's sequences and its last event in each."""
     least, most = np.int64(partner.min()), np.int64(partner.max())
     low, high, ends = families.low, families.high, families.entries
     room = 1
     for row in range(least, most + 1):
         room += high[row] - low[row]
-    starts = np.zeros(most - least + 2, np.uint64)
+    starts = np.zeros(most + 2, np.uint64)
     owner, last = np.empty(room, np.uint32), np.empty(room, np.uint32)
     size = np.uint64(0)
     for row in range(least, most + 1):
@@ -141,7 +130,7 @@ def last_events(families: Families, partner: Array, sequence_of: Array) -> tuple
             size += np.uint64(sequence != previous)
             owner[size - ONE], last[size - ONE] = sequence, ends[place]
             previous = sequence
-        starts[row - least + 1] = size
+        starts[row + 1] = size
     return starts, owner, last
 
 
@@ -152,15 +141,11 @@ def count_joins(
     """How many sequences each join holds. A temporal join needs only the `last_events`."""
     ends, sequence_of = families.entries, marks.sequence_of
     starts, owner, last = lasts
-    least = partner[0]
-    for each in partner:
-        least = min(least, each)
     for row in range(len(partner)):
         _turn_to(families, row, marks)
         count = 0
         if families.step[row] < JOIN:
-            own = np.uint64(partner[row] - least)
-            for place in range(starts[own], starts[own + ONE]):
+            for place in range(starts[partner[row]], starts[partner[row] + ONE]):
                 count += last[place] >= marks.opens[owner[place]]
         elif len(marks.held):
             previous = NEVER
