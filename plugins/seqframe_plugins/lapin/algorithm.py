@@ -12,6 +12,7 @@ import numpy as np
 
 from seqframe import Candidates, Holders, Kept, Run, hookimpl
 from seqframe.arrays import Array, Counts
+from seqframe_plugins.shared.extensions import Found
 from seqframe_plugins.shared.table_index import TableIndex, frequent_items
 
 MAX_TABLE_BYTES = 1 << 30
@@ -69,20 +70,17 @@ class Bitsets(TableIndex):
         too_large = f"its bitsets would take {size / 2**20:,.0f} MB"
         return super().obstacle(run) or (too_large if size > MAX_TABLE_BYTES else None)
 
-    def frequent_extensions(self, run: Run, kept: Kept) -> tuple[Candidates, Array, int]:
+    def frequent_extensions(self, run: Run, kept: Kept) -> Found:
         from seqframe_plugins.lapin.bitsets import ends_of, tally, weighing_of
 
-        found = tally(run, kept.derive(run, ends_of), run.min_sequences, weighing_of(run, kept))
-        candidates = kept.extended(found.prefix, found.step, **found.notes)
-        return candidates, found.sequences, found.tallied
+        return tally(run, kept.derive(run, ends_of), run.min_sequences, weighing_of(run, kept))
 
-    def every_extension(self, run: Run, candidates: Candidates) -> tuple[Array, Array, Array]:
+    def every_extension(self, run: Run, candidates: Candidates) -> Found:
         from seqframe_plugins.lapin.bitsets import Tables, ends_of, tally
 
         ends = candidates.prefix_state(run, ends_of)
         every_word = np.full_like(ends.active, Tables.of(run).all_words)
-        found = tally(run, attrs.evolve(ends, active=every_word), least=1)
-        return found.prefix, found.step, found.sequences
+        return tally(run, attrs.evolve(ends, active=every_word), least=1)
 
     def work(self, run: Run, prefixes: Kept) -> Array:
         from seqframe_plugins.lapin.bitsets import ends_of

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from functools import partial
 
 import attrs
 import numpy as np
@@ -13,7 +13,7 @@ from seqframe.arrays import Array, Codes, Counts, Mask, offsets, pieces
 from seqframe.reach import Reach
 from seqframe_plugins.lapin import kernels, stretches
 from seqframe_plugins.lapin.algorithm import has_stretches
-from seqframe_plugins.shared.extensions import holders_of_ends
+from seqframe_plugins.shared.extensions import Found, find_in_parts, holders_of_ends
 from seqframe_plugins.shared.slots import PADDING, Slots
 from seqframe_plugins.shared.table_index import tabled
 from seqframe_plugins.shared.weighing import WEIGHT, summed_weights
@@ -157,16 +157,6 @@ class Ends:
         return sums
 
 
-class Tally(NamedTuple):
-    """Extensions in ascending order."""
-
-    prefix: Codes
-    step: Codes
-    sequences: Codes
-    notes: dict[str, Array]
-    tallied: int  # the extensions whose bits were added up, frequent or not
-
-
 def weighing_of(run: Run, kept: Kept) -> kernels.Weighing | None:
     """What `tally` needs to leave out the extensions that are too light, if counts are weights."""
     weights = summed_weights(run)
@@ -186,37 +176,25 @@ def _in_units(weights: Counts) -> tuple[Array, int, int]:
     return (-(-weights >> shift)).astype(np.uint32), shift, total
 
 
-def tally(run: Run, ends: Ends, least: int, weighing: kernels.Weighing | None = None) -> Tally:
+def tally(run: Run, ends: Ends, least: int, weighing: kernels.Weighing | None = None) -> Found:
     """The extensions of each pattern that at least `least` sequences hold."""
     tables = Tables.of(run)
     slots = tables.slots
     partners = tables.frequent_partners if least >= run.min_sequences else tables.partners
     inherited = np.empty_like(ends.active)
-    found = np.empty((4 if weighing else 3, 64 * len(tables.follows) + _FOUND_AT_ONCE), np.int32)
+    room = np.empty((4 if weighing else 3, 64 * len(tables.follows) + _FOUND_AT_ONCE), np.int32)
     small, totals = np.empty(64, np.uint8), np.empty(64, np.uint32)
-    parts, done, tallied = [], 0, 0
-    while done < len(inherited):
-        rest = weighing._replace(held=weighing.held[done:]) if weighing else None
-        prefixes, size, counted = kernels.tally(
-            tables.follows, slots.item_of, slots.slot_of, partners, ends.starts[done:],
-            ends.entries, ends.active[done:], ends.last[done:], least, found, inherited[done:],
-            small, totals, rest,
-        )  # fmt: skip
-        found[0, :size] += done
-        done += prefixes
-        tallied += counted
-        if done < len(inherited):
-            parts.append(found[:, :size].copy())
-            run.check(2 * sum(part.nbytes for part in parts))
-        else:
-            parts.append(found[:, :size])
-    prefix, step, sequences = (np.concatenate([part[row] for part in parts]) for row in range(3))
+    fill = partial(
+        kernels.tally, tables.follows, slots.item_of, slots.slot_of, partners, ends.starts,
+        ends.entries, ends.active, ends.last, least, room, inherited, small, totals, weighing,
+    )  # fmt: skip
+    (prefix, step, sequences, *weights), tallied = find_in_parts(run, len(inherited), room, fill)
     notes = {_SEQUENCES: sequences}
     if weighing and not weighing.shift:
-        notes[WEIGHT] = np.concatenate([part[3] for part in parts], dtype=np.int64)
+        notes[WEIGHT] = weights[0].astype(np.int64)
     if tables.inherits and tables.words > 1:
         notes[_WORDS] = inherited.take(prefix)
-    return Tally(prefix, step, sequences, notes, tallied)
+    return Found(prefix, step, sequences, notes, tallied)
 
 
 def ends_of(run: Run, parents: Ends | None, batch: Batch, notes: Mapping[str, Array]) -> Ends:
@@ -238,21 +216,20 @@ def ends_of(run: Run, parents: Ends | None, batch: Batch, notes: Mapping[str, Ar
     gathered = np.empty((len(tables.follows) + len(tables.ranges) + 1, widest), np.uint64)
     holder = np.full(len(gathered), -1, np.int32)
     starts, entries, done = np.zeros(len(batch) + 1, np.int64), np.empty(0, np.uint32), 0
+    last = parents.last if has_stretches(run) else None
     # This guess only sizes the first try.
-    ends_per_sequence = 1 if tables.first_only and not has_stretches(run) else 2
+    ends_per_sequence = 1 if tables.first_only and last is None else 2
     expected = int(np.sum(notes.get(_SEQUENCES, 0))) * ends_per_sequence
     while done < len(batch):
         size = max(expected, 2 * len(entries)) + int(slots.totals.max())
         run.check(4 * size)
         written, entries = entries[: starts[done]], np.empty(size, np.uint32)
         entries[: len(written)] = written
-        text = slots.text, tables.ranges, tables.follows, slots.slot_of, slots.totals
-        steps = parents.starts, parents.entries, batch.prefix, batch.step
-        out = starts, entries, gathered, holder
-        if has_stretches(run):
-            done = stretches.project(*text, parents.last, *steps, done, *out)
-        else:
-            done = kernels.project(*text, tables.first_only, *steps, done, *out)
+        done = kernels.project(
+            slots.text, tables.ranges, tables.follows, tables.words, slots.slot_of, slots.totals,
+            tables.first_only, parents.starts, parents.entries, last, batch.prefix, batch.step,
+            done, starts, entries, gathered, holder,
+        )  # fmt: skip
     return Ends(starts, entries, active, batch.step)
 
 

@@ -75,24 +75,23 @@ def look_ahead(
 def tally(
     follows: Array, item_of: Codes, slot_of: Codes, partners: Array, starts: Counts,
     entries: Array, active: Array, last: Codes, least: int, found: Array, inherited: Array,
-    small: Array, totals: Array, weighing: Weighing | None,
+    small: Array, totals: Array, weighing: Weighing | None, done: int,
 ) -> tuple[int, Word, Word]:  # fmt: skip
     """Fill `found` with the (prefix, step, sequences) seen in `least` sequences or more.
 
-    Only the words set in `active[prefix]` are read, and `inherited[prefix]` gets those that held a
-    frequent item. Returns how many prefixes and columns are done before `found` has no more room,
-    and how many extensions were counted. With `weighing`, those that are too light are left out,
-    and a fourth row gets the others' weights, in its units. In stretches, only the bitset
-    `partners[slot]` may join a prefix whose `last` step adds that slot.
+    It is a `fill` for `find_in_parts`. Only the words set in `active[prefix]` are read, and
+    `inherited[prefix]` gets those that held a frequent item. With `weighing`, the extensions that
+    are too light are left out, and a fourth row gets the others' weights, in its units. In
+    stretches, only the bitset `partners[slot]` may join a prefix whose `last` step adds that slot.
     """
     words, size, tallied = u64((len(item_of) + 63) // 64), ZERO, ZERO
     tables = u64(len(follows)) // words if words else ZERO
-    for prefix in range(len(starts) - 1):
+    for prefix in range(done, len(starts) - 1):
         if size + u64(64 * len(follows)) > u64(found.shape[1]):
             return prefix, np.int64(size), np.int64(tallied)
         first, end, lowest, useful = u64(starts[prefix]), u64(starts[prefix + 1]), size, ZERO
         for kind in range(min(tables, JOINS_ANY) if end - first >= u64(least) else ZERO):
-            pending, table = active[prefix], table_of(kind, last[prefix], tables)
+            pending, table = active[prefix], _table_of(kind, last[prefix], tables)
             while pending:
                 word = lowest_bit(pending)
                 pending &= pending - ONE
@@ -118,12 +117,8 @@ def tally(
                     frequent &= frequent - ONE
                     step, place = item_of[word << SIX | bit] + np.int64(kind) * JOIN, size
                     while place > lowest and found[1, place - ONE] > step:
-                        found[1, place], found[2, place] = (
-                            found[1, place - ONE],
-                            found[2, place - ONE],
-                        )
-                        if weighing is not None:
-                            found[3, place] = found[3, place - ONE]
+                        for row in range(1, 3 if weighing is None else 4):
+                            found[row, place] = found[row, place - ONE]
                         place -= ONE
                     found[0, size], found[1, place] = prefix, step
                     found[2, place] = small[bit] if few else totals[bit]
@@ -135,7 +130,7 @@ def tally(
 
 
 @inlined
-def table_of(kind: Word, last: int, tables: Word) -> Word:
+def _table_of(kind: Word, last: int, tables: Word) -> Word:
     """The table of `follows` for the steps of one kind, after a pattern with this last step."""
     return JOINS_ANY if kind and tables > JOINS_ANY and last < JOIN else u64(kind)
 
@@ -223,58 +218,69 @@ def _count_many(
 
 @bare_kernel
 def project(
-    text: Array, ranges: Array, follows: Array, slot_of: Codes, most: Counts, first_only: bool,
-    starts: Counts, entries: Array, prefix: Codes, step: Codes, done: int, child_starts: Counts,
-    children: Array, gathered: Array, holder: Codes,
+    text: Array, ranges: Array, follows: Array, words: int, slot_of: Codes, most: Counts,
+    first_only: bool, starts: Counts, entries: Array, last: Codes | None, prefix: Codes,
+    step: Codes, done: int, child_starts: Counts, children: Array, gathered: Array, holder: Codes,
 ) -> Word:  # fmt: skip
     """Append the entries of each (prefix, step) from `done` on, while `most[slot]` more fit.
 
     Returns how many are done. `gathered` caches, for the entries of the prefix `holder[row]`, the
-    rows of `follows`, then those of `ranges`, then the entries' sequences.
+    rows of `follows`, then those of `ranges`, then the entries' sequences. Each prefix's `last`
+    step is given only in stretches.
     """
-    words, size = u64(len(follows) // len(ranges)), u64(child_starts[done])
+    size = u64(child_starts[done])
     for child in range(done, len(prefix)):
         slot, kind = u64(slot_of[u64(step[child] & CODE)]), u64(step[child] >= JOIN)
         if size + u64(most[slot]) > u64(len(children)):
             return child
-        parent, row, range_row = (
-            prefix[child],
-            kind * words + (slot >> SIX),
-            u64(len(follows)) + kind,
-        )
+        parent, bit = prefix[child], ONE << (slot & BIT)
+        table = kind if last is None else _table_of(kind, last[parent], JOINS_ANY + ONE)
+        range_kind = kind if last is None else ZERO
+        row, range_row = table * u64(words) + (slot >> SIX), u64(len(follows)) + range_kind
         ends = entries[starts[parent] : starts[parent + 1]]
         bitsets, reach, owners = gathered[row], gathered[range_row], gathered[-1]
         if holder[row] != parent:
             holder[row] = parent
             for number in range(u64(len(ends))):
-                bitsets[number] = follows[row, ends[number] >> ONE]
-        if not first_only and holder[range_row] != parent:
+                # In stretches, a sequence's first end reaches all the elements that any does.
+                wanted = ~ZERO if last is None else ZERO - (ends[number] & ONE | kind)
+                bitsets[number] = follows[row, ends[number] >> ONE] & wanted
+        if (last is not None or not first_only) and holder[range_row] != parent:
             holder[range_row], owner = parent, ZERO
             for number in range(u64(len(ends))):
                 owner += ends[number] & ONE
                 prefetch(text, (ends[number] >> ONE) + ONE)
-                reach[number], owners[number] = ranges[kind, ends[number] >> ONE], owner
+                reach[number], owners[number] = ranges[range_kind, ends[number] >> ONE], owner
         block = at = owner = ZERO
         while block < u64(len(ends)):
-            chosen = having(bitsets, block, u64(len(ends)) - block, ONE << (slot & BIT))
+            chosen = _having(bitsets, block, u64(len(ends)) - block, bit)
             while chosen:
                 number = block + lowest_bit(chosen)
                 chosen &= chosen - ONE
-                if first_only:
-                    at = next_holding(text, (ends[number] >> ONE) + ONE, slot)
-                    children[size] = at << ONE | ONE
+                if first_only and (last is None or not kind):  # the first end of a new element
+                    begin = (ends[number] >> ONE) + ONE if last is None else reach[number] & LOW
+                    children[size] = _next_holding(text, begin, slot, last is not None) << ONE | ONE
                     size += ONE
-                    continue
-                at, stop = max(at, reach[number] & LOW), reach[number] >> HALF
-                while at < stop:
-                    width = min(stop - at, HALF)
-                    hits = equal_32(text, at, np.uint16(slot)) & ((ONE << width) - ONE)
-                    while hits:
-                        children[size] = (at + lowest_bit(hits)) << ONE | u64(
-                            owners[number] != owner
-                        )
-                        size, owner, hits = size + ONE, owners[number], hits & (hits - ONE)
-                    at += width
+                elif last is None:  # every end within reach
+                    at, stop = max(at, reach[number] & LOW), reach[number] >> HALF
+                    while at < stop:
+                        width = min(stop - at, HALF)
+                        hits = equal_32(text, at, np.uint16(slot)) & ((ONE << width) - ONE)
+                        while hits:
+                            opens = u64(owners[number] != owner)
+                            children[size] = (at + lowest_bit(hits)) << ONE | opens
+                            size, owner, hits = size + ONE, owners[number], hits & (hits - ONE)
+                        at += width
+                else:  # an end in each stretch in which the item joins
+                    at = u64(ends[number] >> ONE)
+                    stop = reach[number] >> HALF if table == JOINS_ANY else at + ONE
+                    while at < stop:
+                        stretch = ranges[1, at]
+                        if follows[u64(words) + (slot >> SIX), at] & bit:
+                            at = max(at, _next_holding(text, stretch & LOW, slot, False))
+                            children[size] = at << ONE | u64(owners[number] != owner)
+                            size, owner = size + ONE, owners[number]
+                        at = stretch >> HALF
             block += u64(64)
         child_starts[child + 1] = size
     return len(prefix)
@@ -295,7 +301,7 @@ def sum_weights(
     ends, own_weights, count = gathered[-2], gathered[-1], ZERO
     for child in range(len(prefix)):
         parent, slot = prefix[child], slot_of[u64(step[child] & CODE)]
-        row = table_of(u64(step[child] >= JOIN), last[parent], tables) * u64(words)
+        row = _table_of(u64(step[child] >= JOIN), last[parent], tables) * u64(words)
         row += u64(slot) >> SIX
         if slot < 0 or row >= u64(len(follows)):
             continue
@@ -319,7 +325,7 @@ def sum_weights(
 
 
 @inlined
-def having(bitsets: Array, block: Word, count: Word, bit: Word) -> Word:
+def _having(bitsets: Array, block: Word, count: Word, bit: Word) -> Word:
     """Which of the `count` bitsets from `block` on, but at most 64, have this bit."""
     chosen = having_16(bitsets, block, bit)
     if count > u64(16):
@@ -329,10 +335,20 @@ def having(bitsets: Array, block: Word, count: Word, bit: Word) -> Word:
 
 
 @inlined
-def next_holding(text: Array, at: Word, slot: Word) -> Word:
-    """The first position from `at` on that holds the slot. There must be one."""
-    hits = equal_32(text, at, np.uint16(slot))
+def _next_holding(text: Array, at: Word, slot: Word, far: bool) -> Word:
+    """The first position from `at` on that holds the slot. There must be one.
+
+    Stretches put the next element `far` away, so the search for it takes steps twice as long.
+    """
+    hits = _holding(text, at, slot, far)
     while not hits:
-        at += HALF
-        hits = equal_32(text, at, np.uint16(slot))
+        at += HALF << u64(far)
+        hits = _holding(text, at, slot, far)
     return at + lowest_bit(hits)
+
+
+@inlined
+def _holding(text: Array, at: Word, slot: Word, far: bool) -> Word:
+    """Which of the 32 positions from `at` on, or if `far` of the 64, hold the slot."""
+    further = equal_32(text, at + HALF, np.uint16(slot)) if far else ZERO
+    return equal_32(text, at, np.uint16(slot)) | further << HALF

@@ -1,4 +1,4 @@
-"""What takes the place of `look_ahead` and `project` for itemsets without max_gap.
+"""What takes the place of `look_ahead` for itemsets without max_gap.
 
 The text then has a *stretch* for each event: its own items, and under a window those of the later
 events in it, in their order. An element is placed in each stretch that holds all its items, and
@@ -14,14 +14,10 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-import numpy as np
-
-from seqframe.arrays import Array, Codes, Counts, Word
-from seqframe.batch import CODE, JOIN
-from seqframe.jit import bare_kernel, inlined, lowest_bit, prefetch
-from seqframe.simd import equal_32
-from seqframe_plugins.lapin.kernels import BIT, JOINS_ANY, SIX, having, next_holding, table_of
-from seqframe_plugins.shared.words import HALF, LOW, ONE, ZERO, u64
+from seqframe.arrays import Array, Codes
+from seqframe.jit import bare_kernel, lowest_bit
+from seqframe_plugins.lapin.kernels import BIT, JOINS_ANY, SIX
+from seqframe_plugins.shared.words import HALF, ONE, u64
 
 
 class Source(NamedTuple):
@@ -76,67 +72,3 @@ def look_around(
                     while fresh:
                         pairs[slot, word << SIX | lowest_bit(fresh)] += 1
                         fresh &= fresh - ONE
-
-
-@bare_kernel
-def project(
-    text: Array, ranges: Array, follows: Array, slot_of: Codes, most: Counts, last: Codes,
-    starts: Counts, entries: Array, prefix: Codes, step: Codes, done: int, child_starts: Counts,
-    children: Array, gathered: Array, holder: Codes,
-) -> Word:  # fmt: skip
-    """As `kernels.project`, given each prefix's `last` step."""
-    tables = JOINS_ANY + ONE
-    words, size = u64(len(follows)) // tables, u64(child_starts[done])
-    for child in range(done, len(prefix)):
-        slot, kind = u64(slot_of[u64(step[child] & CODE)]), u64(step[child] >= JOIN)
-        if size + u64(most[slot]) > u64(len(children)):
-            return child
-        parent, bit = prefix[child], ONE << (slot & BIT)
-        table = table_of(kind, last[parent], tables)
-        row = table * words + (slot >> SIX)
-        ends = entries[starts[parent] : starts[parent + 1]]
-        bitsets, reach = gathered[row], gathered[len(follows)]
-        if holder[row] != parent:
-            holder[row] = parent
-            for number in range(u64(len(ends))):
-                # Where an element starts, the first end in a sequence reaches all that any does.
-                wanted = ZERO - (ends[number] & ONE | kind)
-                bitsets[number] = follows[row, ends[number] >> ONE] & wanted
-        if holder[len(follows)] != parent:
-            holder[len(follows)] = parent
-            for number in range(u64(len(ends))):
-                reach[number] = ranges[0, ends[number] >> ONE]
-                prefetch(text, ends[number] >> ONE)
-        windows, block, sequence = follows[words + (slot >> SIX)], ZERO, ZERO
-        while block < u64(len(ends)):
-            chosen = having(bitsets, block, u64(len(ends)) - block, bit)
-            while chosen:
-                number = block + lowest_bit(chosen)
-                chosen &= chosen - ONE
-                if not kind:
-                    children[size] = _next_far(text, reach[number] & LOW, slot) << ONE | ONE
-                    size += ONE
-                    continue
-                end, beyond = u64(ends[number] >> ONE), reach[number] >> HALF
-                stop = beyond if table == JOINS_ANY else end + ONE
-                while end < stop:
-                    stretch = ranges[1, end]
-                    if windows[end] & bit:
-                        end = max(end, next_holding(text, stretch & LOW, slot))
-                        children[size] = end << ONE | u64(beyond != sequence)
-                        size, sequence = size + ONE, beyond
-                    end = stretch >> HALF
-            block += u64(64)
-        child_starts[child + 1] = size
-    return len(prefix)
-
-
-@inlined
-def _next_far(text: Array, at: Word, slot: Word) -> Word:
-    """As `next_holding`, in steps twice as long. Stretches put the next element further away."""
-    wanted = np.uint16(slot)
-    while True:
-        hits = equal_32(text, at, wanted) | equal_32(text, at + HALF, wanted) << HALF
-        if hits:
-            return at + lowest_bit(hits)
-        at += u64(64)

@@ -7,6 +7,7 @@ import numpy as np
 
 from seqframe import Candidates, Holders, Kept, Run, hookimpl
 from seqframe.arrays import Array, Counts, offsets
+from seqframe_plugins.shared.extensions import Found
 from seqframe_plugins.shared.table_index import TableIndex
 
 # What fits the fields of the kernels' words.
@@ -44,18 +45,15 @@ class PackedSuffixes(TableIndex):
                 return f"max_gap spans more than {MAX_REACH} events"
         return super().obstacle(run)
 
-    def frequent_extensions(self, run: Run, kept: Kept) -> tuple[Candidates, Array, int]:
+    def frequent_extensions(self, run: Run, kept: Kept) -> Found:
         from seqframe_plugins.packed.suffixes import frequent_suffixes
 
-        found = kept.derive(run, frequent_suffixes).expansion
-        candidates = kept.extended(found.prefix, found.step, **found.notes)
-        return candidates, found.sequences, found.tallied
+        return kept.derive(run, frequent_suffixes).expansion.found
 
-    def every_extension(self, run: Run, candidates: Candidates) -> tuple[Array, Array, Array]:
+    def every_extension(self, run: Run, candidates: Candidates) -> Found:
         from seqframe_plugins.packed.suffixes import whole_suffixes
 
-        found = candidates.prefix_state(run, whole_suffixes).expansion
-        return found.prefix, found.step, found.sequences
+        return candidates.prefix_state(run, whole_suffixes).expansion.found
 
     def work(self, run: Run, prefixes: Kept) -> Array:
         from seqframe_plugins.packed.suffixes import frequent_suffixes

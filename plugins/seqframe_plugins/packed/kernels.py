@@ -16,6 +16,7 @@ from seqframe.arrays import Array, Codes, Counts, Word
 from seqframe.jit import bare_kernel, inlined, prefetch, select
 from seqframe.simd import spread_4
 from seqframe_plugins.shared.slots import SLOT
+from seqframe_plugins.shared.sorting import sort
 from seqframe_plugins.shared.words import HALF, LOW, ONE, ZERO, u64
 
 FOUR, EIGHT = u64(4), u64(8)
@@ -109,7 +110,7 @@ def expand(
         if not frequent:
             continue
 
-        _sort(chosen, frequent)
+        sort(chosen, np.int64(frequent))
         before = written
         for slot in chosen[:frequent]:
             sequences = cursor[slot] & LOW
@@ -268,13 +269,3 @@ def list_holders(
             sequences[size] = sequence_of[own if by_entry else entry >> ONE]
             size += entry & ONE
         offsets[row + 1] = size
-
-
-@inlined
-def _sort(words: Array, count: Word) -> None:
-    for place in range(ONE, count):
-        word = words[place]
-        while place and words[place - ONE] > word:
-            words[place] = words[place - ONE]
-            place -= ONE
-        words[place] = word

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import attrs
@@ -13,7 +13,7 @@ from seqframe import Batch, Holders, Run, Stopped
 from seqframe.arrays import Array, Codes, Counts
 from seqframe.reach import Reach
 from seqframe_plugins.packed import kernels
-from seqframe_plugins.shared.extensions import places_of
+from seqframe_plugins.shared.extensions import Found
 from seqframe_plugins.shared.slots import PADDING, Slots
 from seqframe_plugins.shared.table_index import tabled
 from seqframe_plugins.shared.weighing import WEIGHT, summed_weights
@@ -31,7 +31,7 @@ class Store:
 
     run: Run
     frequent_only: bool  # whether infrequent extensions are left out, with their items
-    item_of: Codes
+    slots: Slots
     widest: int  # the most positions that max_gap spans, or NO_GAP
     text: Array
     entries: Array
@@ -39,13 +39,9 @@ class Store:
 
 
 class Expansion(NamedTuple):
-    """Extensions in ascending order, already projected into `store`."""
+    """Extensions, already projected into `store`."""
 
-    prefix: Codes
-    step: Codes
-    sequences: Codes
-    notes: dict[str, Array]
-    tallied: int  # the extensions that were met, frequent or not
+    found: Found
     store: Store
 
 
@@ -88,7 +84,7 @@ class Suffixes:
 
     def _with_sequences(self) -> tuple[Codes, Codes, Array, Codes, bool]:
         store, by_entry = self.store, self.store.widest == NO_GAP
-        sequence_of = store.owners if by_entry else _slots(store.run).sequence_of
+        sequence_of = store.owners if by_entry else store.slots.sequence_of
         return self.starts, self.sizes, store.entries, sequence_of, by_entry
 
     def _weighing(self, most_found: int) -> kernels.Weighing | None:
@@ -99,7 +95,7 @@ class Suffixes:
         *_, sequence_of, _ = self._with_sequences()
         found = np.empty(most_found, np.int64)
         own = np.empty(int(self.sizes.max(initial=0)) + 1, np.int64)
-        sums, kept = np.zeros((2, len(store.item_of)), np.int64)
+        sums, kept = np.zeros((2, len(store.slots.item_of)), np.int64)
         return kernels.Weighing(weights, sequence_of, store.run.threshold, found, own, sums, kept)
 
     @cached_property
@@ -107,11 +103,11 @@ class Suffixes:
         """One pass counts every pattern's extensions and projects them."""
         store, run = self.store, self.store.run
         least = run.min_sequences if store.frequent_only else 1
-        alphabet = len(store.item_of)
+        item_of = store.slots.item_of
         total, longest = int(self.lengths.sum()), int(self.lengths.max(initial=0))
         if total > _MAX_ENTRIES:
             raise Stopped(f"A projection passed {_MAX_ENTRIES:,} entries. Raise min_support.")
-        most_found = min(total // least, alphabet * len(self.sizes)) + 1
+        most_found = min(total // least, len(item_of) * len(self.sizes)) + 1
         run.check(14 * total + 20 * most_found + 8 * longest)
 
         copies_text = store.widest == NO_GAP
@@ -120,11 +116,11 @@ class Suffixes:
         copy = np.empty(2 * PADDING + total * copies_text, np.uint16)
         owners = np.empty(len(children) * bool(len(store.owners)), np.int32)
         near = np.empty(longest + PADDING, np.uint64)
-        scratch = np.zeros((5, alphabet + 1), np.uint64)
-        scratch[0] = np.arange(alphabet + 1)
+        scratch = np.zeros((5, len(item_of) + 1), np.uint64)
+        scratch[0] = np.arange(len(item_of) + 1)
         weighing = self._weighing(most_found)
         size, tallied = kernels.expand(
-            store.text, store.item_of, self.starts, self.sizes, store.entries, least, store.widest,
+            store.text, item_of, self.starts, self.sizes, store.entries, least, store.widest,
             found, children, copy, store.owners, owners, near, weighing, *scratch,
         )  # fmt: skip
         prefix, step, sequences, starts, sizes = (row[:size].copy() for row in found)
@@ -133,33 +129,26 @@ class Suffixes:
         notes: dict[str, Array] = {_STARTS: starts, _SIZES: sizes}
         if weighing:
             notes[WEIGHT] = weighing.found[:size].copy()
-        return Expansion(prefix, step, sequences, notes, tallied, grown)
-
-    def extended(self, batch: Batch, notes: Mapping[str, Array]) -> Suffixes:
-        """The suffixes of one-step extensions. One that the expansion lacks has none."""
-        found = self.expansion
-        if _STARTS not in notes:
-            places = places_of(batch.prefix, batch.step, found.prefix, found.step)
-            notes = {key: np.append(note, np.int32(0))[places] for key, note in found.notes.items()}
-        return Suffixes(found.store, notes[_STARTS], notes[_SIZES])
+        return Expansion(Found(prefix, step, sequences, notes, tallied), grown)
 
 
-def frequent_suffixes(
-    run: Run, parents: Suffixes | None, batch: Batch, notes: Mapping[str, Array]
+def _suffixes(
+    run: Run, parents: Suffixes | None, batch: Batch, notes: Mapping[str, Array], *, whole: bool
 ) -> Suffixes:
-    """For `Kept.derive`: suffixes that lose their infrequent items as they go."""
+    """The suffixes of patterns. One that its prefix's expansion lacks has none."""
     if parents is None or batch.size == 1:
-        return _of_items(run, batch, frequent_only=True)
-    return parents.extended(batch, notes)
+        return _of_items(run, batch, frequent_only=not whole)
+    found, store = parents.expansion
+    if _STARTS in notes and not whole:
+        return Suffixes(store, notes[_STARTS], notes[_SIZES])
+    columns = found.notes[_STARTS], found.notes[_SIZES]
+    return Suffixes(store, *found.look_up(batch.prefix, batch.step, *columns))
 
 
-def whole_suffixes(
-    run: Run, parents: Suffixes | None, batch: Batch, notes: Mapping[str, Array]
-) -> Suffixes:
-    """For `Kept.derive`: suffixes in which any candidate of the tabled items can be counted."""
-    if parents is None or batch.size == 1:
-        return _of_items(run, batch, frequent_only=False)
-    return parents.extended(batch, {})
+# For `Kept.derive`: suffixes that lose their infrequent items as they go, and suffixes in which any
+# candidate of the tabled items can be counted.
+frequent_suffixes = partial(_suffixes, whole=False)
+whole_suffixes = partial(_suffixes, whole=True)
 
 
 def _of_items(run: Run, batch: Batch, frequent_only: bool) -> Suffixes:
@@ -176,7 +165,7 @@ def _of_items(run: Run, batch: Batch, frequent_only: bool) -> Suffixes:
     if first_only and tracks_sequences(run):
         positions = (entries[: offsets[-1]] & LOW) >> 1
         owners = np.append(slots.sequence_of[positions], np.int32(0))
-    store = Store(run, frequent_only, slots.item_of, widest, slots.text, entries, owners)
+    store = Store(run, frequent_only, slots, widest, slots.text, entries, owners)
     return Suffixes(store, starts, sizes)
 
 
@@ -185,10 +174,6 @@ def tracks_sequences(run: Run) -> bool:
     asks_for_holders = run.weights is not None or bool(run.measures or run.conditions)
     asks_for_holders |= any(run.declared("needs_holders", "check_constraints"))
     return run.timing.max_gap is not None or asks_for_holders
-
-
-def _slots(run: Run) -> Slots:
-    return run.memo(_text, lambda: _text(run))[0]
 
 
 def _text(run: Run) -> tuple[Slots, int]:

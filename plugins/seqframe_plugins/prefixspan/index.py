@@ -26,9 +26,10 @@ from seqframe.arrays import Array, Counts, Mask, offsets
 if TYPE_CHECKING:
     from seqframe_plugins.prefixspan.projected import Projection
 
-ENTRIES = "projection entries"  # a note: how many entries an extension's projection will have
-_GROUPS = "projection groups"  # a note: `Tally.groups`
-_SEQUENCES = "projection sequences"  # a note that goes with it
+# An extension's notes. The last two are there only if occurrences are tallied.
+ENTRIES = "projection entries"  # how many entries its projection will have
+GROUPS = "projection groups"  # the number of its occurrences, or a bound of that
+SEQUENCES = "projection sequences"
 _USUAL_SUFFIX = 32  # items; longer sequences make smaller units of work
 
 
@@ -42,30 +43,22 @@ class ProjectionIndex:
 
     @hookimpl
     def find_extensions(self, run: Run, kept: Kept) -> Extensions:
-        from seqframe_plugins.shared.weighing import WEIGHT
-
-        projection = kept.derive(run, _frequent_suffixes)
-        tally = projection.tally
-        notes: dict[str, Array] = {}
-        if tally.groups is not None:
-            tally = tally.only(tally.groups >= run.threshold)
-            notes |= {_GROUPS: np.asarray(tally.groups), _SEQUENCES: tally.sequences}
-        notes[ENTRIES] = projection.sizes(tally)
-        if tally.weights is not None:
-            notes[WEIGHT] = tally.weights
-        candidates = kept.extended(tally.prefix, tally.step, **notes)
+        found = kept.derive(run, _frequent_suffixes).tally.found
+        if run.tallies:
+            found = found.only(found.notes[GROUPS] >= run.threshold)
+        candidates = kept.extended(found.prefix, found.step, **found.notes)
         # With a window, a projection holds more than the true occurrences.
-        sequences = None if run.timing.window else tally.sequences
-        return Extensions(candidates, sequences, tally.tallied, partial(_work, run))
+        sequences = None if run.timing.window else found.sequences
+        return Extensions(candidates, sequences, found.tallied, partial(_work, run))
 
     @hookimpl
     def tally_occurrences(self, run: Run, candidates: Candidates) -> Tallied | None:
         """The scheme's counts, if this index found the candidates."""
         notes = candidates.notes
-        if _GROUPS not in notes:
+        if GROUPS not in notes:
             return None
-        counts = notes[_GROUPS].astype(np.int64)
-        unsure = (counts > notes[_SEQUENCES]) & _only_bounded(run, candidates)
+        counts = notes[GROUPS].astype(np.int64)
+        unsure = (counts > notes[SEQUENCES]) & _only_bounded(run, candidates)
         sizes, ends = np.zeros_like(counts), np.empty(0, np.int32)
         if unsure.any():
             prefixes = candidates.prefix_state(run, _frequent_suffixes)
@@ -117,26 +110,20 @@ def _only_bounded(run: Run, candidates: Candidates) -> Mask | bool:
     return (np.diff(np.sort(candidates.items)) == 0).any(axis=1)
 
 
-def _frequent_suffixes(
-    run: Run, parent: Projection | None, batch: Batch, notes: Mapping[str, Array]
+def _suffixes(
+    run: Run, parent: Projection | None, batch: Batch, notes: Mapping[str, Array], *, whole: bool
 ) -> Projection:
-    """For `Kept.derive`: projections that lose their infrequent items as they go."""
     from seqframe_plugins.prefixspan.projected import Projection
 
     if parent is None:
-        return Projection.of_database(run, frequent_only=True)
+        return Projection.of_database(run, frequent_only=not whole)
     return parent.extended(batch, notes.get(ENTRIES))
 
 
-def _whole_suffixes(
-    run: Run, parent: Projection | None, batch: Batch, notes: Mapping[str, Array]
-) -> Projection:
-    """For `Kept.derive`: projections in which any candidate can be counted."""
-    from seqframe_plugins.prefixspan.projected import Projection
-
-    if parent is None:
-        return Projection.of_database(run, frequent_only=False)
-    return parent.extended(batch, notes.get(ENTRIES))
+# For `Kept.derive`: projections that lose their infrequent items as they go, and projections in
+# which any candidate can be counted.
+_frequent_suffixes = partial(_suffixes, whole=False)
+_whole_suffixes = partial(_suffixes, whole=True)
 
 
 def _work(run: Run, prefixes: Kept) -> Array:

@@ -20,6 +20,7 @@ import numpy as np
 from seqframe.arrays import Array, Codes, Counts, Mask, Word
 from seqframe.batch import CODE, JOIN
 from seqframe.jit import bare_kernel, inlined, prefetch
+from seqframe_plugins.shared.sorting import sort
 from seqframe_plugins.shared.words import HALF, LOW, ONE, ZERO, u64
 
 END = u64(2**64 - 1)
@@ -113,24 +114,22 @@ def spell_out(items: Codes, event_starts: Codes, text: Array) -> None:
 
 @bare_kernel
 def tally(
-    text: Array, starts: Counts, entries: Array, rules: Rules, least: int, found: Array,
+    text: Array, starts: Counts, entries: Array, rules: Rules, least: int, done: int, found: Array,
     read: Counts, groups: Groups | None, seen: Array, last: Array, touched: Array,
 ) -> tuple[int, Word, Word]:  # fmt: skip
     """Fill `found` with the (prefix, step, sequences, ends) seen in `least` sequences or more.
 
-    `read` gets the number of words read for each prefix. Returns how many prefixes and columns
-    are done, which is not all prefixes if `found` has no more room, and how many extensions were
-    met. `seen` holds an item's ends in its high half and its sequences in the low.
+    It is a `fill` for `find_in_parts`. `read` starts as 0, and counts the words read for each
+    prefix. `seen` holds an item's ends in its high half and its sequences in the low.
 
     With `groups`, it takes `least` ends, the third row counts groups, and a fifth gets sequences.
     """
     size, sequence, tallied = 0, ZERO, ZERO
     oldest = opening = ZERO  # the first group in the queue, and in the sequence
-    for prefix in range(len(starts) - 1):
+    for prefix in range(done, len(starts) - 1):
         if size + 2 * rules.alphabet > found.shape[1]:
             return prefix, size, np.int64(tallied)
         first, end = u64(starts[prefix]), u64(starts[prefix + 1])
-        read[prefix] = 0
         for joining in range(1 + rules.together if first < end else 0):
             frequent = at = words = ZERO
             before = sequence  # what `seen` holds for an item not met since then is stale
@@ -165,7 +164,7 @@ def tally(
                     at += ONE
                 words += max(at, begin) - begin
             read[prefix] += words
-            _sort(touched, np.int64(frequent))
+            sort(touched, np.int64(frequent))
             for item in touched[:frequent]:
                 found[0, size], found[1, size] = prefix, item + joining * JOIN
                 found[2, size], found[3, size] = seen[item] & LOW, seen[item] >> HALF
@@ -173,22 +172,6 @@ def tally(
                     found[4, size] = groups.holding[item]
                 size += 1
     return len(starts) - 1, size, np.int64(tallied)
-
-
-@inlined
-def _sort(items: Array, count: Word) -> None:
-    """Shell's sort, which is an insertion sort on the usual few items."""
-    stride = 1
-    while 9 * stride < count:
-        stride = 3 * stride + 1
-    while stride:
-        for place in range(stride, count):
-            item = items[place]
-            while place >= stride and items[place - stride] > item:
-                items[place] = items[place - stride]
-                place -= stride
-            items[place] = item
-        stride //= 3
 
 
 @bare_kernel

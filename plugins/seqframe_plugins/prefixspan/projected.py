@@ -9,35 +9,24 @@ import attrs
 import numpy as np
 
 from seqframe import Batch, Holders, Run, Stopped
-from seqframe.arrays import Array, Codes, Counts, Mask, offsets
+from seqframe.arrays import Array, Codes, Counts, offsets
 from seqframe.reach import Reach
 from seqframe_plugins.prefixspan import kernels
-from seqframe_plugins.shared.extensions import holders_of_ends, places_of
-from seqframe_plugins.shared.weighing import summed_weights
+from seqframe_plugins.prefixspan.index import ENTRIES, GROUPS, SEQUENCES
+from seqframe_plugins.shared.extensions import Found, find_in_parts, holders_of_ends
+from seqframe_plugins.shared.weighing import WEIGHT, summed_weights
 from seqframe_plugins.shared.words import LOW
 
 _NONE = np.empty(0, np.int32)
 _MAX_WORDS = 2**31 - 1
+_FOUND_AT_ONCE = 1 << 16  # extensions in one kernel call
 
 
 class Tally(NamedTuple):
-    """Extensions in ascending order, each with its number of sequences and of ends."""
+    """What one pass over the suffixes gives."""
 
-    prefix: Codes
-    step: Codes
-    sequences: Codes
-    ends: Codes
+    found: Found
     read: Counts  # for each prefix, the size of its projected database
-    tallied: int  # the extensions that were met, frequent or not
-    weights: Counts | None = None  # of each one's sequences, if counts are weights
-    groups: Codes | None = None  # if occurrences are tallied: their number, or a bound of it
-
-    def only(self, chosen: Mask) -> Tally:
-        """Some of the extensions."""
-        rows = np.flatnonzero(chosen)
-        columns = ("prefix", "step", "sequences", "ends", "weights", "groups")
-        present = [name for name in columns if getattr(self, name) is not None]
-        return self._replace(**{name: getattr(self, name)[rows] for name in present})
 
 
 @attrs.frozen(eq=False)
@@ -52,7 +41,6 @@ class Projection:
     starts: Counts
     entries: Array
     frequent_only: bool  # whether items may be dropped where they are infrequent
-    kind: str | None  # the occurrences that are tallied, if any are
     empty_pattern: bool = False  # whether this is the whole database, which no gap limits
 
     @staticmethod
@@ -65,8 +53,8 @@ class Projection:
         entries = (ends << 32 | heads[:-1] << 1 | 1)[heads[:-1] < heads[1:]]
         text = _words(run, len(database.items) + 2)
         kernels.spell_out(database.items, database.event_starts, text)
-        starts, kind = np.array([0, len(entries)]), run.tallies
-        return Projection(run, text, starts, entries, frequent_only, kind, empty_pattern=True)
+        starts = np.array([0, len(entries)])
+        return Projection(run, text, starts, entries, frequent_only, empty_pattern=True)
 
     def __getitem__(self, rows: slice) -> Projection:
         low, high, _ = rows.indices(len(self.starts) - 1)
@@ -76,7 +64,7 @@ class Projection:
     def rules(self) -> kernels.Rules:
         rules = self.run.memo(kernels.Rules, lambda: _rules(self.run))
         if self.empty_pattern:
-            first_only = rules.first_only and not self.kind
+            first_only = rules.first_only and not self.run.tallies
             return kernels.Rules(
                 after=_NONE, gap_end=_NONE, window_start=_NONE, window_end=_NONE,
                 alphabet=rules.alphabet, together=False, first_only=first_only, hands_over=False,
@@ -84,58 +72,50 @@ class Projection:
         return rules
 
     def _groups(self) -> kernels.Groups | None:
-        if not self.kind:
+        if not self.run.tallies:
             return None
         sequence_of = _NONE if self.run.timing.max_span is None else self.run.database.sequence_of
-        queue = self.kind == "disjoint" and not self.empty_pattern
+        queue = self.run.tallies == "disjoint" and not self.empty_pattern
         return kernels.Groups(queue, sequence_of, *self._scratch(1))
 
     @cached_property
     def tally(self) -> Tally:
         """One pass over the suffixes finds every pattern's extensions."""
-        least = max(1, self.run.threshold) if self.kind else self.run.min_sequences
+        run, kind = self.run, self.run.tallies
+        least = max(1, run.threshold) if kind else run.min_sequences
         least = least if self.frequent_only else 1
         read = np.zeros(len(self.starts) - 1, np.int64)
-        found = np.empty((5 if self.kind else 4, 2 * self.rules.alphabet + (1 << 16)), np.int32)
-        parts, done, tallied = [found[:, :0]], 0, 0
-        while done < len(read):
-            prefixes, size, met = kernels.tally(
-                self.text, self.starts[done:], self.entries, self.rules, least, found, read[done:],
+        room = np.empty((5 if kind else 4, 2 * self.rules.alphabet + _FOUND_AT_ONCE), np.int32)
+
+        def fill(done: int) -> tuple[int, int, int]:
+            return kernels.tally(
+                self.text, self.starts, self.entries, self.rules, least, done, room, read,
                 self._groups(), *self._scratch(3),
             )  # fmt: skip
-            parts.append(found[:, :size].copy())
-            parts[-1][0] += done
-            done += prefixes
-            tallied += met
-            self.run.check(sum(part.nbytes for part in parts))
-        prefix, step, opened, ends, *holding = np.concatenate(parts, axis=1)
-        if not self.kind:
-            return self._heavy(Tally(prefix, step, opened, ends, read, tallied))
+
+        (prefix, step, opened, ends, *holding), tallied = find_in_parts(run, len(read), room, fill)
+        notes = {ENTRIES: opened if self.rules.first_only else ends}
+        if not kind:
+            return Tally(self._heavy(Found(prefix, step, opened, notes, tallied)), read)
         sequences, groups = (opened, ends) if self.empty_pattern else (holding[0], opened)
-        tally = Tally(prefix, step, sequences, ends, read, tallied, groups=groups)
+        notes |= {GROUPS: groups, SEQUENCES: sequences}
+        found = Found(prefix, step, sequences, notes, tallied)
         # An item may end more minimal spans after a longer prefix, so suffixes must keep it.
-        return tally if self.kind == "minimal" else tally.only(groups >= least)
+        return Tally(found if kind == "minimal" else found.only(groups >= least), read)
 
-    def sizes(self, tally: Tally) -> Codes:
-        """How many entries each extension's projection has."""
-        if not self.rules.first_only:
-            return tally.ends
-        return tally.sequences if tally.groups is None else tally.groups
-
-    def _heavy(self, tally: Tally) -> Tally:
+    def _heavy(self, found: Found) -> Found:
         """Where counts are weights, only the extensions that weigh enough, so suffixes shrink."""
         weights = summed_weights(self.run)
         if weights is None or not self.frequent_only or self.run.timing.window:
-            return tally
-        sums = self.sum_weights(tally.prefix, tally.step, weights)
-        return tally._replace(weights=sums).only(sums >= self.run.threshold)
+            return found
+        sums = found.notes[WEIGHT] = self.sum_weights(found.prefix, found.step, weights)
+        return found.only(sums >= self.run.threshold)
 
-    def look_up(self, batch: Batch) -> tuple[Array, Array]:
+    def look_up(self, batch: Batch) -> list[Array]:
         """The numbers of sequences and of entries of any one-step extensions."""
         low, high = (int(batch.prefix[0]), int(batch.prefix[-1]) + 1) if len(batch) else (0, 0)
-        tally = (self if high - low == len(self.starts) - 1 else self[low:high]).tally
-        rows = places_of(batch.prefix - low, batch.step, tally.prefix, tally.step)
-        return np.append(tally.sequences, 0)[rows], np.append(self.sizes(tally), 0)[rows]
+        found = (self if high - low == len(self.starts) - 1 else self[low:high]).tally.found
+        return found.look_up(batch.prefix - low, batch.step, found.sequences, found.notes[ENTRIES])
 
     def extended(self, batch: Batch, sizes: Array | None, grows: bool = True) -> Projection:
         """The projections of one-step extensions, whose numbers of entries may be known.
@@ -159,19 +139,19 @@ class Projection:
             parent.text, parent.starts, parent.entries, self.rules, batch.prefix, batch.step,
             starts, span_end, entries, self._groups(), *self._scratch(2),
         )  # fmt: skip
-        if self.empty_pattern and self.kind:
+        if self.empty_pattern and run.tallies:
             entries |= 1  # Each of an item's events is an occurrence that counts.
-        return Projection(run, parent.text, starts, entries, self.frequent_only, self.kind)
+        return Projection(run, parent.text, starts, entries, self.frequent_only)
 
     def _shrunk(self, batch: Batch) -> Projection:
         """A copy of the batch's prefixes' suffixes, with only their frequent items."""
-        tally = self.tally
-        needed = np.zeros(len(tally.read), np.bool_)
+        found, read = self.tally
+        needed = np.zeros(len(read), np.bool_)
         needed[batch.prefix] = True
         entries = _words(self.run, self.starts[-1] - self.starts[0])
-        text = _words(self.run, tally.read[needed].sum() + len(entries) + len(needed) + 1)
+        text = _words(self.run, read[needed].sum() + len(entries) + len(needed) + 1)
         kernels.shrink(
-            self.text, self.starts, self.entries, tally.prefix, tally.step, needed,
+            self.text, self.starts, self.entries, found.prefix, found.step, needed,
             text, entries, *self._scratch(1),
         )  # fmt: skip
         return attrs.evolve(self, text=text, starts=self.starts - self.starts[0], entries=entries)
@@ -197,7 +177,7 @@ class Projection:
         """The sequences of each pattern's entries."""
         starts, events = self.end_events()
         sequence_of = self.run.database.sequence_of
-        if not self.kind:
+        if not self.run.tallies:
             opens = self.entries[self.starts[0] : self.starts[-1]] & 1
             return holders_of_ends(starts, opens, events, sequence_of)
         opens = np.diff(sequence_of[events], prepend=-1, append=-1) != 0

@@ -39,10 +39,8 @@ class Slots:
         slot_of = np.full(len(database.names), -1, np.int32)
         slot_of[items] = np.arange(len(items))
         text = np.zeros(len(database.items) + PADDING, np.uint16)
-        positions, totals = (
-            np.empty(len(database.times) + 1, np.uint32),
-            np.zeros(len(items) + 1, np.int64),
-        )
+        positions = np.empty(len(database.times) + 1, np.uint32)
+        totals = np.zeros(len(items) + 1, np.int64)
         _spell_out(database.items, database.event_starts, slot_of, text, positions, totals)
         heads = positions[database.sequence_starts]
         return Slots(slot_of, items.astype(np.int32), totals[1:], text, positions, heads)

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from functools import partial
 
 import numpy as np
 
 from seqframe import Candidates, Extensions, Kept, Occurrences, Run, hookimpl
 from seqframe.arrays import Array, Mask
-from seqframe_plugins.shared.extensions import places_of
+from seqframe_plugins.shared.extensions import Found
 
 MAX_ITEMS = 4096
 
@@ -35,7 +36,7 @@ def _frequent(run: Run) -> Mask:
     return frequent
 
 
-class TableIndex:
+class TableIndex(ABC):
     """It answers for single items itself, and leaves to the next index what its tables lack."""
 
     __slots__ = ()
@@ -52,17 +53,17 @@ class TableIndex:
             return f"more than {MAX_ITEMS:,} items are frequent"
         return None
 
-    def frequent_extensions(self, run: Run, kept: Kept) -> tuple[Candidates, Array, int]:
-        """For patterns of one item or more, the first three fields of `Extensions`."""
-        raise NotImplementedError
+    @abstractmethod
+    def frequent_extensions(self, run: Run, kept: Kept) -> Found:
+        """The frequent extensions of patterns of one item or more."""
 
-    def every_extension(self, run: Run, candidates: Candidates) -> tuple[Array, Array, Array]:
-        """The prefix, step and sequences of all the extensions of the candidates' prefixes."""
-        raise NotImplementedError
+    @abstractmethod
+    def every_extension(self, run: Run, candidates: Candidates) -> Found:
+        """All the extensions of the candidates' prefixes, however rare."""
 
+    @abstractmethod
     def work(self, run: Run, prefixes: Kept) -> Array:
         """Project the prefixes in one pass, and return the offsets of their work."""
-        raise NotImplementedError
 
     @hookimpl(trylast=True)
     def start_run(self, run: Run) -> None:
@@ -74,12 +75,13 @@ class TableIndex:
         if not self.serves(run):
             return None
         if kept.patterns.size:
-            candidates, sequences, tallied = self.frequent_extensions(run, kept)
+            found = self.frequent_extensions(run, kept)
         else:
             items, holding = np.flatnonzero(tabled(run)), run.database.sequences_holding
-            candidates = kept.extended(np.zeros_like(items), items)
-            sequences, tallied = holding[items], int(np.count_nonzero(holding))
-        return Extensions(candidates, sequences, tallied, partial(self.work, run))
+            tallied = int(np.count_nonzero(holding))
+            found = Found(np.zeros_like(items), items, holding[items], {}, tallied)
+        candidates = kept.extended(found.prefix, found.step, **found.notes)
+        return Extensions(candidates, found.sequences, found.tallied, partial(self.work, run))
 
     @hookimpl
     def locate_occurrences(self, run: Run, candidates: Candidates) -> Occurrences | None:
@@ -87,9 +89,9 @@ class TableIndex:
             return Occurrences(run.database.sequences_holding[candidates.step])
         if not self.serves(run) or not tabled(run)[candidates.items].all():
             return None
-        prefix, step, sequences = self.every_extension(run, candidates)
-        places = places_of(candidates.prefix, candidates.step, prefix, step)
-        return Occurrences(np.append(sequences, 0)[places])
+        found = self.every_extension(run, candidates)
+        (sequences,) = found.look_up(candidates.prefix, candidates.step, found.sequences)
+        return Occurrences(sequences)
 
     def serves(self, run: Run) -> bool:
         """Decided once, when the search has begun and the threshold is known."""
