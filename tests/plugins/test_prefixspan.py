@@ -24,7 +24,11 @@ def test_cases(algorithm):
 @given(data=st.data(), timing=timings(), min_count=st.integers(1, 3), threads=st.integers(1, 2))
 def test_agrees_with_the_oracle(algorithm, widest, data, timing, min_count, threads):
     timelines = data.draw(databases(widest=widest, events=7 if widest == 1 else 4))
-    with patch("seqframe.batch.UNIT_WEIGHT", data.draw(st.sampled_from([1, 1000]))):
+    with (
+        patch("seqframe.batch.UNIT_WEIGHT", data.draw(st.sampled_from([1, 1000]))),
+        patch("seqframe_plugins.lapin.bitsets._FOUND_AT_ONCE", 0),  # so that the kernels resume
+        patch("seqframe_plugins.prefixspan.projected._FOUND_AT_ONCE", 0),
+    ):
         assert_as_oracle(timelines, min_count, timing, algorithm=algorithm, threads=threads)
 
 
