@@ -95,4 +95,4 @@ def _is_empty(run: Run) -> bool:
     """Whether no sequence of any weight holds an item."""
     database = run.database
     entries = np.diff(database.event_starts[database.sequence_starts])
-    return not entries[run.weights.values > 0 if run.weights else slice(None)].any()
+    return not entries[run.sequence_weights.values > 0].any()

@@ -82,7 +82,8 @@ class Description:
         run.check(_BYTES_AN_ENTRY * len(database.items))
         self.unexplained = Unexplained(run)
         self.kin = find_kin(run)
-        self.weights = _event_weights(run)
+        weights, scale = run.sequence_weights
+        self.weights = (weights / scale)[database.sequence_of]  # of the events
         self._run = run
         self._taken = np.zeros(len(database.items), np.bool_)
 
@@ -177,12 +178,6 @@ class Description:
             widths = self._widths[events[1:]] - earlier[1:, None]
             bits += np.log2(np.maximum(widths / self._mean_width, 1)).sum(axis=0)
         return bits.round(9), direct  # Equal costs must be equal in whatever order they were added.
-
-
-def _event_weights(run: Run) -> Array:
-    if run.weights is None:
-        return np.ones(len(run.database.times))
-    return (run.weights.values / run.weights.scale)[run.database.sequence_of]
 
 
 def _habits(database: Database, rates: Array) -> Array:

@@ -164,8 +164,8 @@ def prepare(
         round=round,
         seed=seed,
     )
-    is_file = isinstance(source, str | os.PathLike)
-    if is_file and save_bins and files.is_same(os.path.expanduser(source), save_bins):
+    read_from = os.path.expanduser(source) if isinstance(source, str | os.PathLike) else None
+    if read_from and save_bins and files.is_same(read_from, save_bins):
         raise OptionError(f"save_bins is the input {source}, which would be lost. Choose another.")
     firsts, lasts = listed(first_value), listed(last_value)
     for name in set(firsts) & set(lasts):
