@@ -35,12 +35,13 @@ class CandidateTrie:
         trie = kernels.Trie(*_trie(candidates.prefixes.steps, candidates.prefix, candidates.step))
 
         table = run.memo(id(self), lambda: timetable(run, database))
+        longest = run.memo((id(self), "longest"), lambda: _longest(table.starts, table.lines[-1]))
         reach, gapped = Reach.of(run), run.timing.max_gap is not None
         layout = unsigned(database.sequence_starts, database.event_starts, database.items)
         data = kernels.Events(gapped, *layout, *unsigned(reach.after, reach.gap_end))
         # Otherwise the earliest end of an occurrence is all that matters.
         every_end = gapped or (database.widest_event > 1 and trie.step.max() >= JOIN)
-        ends = int(np.diff(database.sequence_starts).max(initial=1)) if every_end else 1
+        ends = longest if every_end else 1
 
         chunk = _sequences_per_call(run, len(trie.step))
         chunks = iter(range(0, len(database), chunk))
@@ -84,3 +85,8 @@ def _sequences_per_call(run: Run, nodes: int) -> int:
     if nodes * sequences < _WORK // _SMALL:
         return max(1, sequences)
     return max(1, min(_WORK // nodes, sequences // (_CHUNKS_PER_THREAD * run.threads)))
+
+
+def _longest(starts: Array, lines: int) -> int:
+    """The most events that hold one item in one sequence."""
+    return int(np.diff(starts[: lines + 1]).max(initial=1))
