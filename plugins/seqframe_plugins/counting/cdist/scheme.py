@@ -5,7 +5,7 @@ from __future__ import annotations
 import attrs
 import numpy as np
 
-from seqframe import Candidates, Closure, Counting, Occurrences, Run, Support, hookimpl
+from seqframe import Candidates, Closure, Counting, Holders, Occurrences, Run, Support, hookimpl
 from seqframe.arrays import Codes, Counts, pieces
 from seqframe_plugins.counting.count_limits import longest_sequence
 from seqframe_plugins.counting.spans import spans_of
@@ -44,12 +44,14 @@ class Cdist:
         return _matched(run, candidates, spans.starts, spans.first, spans.last)
 
     def counted_occurrences(
-        self, run: Run, starts: Counts, steps: Codes, per_sequence: int
+        self, run: Run, starts: Counts, steps: Codes, per_sequence: int, holders: Holders
     ) -> tuple[Counts, Codes]:
         """For `seqframe.match`: the first of the disjoint occurrences in each sequence."""
         from seqframe.matching import Matcher
 
-        return Matcher.of(run).first_occurrences(starts, steps, per_sequence, disjoint=True)
+        return Matcher.of(run).first_occurrences(
+            starts, steps, per_sequence, holders, disjoint=True
+        )
 
 
 def _matched(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import attrs
 import numpy as np
 
-from seqframe import Candidates, Counting, Occurrences, Run, Support, hookimpl
+from seqframe import Candidates, Counting, Holders, Occurrences, Run, Support, hookimpl
 from seqframe.arrays import Codes, Counts
 from seqframe.database import Duration
 from seqframe_plugins.counting.count_limits import longest_sequence
@@ -61,9 +61,9 @@ class Cminwin:
         return Support(counts, bounds)
 
     def counted_occurrences(
-        self, run: Run, starts: Counts, steps: Codes, per_sequence: int
+        self, run: Run, starts: Counts, steps: Codes, per_sequence: int, holders: Holders
     ) -> tuple[Counts, Codes]:
         """For `seqframe.match`: an occurrence in each of a sequence's first minimal spans."""
         from seqframe.matching import Matcher
 
-        return Matcher.of(run).first_occurrences(starts, steps, per_sequence, minimal=True)
+        return Matcher.of(run).first_occurrences(starts, steps, per_sequence, holders, minimal=True)

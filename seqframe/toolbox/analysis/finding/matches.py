@@ -147,18 +147,18 @@ def occurrences(lookup: Lookup, per_sequence: int) -> tuple[Counts, Codes]:
     (scheme,) = in_role(lookup.run.parts, "counting scheme")
     counted_occurrences = getattr(scheme.plugin, "counted_occurrences", None)
     # Finding the holders is the lesser part of the work, so it does not count as progress.
-    holders = None if counted_occurrences else attrs.evolve(lookup, progress=Progress()).holders()
+    holders = attrs.evolve(lookup, progress=Progress()).holders()
     found, events, size = np.zeros(len(lookup.rows), np.int64), [np.zeros(0, np.int32)], 0
     for low in range(0, len(found), _PATTERNS_AT_ONCE):
         rows = slice(low, low + _PATTERNS_AT_ONCE)
         starts, steps = lookup.known[rows].flat()
+        some = Holders(holders.starts[low : low + len(starts)], holders.sequences)
+        asked = starts, steps, int(per_sequence), some
         if counted_occurrences:
             with scheme.blamed("counted_occurrences"):
-                found[rows], own = counted_occurrences(lookup.run, starts, steps, int(per_sequence))
+                found[rows], own = counted_occurrences(lookup.run, *asked)
         else:
-            assert holders is not None
-            some = Holders(holders.starts[low : low + len(starts)], holders.sequences)
-            found[rows], own = lookup.matcher.first_occurrences(starts, steps, per_sequence, some)
+            found[rows], own = lookup.matcher.first_occurrences(*asked)
         events.append(own)
         size += _BYTES_PER_EVENT * len(own) + _BYTES_PER_MATCH * int(found[rows].sum())
         lookup.run.check(size)
