@@ -144,10 +144,8 @@ class Matcher:
         def task(piece: tuple[int, int]) -> list[Codes]:
             low, high = piece
             longest = int(sizes[low:high].max())
-            cursors, state = (
-                new_cursors(longest),
-                np.array([0, 0, holders.starts[low], 0], np.int64),
-            )
+            cursors = new_cursors(longest)
+            state = np.array([0, 0, holders.starts[low], 0], np.int64)
             places, out = np.zeros(longest, np.int64), np.empty(BUFFER + longest, np.int32)
             taken = np.zeros(len(self.database.items) * disjoint, np.int32)
             parts, size = [], 0

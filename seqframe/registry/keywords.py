@@ -10,7 +10,10 @@ from __future__ import annotations
 import inspect
 import re
 from collections.abc import Callable, Iterator, Set
+from numbers import Integral
 from typing import Any, ForwardRef, TypeVar
+
+from seqframe.errors import OptionError
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -52,3 +55,11 @@ def listed(given: Any) -> list[Any]:
     if given is None:
         return []
     return list(given) if isinstance(given, list | tuple | Set | Iterator) else [given]
+
+
+def require_whole(keyword: str, value: Any, least: int = 0, most: int | None = None) -> None:
+    """Refuse a keyword's value unless it is a whole number in this range."""
+    is_whole = isinstance(value, Integral) and not isinstance(value, bool)
+    if not is_whole or value < least or (most is not None and value > most):
+        bounds = f"from {least}" if most is None else f"from {least} to {most:,}"
+        raise OptionError(f"{keyword} is {value!r}, but it must be a whole number {bounds}.")

@@ -7,7 +7,7 @@ import numpy as np
 
 from seqframe.arrays import Array, offsets
 from seqframe.errors import OptionError, suggest
-from seqframe.registry.keywords import takes
+from seqframe.registry.keywords import require_whole, takes
 from seqframe.system import memory
 from seqframe.system.forking import require_polars
 
@@ -247,8 +247,7 @@ def generate(kind: str, *, seed: int = 0, **options: Unpack[GenerateKeywords]) -
         raise OptionError(
             f"{kind} has no option {key!r}.{suggest(key, known)} It has {', '.join(known)}."
         )
-    if not isinstance(seed, int | np.integer) or seed < 0:
-        raise OptionError(f"seed must be a whole number from 0, not {seed!r}.")
+    require_whole("seed", seed)
     recipe = KINDS[kind](**{key: value for key, value in options.items() if value is not None})
     if (needed := recipe.cells * CELL_BYTES) > memory.free():
         raise OptionError(f"That much data needs about {needed / 1e9:,.0f} GB. Ask for less.")

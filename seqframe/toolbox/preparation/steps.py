@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import numbers
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -19,7 +18,7 @@ from seqframe.reading.kept import KEPT, kept_among
 from seqframe.reading.keywords import ReadKeywords
 from seqframe.reading.logs import finished_log
 from seqframe.reading.sources import Data, log_hints, name_of, open_source, require_events
-from seqframe.registry.keywords import listed, takes
+from seqframe.registry.keywords import listed, require_whole, takes
 from seqframe.registry.options import PartSpec
 from seqframe.toolbox.preparation import cuts
 from seqframe.toolbox.preparation.databases import as_table
@@ -284,6 +283,4 @@ def _check(**given: Any) -> None:
     if not isinstance(given["discretise"], Discretiser | bool | None):
         raise OptionError("discretise must be True or a seqframe.Discretiser.")
     for key in on & _LEAST.keys():
-        value, least = given[key], _LEAST[key]
-        if not isinstance(value, numbers.Integral) or int(value) < least:
-            raise OptionError(f"{key} must be a whole number from {least}, not {value!r}.")
+        require_whole(key, given[key], _LEAST[key])

@@ -7,7 +7,7 @@ import numpy as np
 
 from seqframe.arrays import gather, usable
 from seqframe.database import Database
-from seqframe.errors import OptionError
+from seqframe.registry.keywords import require_whole
 
 REAL = 0  # the number of the data as it is; a test's shuffles count from 1
 MAX_SHUFFLES = 100_000
@@ -15,16 +15,8 @@ MAX_SHUFFLES = 100_000
 
 def check_shuffles(shuffles: int, seed: int) -> None:
     """Refuse these options unless they are whole numbers."""
-    if not _is_whole(shuffles) or shuffles > MAX_SHUFFLES:
-        raise OptionError(
-            f"shuffles is {shuffles!r}. Give a whole number from 0 to {MAX_SHUFFLES:,}."
-        )
-    if not _is_whole(seed):
-        raise OptionError(f"seed is {seed!r}. Give a whole number of 0 or more.")
-
-
-def _is_whole(value: object) -> bool:
-    return isinstance(value, int | np.integer) and not isinstance(value, bool) and int(value) >= 0
+    require_whole("shuffles", shuffles, most=MAX_SHUFFLES)
+    require_whole("seed", seed)
 
 
 def chance_of(seed: int, shuffle: int) -> np.random.Generator:

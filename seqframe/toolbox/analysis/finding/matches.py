@@ -12,8 +12,7 @@ from seqframe.database import Database
 from seqframe.database.clock import Duration
 from seqframe.engine.records import Holders
 from seqframe.engine.roles import in_role
-from seqframe.errors import OptionError
-from seqframe.registry.keywords import takes
+from seqframe.registry.keywords import require_whole, takes
 from seqframe.registry.options import LookupKeywords
 from seqframe.results.patterns import Patterns
 from seqframe.system.forking import require_polars
@@ -142,8 +141,7 @@ def match(
 
 def occurrences(lookup: Lookup, per_sequence: int) -> tuple[Counts, Codes]:
     """Each occurrence's row in `lookup.known`, and their events laid end to end."""
-    if not (isinstance(per_sequence, int | np.integer) and 0 < per_sequence < 2**63):
-        raise OptionError(f"per_sequence is {per_sequence!r}. Give a whole number of 1 or more.")
+    require_whole("per_sequence", per_sequence, least=1, most=2**63 - 1)
     (scheme,) = in_role(lookup.run.parts, "counting scheme")
     counted_occurrences = getattr(scheme.plugin, "counted_occurrences", None)
     # Finding the holders is the lesser part of the work, so it does not count as progress.
