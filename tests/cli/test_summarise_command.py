@@ -40,6 +40,15 @@ def test_an_empty_summary_and_one_stream_say_what_to_try(tmp_path):
         assert advice in run("summarise", log).stderr
 
 
+def test_the_footer_and_the_help_fit_the_question():
+    narrowed = run("summarise", CUSTOMERS, "--min-support", "100%", "--min-length", 9).stderr
+    assert "meets these options" in narrowed
+    assert "commonest" not in narrowed
+    assert "Raise --top" in run("summarise", CUSTOMERS, "--top", 2).stderr
+    assert "Raise --top" not in run("summarise", CUSTOMERS).stderr
+    assert "--closed" not in run("summarise", "--help").stdout
+
+
 def test_a_stopped_run_leaves_a_partial_file(tmp_path):
     done = run("summarise", CUSTOMERS, "--time-limit", "0.000001", "-o", tmp_path / "out.csv")
     assert done.exit_code == 1

@@ -130,6 +130,11 @@ def test_a_handful_of_uses_is_listed_only_if_it_is_much_of_an_item(first, times,
     assert patterns_of(seqframe.summarise(noise + [story] * times)) == expected
 
 
+def test_no_fragment_of_an_anecdote_is_listed():
+    noise = np.random.default_rng(0).integers(200, size=(2000, 10)).tolist()
+    assert not len(seqframe.summarise(noise + [[1, 2, 3, 4]] * 9 + [[1, 2]]))
+
+
 def test_the_listed_gain_is_in_whole_bits():
     data = [["a", "b", *NOISE[number : number + 3]][::-1] for number in range(0, 30, 3)]
     timelines = list(seqframe.as_database(data))

@@ -32,8 +32,7 @@ only where they are positive.
                     customer buys it anyway.
 
 The *gain* is what it saves less what it pays. Occurrences become uses cheapest first, up to the
-number that gains most. An *anecdote* gains nothing: that is a handful of uses, which are a small
-share both of the events and of each item's entries.
+number that gains most.
 
 A sequence of weight 3 counts as three copies. An ancestor in a taxonomy is priced as an item of its
 own. That is the price of a descendant less that of saying which, so its use explains their entries
@@ -129,6 +128,12 @@ class Description:
         close[:used] = True
         return Cover(gain, occurrences[:used], float(weights[:used].sum()), occurrences[close])
 
+    def is_anecdote(self, pattern: Pattern) -> bool:
+        """Whether its uses are a handful, and little of the data and of each of its items."""
+        rarest = self._counts[items_of(pattern)].min()
+        fewest = min(_HANDFUL, _OF_EVENTS * self.events, _OF_ITEM * rarest)
+        return bool(self.cover(pattern).weight < fewest)
+
     def add(self, pattern: Pattern, uses: Counts) -> list[int]:
         """Let a pattern explain its uses. Returns the items that have lost entries."""
         database = self._run.database
@@ -155,8 +160,7 @@ class Description:
         saved = _choice(left, room) - _choice(left - explained, room - explained)
         spelling = (self.prices[items_of(pattern)] + _PUNCTUATION).sum()
         paid = spelling + _choice(uses, self.events) + placing
-        fewest = min(_HANDFUL, _OF_EVENTS * self.events, _OF_ITEM * self._counts[items].min())
-        return np.where(uses >= fewest, saved.sum(axis=0) - paid, -np.inf)
+        return saved.sum(axis=0) - paid
 
     def _placing(self, pattern: Pattern, occurrences: Counts) -> tuple[Array, Array]:
         """For each occurrence, its bits, and how many of its gaps are direct."""

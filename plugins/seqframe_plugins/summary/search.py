@@ -22,6 +22,7 @@ MAX_SIZE = 30  # items in a pattern
 _SEEDS_A_ROUND = 10
 _MOST_SEEDS_A_ROUND = 40  # while the pool is empty
 _MOST_OFFERS_A_ROUND = 100  # while they are turned down
+_MOST_ANECDOTES = 20  # in a row, after which nothing typical is likely to be left
 _HOPE = 4  # about the most that a climb gains, over the scores of its seed's neighbours
 _TRIED = 4  # larger patterns that are measured at each step of a climb
 _RARE_VARIANT = 0.1  # of a pattern's uses; another order of its items needs this many to be listed
@@ -49,14 +50,23 @@ class Search:
         self._unsown = set(np.flatnonzero(self._description.left > 1).tolist())  # not yet ranked
 
     def offer(self) -> Asking[tuple[Pattern, float] | None]:
-        """The next pattern to list, with its gain. Restatements on the way are added unlisted."""
-        while self._offers < _MOST_OFFERS_A_ROUND and (pattern := (yield from self._best())):
+        """The next pattern to list, with its gain.
+
+        Anecdotes and restatements on the way are added unlisted, so that no part of one is offered.
+        """
+        anecdotes = 0
+        while self._offers < _MOST_OFFERS_A_ROUND and anecdotes < _MOST_ANECDOTES:
+            pattern = yield from self._best()
+            if pattern is None:
+                break
             self._offers += 1
             self._offered.add(pattern)
             gain = self._pool.pop(pattern)
             if self._is_padded(pattern, gain):
                 continue
-            if not self._restates(pattern):
+            if self._description.is_anecdote(pattern):
+                anecdotes += 1
+            elif not self._restates(pattern):
                 return pattern, gain
             self.accept(pattern)
         return None

@@ -12,6 +12,7 @@ from seqframe.cli.flags.output import TableOutput, output_options
 from seqframe.cli.flags.source import source_options, take_source
 from seqframe.cli.paths import check_paths
 from seqframe.errors import OptionError
+from seqframe.results.numbers import amount
 from seqframe.writing.tables import DATA_FORMATS
 
 
@@ -65,7 +66,8 @@ def command(file: str, **flags: Any) -> None:
         flags["number"] = "shared"
     log = prepare(file, **flags, **source)
     output.write(log, mark_utc=True)
-    click.echo(f"{len(log):,} rows in {log['sequence'].n_unique():,} sequences", err=True)
+    sequences = amount(log["sequence"].n_unique(), "sequence")
+    click.echo(f"{amount(len(log), 'row')} in {sequences}", err=True)
 
 
 def _take_discretiser(flags: dict[str, Any]) -> Any:

@@ -14,12 +14,16 @@ from seqframe.cli.flags.source import source_options
 from seqframe.cli.progress import showing_rounds
 from seqframe.errors import Stopped
 from seqframe.results.numbers import amount
+from seqframe.toolbox.analysis.summarise import REFUSED
 
 if TYPE_CHECKING:
     from seqframe.results.patterns import Patterns
 
 _GAIN = "gain: how much a pattern explains that those above it do not, in bits."
-_NOTHING = "No pattern is strong enough to list. For weaker ones, use `mine`, then `significance`."
+_NOTHING = "No pattern is strong enough to list."
+_NOTHING_ASKED_FOR = "No pattern that meets these options is strong enough to list."
+_OTHERS = "To look for rare or weak ones, use `mine --top-k 1000`, then `significance`."
+_FULL = "The list is full, and there may be more. Raise --top to see them."
 _ONE_SEQUENCE = "A count is of sequences, and there is one. --counting cminwin counts occurrences."
 
 
@@ -57,9 +61,15 @@ def command(file: str, **flags: Any) -> None:
         raise
     output.write(summary, database)
     if output.prints_table or not len(summary):
-        click.echo(_footer(summary, database), err=True)
+        click.echo(_footer(summary, database, question, flags["top"]), err=True)
     for extra in summary.extras.values():
         click.echo(f"\n{extra}", err=True)
+
+
+# The help leaves out the flags that a summary only refuses.
+for _flag in command.params:
+    if isinstance(_flag, click.Option):
+        _flag.hidden = _flag.name in REFUSED
 
 
 def _heading(database: seqframe.Database) -> str:
@@ -70,11 +80,18 @@ def _heading(database: seqframe.Database) -> str:
     return heading
 
 
-def _footer(summary: Patterns, database: seqframe.Database) -> str:
+def _footer(
+    summary: Patterns, database: seqframe.Database, question: dict[str, Any], top: int
+) -> str:
+    if not len(summary) and question:
+        return f"{_NOTHING_ASKED_FOR}\n{_OTHERS}"
     if not len(summary):
         commonest = seqframe.describe(database).commonest()
         items = ", ".join(f"{item!r} ({events:,})" for item, events in commonest)
-        return f"{_NOTHING}\nThe commonest items, with their events: {items}"
+        return f"{_NOTHING} The commonest items, with their events: {items}\n{_OTHERS}"
+    lines = [_GAIN]
+    if len(summary) == top:
+        lines.append(_FULL)
     if len(database) == 1 and summary.baseline == 1:
-        return f"{_GAIN}\n{_ONE_SEQUENCE}"
-    return _GAIN
+        lines.append(_ONE_SEQUENCE)
+    return "\n".join(lines)

@@ -22,7 +22,7 @@ _CONDENSED = "a summary already leaves out what repeats another pattern"
 _TOP = "top says how long a summary may be"
 _OWN_SEARCH = "a summary has a search of its own"
 # The keywords of `mine` that a summary refuses, and why.
-_REFUSED = {
+REFUSED = {
     "closed": _CONDENSED,
     "maximal": _CONDENSED,
     "minimal": _CONDENSED,
@@ -65,7 +65,7 @@ def summarise(
     '<tea cake>'
     """
     options: dict[str, Any] = dict(keywords)
-    for keyword, reason in _REFUSED.items():
+    for keyword, reason in REFUSED.items():
         if options.pop(keyword, None) not in (None, False):
             raise OptionError(f"summarise takes no {keyword}, because {reason}. Leave it out.")
     on_start = options.pop("on_start", None)

@@ -13,7 +13,10 @@ from seqframe.results.numbers import with_commas
 from seqframe.results.patterns import Pattern, Patterns
 
 _SUMMARY = "This is a summary: each pattern explains something that those above it do not."
-_EMPTY_SUMMARY = "This summary is empty: no pattern is strong enough to list."
+_EMPTY_SUMMARY = (
+    "This summary is empty: no pattern is strong enough to list. The commands mine and "
+    "significance can look for rare or weak ones."
+)
 _FIRST_OF_A_RULE = "ends", "prefix_ends", "end_confidence", "recall", "lead_time", "end_lift"
 
 

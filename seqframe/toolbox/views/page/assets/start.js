@@ -11,6 +11,9 @@ function redraw() {
 }
 
 function hint() {
+  if (!rows.length) {
+    return "";
+  }
   if (!content.details) {
     return "This page was made without the data, so it has no steps, waits or real sequences.";
   }
