@@ -19,6 +19,16 @@ from seqframe.engine.weights import Weights
 from seqframe.errors import OptionError
 from seqframe.hookspecs import HOOKS, INDEX_HOOKS
 
+# The hooks that are asked before the recipe's parts are known. Connecting more slows a short run.
+_FIRST_HOOKS = (
+    "rewrite_database",
+    "limit_timing",
+    "restrict_occurrences",
+    "weigh_sequences",
+    "declare_counting",
+    "choose_parts",
+)
+
 
 @attrs.frozen
 class Fallbacks:
@@ -54,7 +64,7 @@ def plan_counting(run: Run, timing: Timing | None = None) -> None:
 
 def _understand(run: Run, timing: Timing | None = None) -> None:
     """Settle what a count means: the data, the timing and the scheme."""
-    hooks = run.connect().hooks
+    hooks = run.connect(_FIRST_HOOKS).hooks
     run.database = hooks.rewrite_database(run=run, database=run.database)
     run.timing = timing or reduce(and_, hooks.limit_timing(run=run), Timing())
     run.timing.check()

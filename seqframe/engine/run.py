@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from threading import Event, Lock
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
@@ -29,6 +29,7 @@ from seqframe.engine.weights import Weights
 from seqframe.engine.wiring import connect
 from seqframe.engine.workers import Workers
 from seqframe.errors import OptionError, Stopped, suggest
+from seqframe.hookspecs import HOOKS
 from seqframe.results.statistics import Statistics
 
 if TYPE_CHECKING:
@@ -272,9 +273,9 @@ class Run:
         plugins = (part.plugin for part in self.parts if not part.hooks.isdisjoint(hooks))
         return [getattr(plugin, attribute, None) for plugin in plugins if plugin is not but]
 
-    def connect(self) -> Run:
+    def connect(self, hooks: Collection[str] = HOOKS) -> Run:
         """Make `hooks` from the parts."""
-        self.hooks = connect(self.parts, self)
+        self.hooks = connect(self.parts, self, hooks)
         return self
 
     def fork(self, **changes: Any) -> Run:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Collection, Generator, Sequence
 from time import perf_counter
 from types import GeneratorType, SimpleNamespace
 from typing import TYPE_CHECKING, Any
@@ -28,9 +28,11 @@ class Passed(np.ndarray):
     pruner: str | None = None
 
 
-def connect(parts: Sequence[Part], run: Run | None = None) -> SimpleNamespace:
+def connect(
+    parts: Sequence[Part], run: Run | None = None, hooks: Collection[str] = HOOKS
+) -> SimpleNamespace:
     """The hooks of these parts, which are asked in order. With a run, every call is guarded."""
-    implemented = {hook for part in parts for hook in part.hooks}
+    implemented = {hook for part in parts for hook in part.hooks if hook in hooks}
     specs = _Holder(**{hook: getattr(hookspecs, hook) for hook in implemented})
     manager = pluggy.PluginManager("seqframe")
     manager.add_hookspecs(specs)  # type: ignore[arg-type]
@@ -41,6 +43,8 @@ def connect(parts: Sequence[Part], run: Run | None = None) -> SimpleNamespace:
     for part in parts:
         methods = {}
         for name, marking in part.methods.items():
+            if marking.hook not in hooks:
+                continue
             method = getattr(part.plugin, name)
             if run is None:
                 methods[name] = method

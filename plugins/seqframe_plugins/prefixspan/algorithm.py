@@ -63,7 +63,10 @@ def _units(run: Run, parents: Kept, extensions: Extensions, prefixes: Kept) -> I
     held = (branches - 0.5) * (prefixes.patterns.size + 1)  # A lone extension leaves none waiting.
     most_rows = max(1, int(_MOST_STEPS / held))
     for unit in prefixes.split(work):
-        yield from (unit[row : row + most_rows] for row in range(0, len(unit), most_rows))
+        if len(unit) <= most_rows:
+            yield unit
+        else:
+            yield from (unit[row : row + most_rows] for row in range(0, len(unit), most_rows))
 
 
 def _growth(run: Run, work: int) -> int:

@@ -46,13 +46,14 @@ def find_in_parts(
     `fill(done)` goes on from that prefix until `room` is full. It returns how many prefixes are
     then done, how many columns it wrote, and how many extensions it counted.
     """
-    parts, done, tallied = [room[:, :0]], 0, 0
+    parts = []
+    done, size, tallied = fill(0)
     while done < prefixes:
+        parts.append(room[:, :size].copy())
+        run.check(2 * sum(part.nbytes for part in parts))
         done, size, counted = fill(done)
         tallied += counted
-        parts.append(room[:, :size].copy() if done < prefixes else room[:, :size])
-        run.check(2 * sum(part.nbytes for part in parts))
-    return [np.concatenate(row) for row in zip(*parts, strict=True)], tallied
+    return [np.concatenate(row) for row in zip(*parts, room[:, :size], strict=True)], tallied
 
 
 def holders_of_ends(starts: Counts, opens: Array, ends: Array, sequence_of: Codes) -> Holders:
