@@ -26,6 +26,7 @@ class _Job:
     on_error: Callable[[], None]
     busy: set[int] = attrs.Factory(set)  # the threads that are doing one of its tasks
     errors: list[BaseException] = attrs.Factory(list)
+    helpers: list[Thread] = attrs.Factory(list)  # only an outermost job has any
 
     @property
     def ready(self) -> bool:
@@ -37,7 +38,7 @@ class _Job:
 
 
 class Workers:
-    """The outermost job starts the threads and ends them. Jobs within it share those threads."""
+    """The outermost job owns the threads and ends them. Jobs within it share those threads."""
 
     def __init__(self) -> None:
         self._jobs: list[_Job] = []
@@ -60,20 +61,18 @@ class Workers:
         try:
             with self._changed:
                 outermost = not self._jobs
+                job.helpers = [
+                    Thread(target=self._serve, args=(job, self._jobs), name="seqframe", daemon=True)
+                    for _ in range(threads - 1 if outermost else 0)
+                ]
                 self._jobs.append(job)
-                self._changed.notify_all()
-            helpers = [
-                Thread(target=self._serve, args=(job, self._jobs), name="seqframe", daemon=True)
-                for _ in range(threads - 1 if outermost else 0)
-            ]
-            for helper in helpers:
-                helper.start()
+                self._call_for_help(job)
             # A caller within a job may hold a lock that other jobs need, so it does only its own.
             self._serve(job, self._jobs if outermost else [job])
             with self._changed:
                 while job.busy:
                     self._changed.wait(_PATIENCE)
-            for helper in helpers:
+            for helper in filter(Thread.is_alive, job.helpers):
                 helper.join()
         finally:
             with self._changed:
@@ -98,7 +97,7 @@ class Workers:
                 for task in tasks:
                     with self._changed:
                         job.stack.append(task)
-                        self._changed.notify_all()
+                        self._call_for_help(job)
                     del task  # A finished task may hold much memory.
                 self._leave(job)
             except BaseException as error:
@@ -106,6 +105,14 @@ class Workers:
                     job.errors.append(error)
                 self._leave(job)
                 job.on_error()
+
+    def _call_for_help(self, job: _Job) -> None:
+        """Start or wake the other threads. A lone task is done sooner by the one that made it."""
+        if len(job.stack) > 1:
+            for helper in self._jobs[0].helpers:
+                if helper.ident is None:
+                    helper.start()
+            self._changed.notify_all()
 
     def _leave(self, job: _Job) -> None:
         with self._changed:

@@ -44,3 +44,15 @@ def test_an_error_in_a_task_ends_the_run_and_its_threads(error, reported):
     with pytest.raises(reported):
         mine_with(fail, threads=4, tasks=20)
     assert not [thread for thread in threading.enumerate() if thread.name == "seqframe"]
+
+
+def test_a_search_with_nothing_to_share_starts_no_thread():
+    others = []
+
+    class Watching:
+        @seqframe.hookimpl
+        def prune_candidates(self):
+            others.extend(each for each in threading.enumerate() if each.name == "seqframe")
+
+    assert len(seqframe.mine(DATA, 2, use=[Watching()], threads=4)) == 31
+    assert not others
