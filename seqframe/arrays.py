@@ -17,6 +17,7 @@ __all__ = [
     "gather",
     "offsets",
     "owners",
+    "pair_keys",
     "pieces",
     "totals",
     "usable",
@@ -57,6 +58,11 @@ def pieces(starts: Array, budget: int) -> list[tuple[int, int]]:
 def owners(starts: Array) -> Codes:
     """For lists with these offsets, the list of each entry."""
     return np.repeat(np.arange(len(starts) - 1, dtype=np.int32), np.diff(starts))
+
+
+def pair_keys(first: Array, second: Array | int) -> Counts:
+    """One number for each pair, which sorts as the pairs do. The second takes the low 32 bits."""
+    return first.astype(np.int64) << 32 | second
 
 
 def gather(starts: Array, lists: Array) -> tuple[Array, Counts]:

@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 import attrs
 import numpy as np
 
-from seqframe.arrays import Array, Codes, Counts, Mask, gather, offsets, owners
+from seqframe.arrays import Array, Codes, Counts, Mask, gather, offsets, owners, pair_keys
 
 BLANK = -1
 DIGITS = 12  # of the largest number in a column, so that sums of millions fit 64 bits
@@ -84,11 +84,6 @@ class Column:
                 break
         whole = np.append(scaled.astype(np.int64), 0)
         return Numbers(whole[self.codes], 10**places)
-
-
-def pair_keys(owner: Array, member: Array) -> Counts:
-    """Keys that ascend by owner, and then by member."""
-    return owner.astype(np.int64) << 32 | member
 
 
 def as_lists(owner: Array, member: Array, lists: int) -> tuple[Array, Codes]:

@@ -11,9 +11,9 @@ from typing import Any, ClassVar, Literal, TypeAlias
 import attrs
 import numpy as np
 
-from seqframe.arrays import Array, Codes, Counts, Mask, gather, offsets, owners, usable
+from seqframe.arrays import Array, Codes, Counts, Mask, gather, offsets, owners, pair_keys, usable
 from seqframe.database.clock import MAX_TICK, Clock
-from seqframe.database.columns import Column, Rows, as_lists, pair_keys
+from seqframe.database.columns import Column, Rows, as_lists
 from seqframe.errors import InputError, OptionError, suggest
 
 Item: TypeAlias = int | float | str

@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 import attrs
 import numpy as np
 
-from seqframe.arrays import Array, Codes, Counts, Mask
+from seqframe.arrays import Array, Codes, Counts, Mask, pair_keys
 from seqframe.batch import Batch
 from seqframe.database import as_seen
 from seqframe.engine.run import Run
@@ -141,7 +141,7 @@ def _ranks(parent: Codes, step: Codes, levels: list[list[Codes]]) -> Codes:
     """Each node's place among the patterns of its size, from that of its parent."""
     ranks = np.zeros(len(parent) + 1, np.int32)
     for nodes in map(np.concatenate, levels):
-        keys = ranks[parent[nodes]].astype(np.int64) << 32 | step[nodes]
+        keys = pair_keys(ranks[parent[nodes]], step[nodes])
         order = np.argsort(keys, kind="stable")  # merges the ascending runs
         ranks[nodes[order]] = np.cumsum(np.diff(keys[order], prepend=-1) > 0)
     return ranks

@@ -15,8 +15,8 @@ import attrs
 import numpy as np
 
 from seqframe import Batch, Candidates, Kept, Run
-from seqframe.arrays import Array, Codes, Counts, offsets
-from seqframe_plugins.shared.joining import pair_keys, unpair_keys
+from seqframe.arrays import Array, Codes, Counts, offsets, pair_keys
+from seqframe_plugins.shared.joining import unpair_keys
 
 # These notes say that a candidate is this row of `Levels.generators`, followed by this itemset.
 GENERATOR, ITEMSET = "generator", "itemset"

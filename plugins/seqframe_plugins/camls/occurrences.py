@@ -9,12 +9,12 @@ import attrs
 import numpy as np
 
 from seqframe import Batch, Database, Run
-from seqframe.arrays import Array, Codes, Counts, offsets
+from seqframe.arrays import Array, Codes, Counts, offsets, pair_keys
 from seqframe.reach import Reach
 from seqframe_plugins.camls import kernels
 from seqframe_plugins.camls.levels import Itemsets
 from seqframe_plugins.camls.non_generator import UNGAPPED
-from seqframe_plugins.shared.joining import pair_keys, unpair_keys
+from seqframe_plugins.shared.joining import unpair_keys
 from seqframe_plugins.shared.timetable import Timetable, timetable
 from seqframe_plugins.shared.vertical import (
     EVERYWHERE,

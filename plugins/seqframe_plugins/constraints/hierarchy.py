@@ -12,7 +12,7 @@ import attrs
 import numpy as np
 
 from seqframe import Database, InputError, Item, OptionError, Run
-from seqframe.arrays import Array, Codes, Counts, Mask, gather, offsets, owners
+from seqframe.arrays import Array, Codes, Counts, Mask, gather, offsets, owners, pair_keys
 from seqframe.database import item_order
 from seqframe.errors import suggest
 from seqframe_plugins.constraints.level_table import level_columns, level_of, level_pairs
@@ -161,7 +161,7 @@ def _level_number(wanted: int | str, names: Sequence[str], top: int) -> int:
 
 
 def _key(some: Array, others: Array) -> Counts:
-    return np.minimum(some, others).astype(np.int64) << 32 | np.maximum(some, others)
+    return pair_keys(np.minimum(some, others), np.maximum(some, others))
 
 
 def _parents_first(parents: Mapping[Item, set[Item]]) -> list[Item]:

@@ -8,8 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from seqframe import Holders, Run
-from seqframe.arrays import Array, Codes, Counts, Mask, offsets
-from seqframe_plugins.shared.joining import pair_keys
+from seqframe.arrays import Array, Codes, Counts, Mask, offsets, pair_keys
 
 _PAST_ALL_KEYS = 2**62
 

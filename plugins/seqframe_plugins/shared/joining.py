@@ -11,7 +11,7 @@ import attrs
 import numpy as np
 
 from seqframe import CODE, JOIN, Batch, Candidates, Closure, Kept, Run
-from seqframe.arrays import Array, Codes, Mask, offsets, pieces
+from seqframe.arrays import Array, Codes, Mask, offsets, pair_keys, pieces
 
 SLICE = 1 << 18  # A batch has about this many candidates, unless one pattern alone makes more.
 _CANDIDATE_BYTES = 64
@@ -66,11 +66,6 @@ def single_items(run: Run, root: Kept) -> Candidates:
 def frequent(run: Run, kept: Kept) -> Mask:
     """The rows that still meet the threshold, which may have risen since they were counted."""
     return kept.bounds >= run.threshold
-
-
-def pair_keys(first: Array, second: Array | int) -> Array:
-    """One number for each pair, which sorts as the pairs do."""
-    return first.astype(np.int64) << _HALF | second
 
 
 def unpair_keys(keys: Array) -> tuple[Array, Array]:

@@ -47,7 +47,7 @@ from typing import NamedTuple
 import numpy as np
 
 from seqframe import Database, Run
-from seqframe.arrays import Array, Counts, gather
+from seqframe.arrays import Array, Counts, gather, pair_keys
 from seqframe.reach import Reach
 from seqframe_plugins.summary.kernels import EXPLAINED, keep_disjoint
 from seqframe_plugins.summary.kinship import find_kin
@@ -186,7 +186,7 @@ class Description:
 
 def _habits(database: Database, rates: Array) -> Array:
     """For each entry, how much commoner than usual its item is in that sequence, or else 1."""
-    keys = database.sequence_of[database.event_of].astype(np.int64) << 32 | database.items
+    keys = pair_keys(database.sequence_of[database.event_of], database.items)
     _, firsts, groups, repeats = np.unique(keys, True, True, True)
     lasts = np.zeros_like(firsts)
     np.maximum.at(lasts, groups, np.arange(len(keys)))
